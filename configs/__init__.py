@@ -1,0 +1,1 @@
+"""The shipped training configs, which an installed package accepts by bare name."""

@@ -1,0 +1,5 @@
+import sys
+
+from latticener.cli import main
+
+sys.exit(main())

@@ -1,0 +1,37 @@
+"""Texts and the entities in them. Offsets are half-open code points into the user's own string."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A labelled span. Only a prediction has a `score`: the probability that it is right."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float | None = None
+
+    @property
+    def span(self) -> tuple[int, int, str]:
+        """What a prediction must share with a gold entity to be correct."""
+        return self.start, self.end, self.label
+
+    def to_json(self) -> dict[str, Any]:
+        record = {"start": self.start, "end": self.end, "label": self.label, "text": self.text}
+        return record if self.score is None else {**record, "score": self.score}
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text with its entities in text order. Gold entities may overlap."""
+
+    text: str
+    entities: tuple[Entity, ...] = ()
+    path: str | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}

@@ -1,0 +1,45 @@
+"""The errors that a user can put right. The command line prints them without a traceback."""
+
+from importlib import import_module
+from os import PathLike
+from types import ModuleType
+
+
+class LatticenerError(Exception):
+    """The base of every error that latticener raises on purpose."""
+
+
+class InputError(LatticenerError, ValueError):
+    """A fault in a file, a config or an argument. Reads `path, line 3: cause. Remedy.`"""
+
+    def __init__(
+        self,
+        cause: str,
+        remedy: str = "",
+        *,
+        path: str | PathLike[str] | None = None,
+        line: int | None = None,
+    ) -> None:
+        self.cause, self.remedy, self.path, self.line = cause, remedy, path, line
+        place = ", ".join(filter(None, [path and str(path), line and f"line {line}"]))
+        sentences = " ".join(f"{part.rstrip('.')}." for part in (cause, remedy) if part)
+        super().__init__(f"{place}: {sentences}" if place else sentences)
+
+
+class TrainingError(LatticenerError):
+    """A run that cannot go on. What it had saved is left as it was."""
+
+
+def missing_extra(package: str, extra: str) -> InputError:
+    return InputError(
+        f"this needs the {package} package, which is not installed",
+        f'In a clone of latticener, run: pip install ".[{extra}]"',
+    )
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise missing_extra(error.name or module, extra) from error

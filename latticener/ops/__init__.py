@@ -1,0 +1,1 @@
+"""Tensor operations. Each fused kernel sits beside a plain PyTorch twin."""

@@ -1,0 +1,76 @@
+"""Files that are either whole or absent, and that hold no pickle."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from latticener.errors import InputError
+
+Arrays = dict[str, np.ndarray]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write. It takes the place of `path` only once it is whole and on disk."""
+    draft = path.with_name(f".{path.name}.partial")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], details: Any = None) -> None:
+    """Save arrays as safetensors, with JSON `details` and a checksum of both in the header."""
+    contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
+    encoded = json.dumps(details)
+    with replacing(path) as draft:
+        draft.touch()
+        mode = draft.stat().st_mode  # safetensors would leave the file readable by its owner alone
+        save_file(contiguous, draft, {"details": encoded, "crc32": checksum(contiguous, encoded)})
+        draft.chmod(mode)
+
+
+def read_arrays(path: Path) -> tuple[Arrays, Any]:
+    """Return the arrays and details that `write_arrays` saved."""
+    try:
+        with safe_open(path, framework="numpy") as file:
+            header = file.metadata() or {}
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError) as error:
+        raise damaged(path, str(error)) from error
+    if header.get("crc32") != checksum(arrays, header.get("details", "")):
+        raise damaged(path, "its checksum is wrong")
+    return arrays, json.loads(header["details"])
+
+
+def checksum(arrays: Mapping[str, np.ndarray], text: str = "") -> str:
+    crc = zlib.crc32(text.encode())
+    for name in sorted(arrays):
+        crc = zlib.crc32(np.ravel(arrays[name]).data, zlib.crc32(name.encode(), crc))
+    return f"{crc:08x}"
+
+
+def damaged(path: Path, reason: str) -> InputError:
+    return InputError(
+        f"the file is missing or damaged ({reason})", "Copy it again, or train again", path=path
+    )
