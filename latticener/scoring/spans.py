@@ -1,0 +1,86 @@
+"""Precision, recall and F1 over exact spans, as in seqeval's strict mode."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from latticener.document import Document
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Numbers of entities, and the scores that follow. A score with nothing to count is 0."""
+
+    gold: int
+    predicted: int
+    correct: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.predicted if self.correct else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.correct else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.gold + self.predicted) if self.correct else 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("precision", "recall", "f1", "gold", "predicted", "correct")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True)
+class Scores(Counts):
+    """The micro average over every entity, and the counts for each type."""
+
+    labels: Mapping[str, Counts]
+
+    def to_json(self) -> dict[str, Any]:
+        labels = {label: counts.to_json() for label, counts in self.labels.items()}
+        return {**super().to_json(), "labels": labels}
+
+    def table(self) -> str:
+        """The scores in percent, one type a row."""
+        rows: list[Sequence[object]] = [
+            ("type", "precision", "recall", "F1", "gold", "predicted", "correct")
+        ]
+        for name, row in [*self.labels.items(), ("overall", self)]:
+            percents = (f"{100 * share:.2f}" for share in (row.precision, row.recall, row.f1))
+            rows.append((name, *percents, row.gold, row.predicted, row.correct))
+        return aligned(rows)
+
+
+def score(gold: Sequence[Document], predicted: Sequence[Document]) -> Scores:
+    """Score documents that pair up in order. An entity is correct if its span and type are."""
+    in_gold, in_predicted, in_both = Counter[str](), Counter[str](), Counter[str]()
+    for truth, guess in zip(gold, predicted, strict=True):
+        wanted = {entity.span for entity in truth.entities}
+        found = {entity.span for entity in guess.entities}
+        for counter, spans in (in_gold, wanted), (in_predicted, found), (in_both, wanted & found):
+            counter.update(label for _, _, label in spans)
+    labels = {
+        label: Counts(in_gold[label], in_predicted[label], in_both[label])
+        for label in sorted(in_gold | in_predicted)
+    }
+    return Scores(in_gold.total(), in_predicted.total(), in_both.total(), labels)
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    """Lay out a table for a terminal: names to the left, numbers to the right."""
+    table = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    lines = []
+    for row in table:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        numbers = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        lines.append("  ".join([row[0] + gaps[0], *numbers]))
+    return "\n".join(lines)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)

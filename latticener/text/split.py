@@ -1,0 +1,91 @@
+"""Turning documents into what a flat tagger can learn from: short, and with no overlaps."""
+
+import logging
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from latticener.document import Document, Entity
+
+logger = logging.getLogger("latticener")
+
+# Where to cut, best first: after a sentence, after a clause, after a space.
+_BREAKS = (
+    re.compile(r"(?:[。！？!?…\n]|\.(?=\s))+[”’」』）)]*"),
+    re.compile(r"[；;，,、：:](?!\d)"),
+    re.compile(r"\s"),
+)
+
+
+def training_pieces(documents: Iterable[Document], max_length: int) -> list[Document]:
+    """Keep the longest of overlapping entities, and split long documents. No text is dropped."""
+    pieces: list[Document] = []
+    dropped = 0
+    for document in documents:
+        entities = without_overlaps(document.entities)
+        if len(entities) < len(document.entities):
+            dropped += len(document.entities) - len(entities)
+            document = replace(document, entities=entities)
+        if document.text:
+            pieces += split_document(document, max_length)
+    if dropped:
+        logger.warning(
+            "overlapping entities left out of training: %d. The longest of each overlap is kept, "
+            "and scores still count them all.",
+            dropped,
+        )
+    return pieces
+
+
+def without_overlaps(entities: Sequence[Entity]) -> tuple[Entity, ...]:
+    """Of entities that overlap, keep the longest, and of those the first."""
+    if all(left.end <= right.start for left, right in pairwise(entities)):
+        return tuple(entities)
+    taken = bytearray(max(entity.end for entity in entities))
+    kept = []
+    for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start)):
+        if taken.find(1, entity.start, entity.end) < 0:
+            taken[entity.start : entity.end] = b"\1" * (entity.end - entity.start)
+            kept.append(entity)
+    return tuple(sorted(kept, key=lambda entity: entity.start))
+
+
+def split_document(document: Document, max_length: int) -> list[Document]:
+    """Cut a document into pieces of at most `max_length`. Only an entity can make one longer."""
+    if len(document.text) <= max_length:
+        return [document]
+    pieces = []
+    waiting = deque(document.entities)
+    for start, end in pairwise(_cuts(document, max_length)):
+        entities = []
+        while waiting and waiting[0].start < end:
+            entity = waiting.popleft()
+            entities.append(replace(entity, start=entity.start - start, end=entity.end - start))
+        pieces.append(replace(document, text=document.text[start:end], entities=tuple(entities)))
+    return pieces
+
+
+def _cuts(document: Document, max_length: int) -> Iterator[int]:
+    text = document.text
+    inside = bytearray(len(text) + 1)
+    for entity in document.entities:
+        inside[entity.start + 1 : entity.end] = b"\1" * (entity.end - entity.start - 1)
+    cut = 0
+    while cut < len(text):
+        yield cut
+        cut = _best_cut(text, inside, cut, cut + max_length)
+    yield len(text)
+
+
+def _best_cut(text: str, inside: bytearray, start: int, limit: int) -> int:
+    if limit >= len(text):
+        return len(text)
+    for pattern in _BREAKS:
+        ends = [match.end() for match in pattern.finditer(text, start, limit)]
+        for end in reversed(ends):
+            if not inside[end]:
+                return end
+    anywhere = inside.rfind(0, start + 1, limit + 1)
+    return anywhere if anywhere > 0 else inside.find(0, limit)
