@@ -1,0 +1,93 @@
+"""brat's standoff format: each `.ann` file holds the spans of the `.txt` file beside it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
+from latticener.corpus.source import Flaw, Source, quoted
+from latticener.errors import InputError
+from latticener.files import read_lines, read_text
+
+_FRAGMENT = r"[0-9]{1,12} +[0-9]{1,12}"
+_TEXT_BOUND = re.compile(
+    rf"T\S*+\s++(?P<label>\S++)\s++(?P<fragments>{_FRAGMENT}(?: ?; ?{_FRAGMENT})*)"
+    r"(?:[\t ](?P<surface>.*))?"
+)
+# Relations, events, attributes, modifiers, normalisations, equivalences and notes.
+_OTHER_KINDS = re.compile(r"[REAMN]\S*+\s|[*#]")
+_PAIRED_FILE = re.compile(r"(?P<stem>[^.].*)\.(?P<kind>ann|txt)(?:\.gz)?", re.IGNORECASE)
+
+
+def is_brat(path: Path) -> bool:
+    return path.is_dir() or _stem_and_kind(path)[1] == "ann"
+
+
+def holds_annotations(folder: Path) -> bool:
+    return any(_stem_and_kind(path)[1] == "ann" for path in folder.rglob("*"))
+
+
+def read_brat(path: Path, source: Source) -> None:
+    """Read a folder of pairs, with its subfolders, or the one pair that `path` is half of."""
+    if path.is_dir():
+        if not holds_annotations(path):
+            cause = "this is a folder with no brat .ann files in it"
+            raise source.error(None, cause, "Name the files to read")
+        files = {_stem_and_kind(file): file for file in path.rglob("*")}
+        stems = {stem for stem, kind in files if kind}
+    elif path.is_file() and _stem_and_kind(path)[1]:
+        files = {_stem_and_kind(file): file for file in path.parent.iterdir()}
+        stems = {_stem_and_kind(path)[0]}
+    else:
+        raise source.error(None, "there is no such brat folder or .ann file", "Check the path")
+    for stem in sorted(stems, key=_natural_order):
+        annotations, text = files.get((stem, "ann")), files.get((stem, "txt"))
+        if text is None:
+            raise InputError("it has no .txt file", "Put its text beside it", path=annotations)
+        if annotations is None:
+            source.flaws.append(Flaw("skipped a text with no .ann file", str(text), None))
+        else:
+            _read_pair(text, replace(source, path=str(annotations)))
+
+
+def _read_pair(text_path: Path, source: Source) -> None:
+    text = read_text(text_path, source.options.encoding, newline="")
+    spans = list(_spans(text, source))
+    try:
+        source.documents += place_spans([RawDocument(text, spans, None, False)], source)
+    except InputError:
+        # brat counts a BOM as a character, unless an editor added it afterwards.
+        with_bom = read_text(text_path, "latin-1", newline="").startswith("\xef\xbb\xbf")
+        if not with_bom:
+            raise
+        spans = [span._replace(start=max(0, span.start - 1), end=span.end - 1) for span in spans]
+        source.documents += place_spans([RawDocument(text, spans, None, False)], source)
+
+
+def _spans(text: str, source: Source) -> Iterator[RawSpan]:
+    for number, line in enumerate(read_lines(source.path, source.options.encoding), 1):
+        if not line.strip() or _OTHER_KINDS.match(line.lstrip()):
+            continue
+        match = _TEXT_BOUND.fullmatch(line.strip(" \t"))
+        if not match:
+            remedy = "Write an entity as T1, a tab, 'LOC 2 4', a tab and its text"
+            raise source.error(number, f"{quoted(line)} is not a brat annotation", remedy)
+        offsets = sorted(map(int, re.findall("[0-9]+", match["fragments"])))
+        surface = match["surface"]
+        if len(offsets) == 2:
+            offsets = [int(offset) for offset in match["fragments"].split()]
+        elif any(text[a:b].strip() for a, b in zip(offsets[1::2], offsets[2::2], strict=False)):
+            source.warn(number, "a discontinuous span was read from its first part to its last")
+            surface = None
+        yield RawSpan(offsets[0], offsets[-1], match["label"], surface, number)
+
+
+def _stem_and_kind(path: Path) -> tuple[Path, str]:
+    match = _PAIRED_FILE.fullmatch(path.name)
+    return (path.parent / match["stem"], match["kind"].lower()) if match else (path, "")
+
+
+def _natural_order(path: Path) -> str:
+    """Put 2 before 10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.as_posix())

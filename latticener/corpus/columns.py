@@ -1,0 +1,188 @@
+"""CoNLL-style columns: a token and its tag on each row, and a blank row between sentences."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from latticener.config.data import option
+from latticener.corpus.layout import TAG_HEADINGS, TOKEN_HEADINGS, Layout, find_layout
+from latticener.corpus.source import Source, quoted
+from latticener.corpus.tagged import (
+    TaggedSentences,
+    have_position_digits,
+    is_tag_number,
+    without_position,
+)
+from latticener.errors import InputError
+from latticener.text.schemes import Tag
+
+# Rows cannot hold an empty document or a line break, so these stand for them.
+EMPTY_DOCUMENT = "# empty_document = true"
+ESCAPES = {
+    chr(code): f"<U+{code:04X}>"
+    for code in [*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF]
+}
+_UNESCAPES = {escape: char for char, escape in ESCAPES.items()}
+
+_DOCUMENT_START = re.compile(r'[\ufeff"]*-DOCSTART-', re.IGNORECASE)
+_METADATA = re.compile(r"\ufeff?# ?\w++(?: \w++)? ?= ")
+_GLUED_ROW = re.compile(r".\W?(?:O|[BIMELSU][-_]\S+)")
+_SAMPLE_LINES = 2000
+_SAMPLE_WIDTH = 1000
+_MAX_TITLE_LINES = 20
+
+
+class _Row(NamedTuple):
+    token: str
+    tag: Tag
+    sentence_id: str
+    counter: int | None
+
+
+class _Line(Enum):
+    """The lines that are not rows."""
+
+    BREAK = auto()
+    HEADER = auto()
+    COMMENT = auto()
+    LONE_HASH = auto()  # A comment between sentences, but inside one a token that lost its tag.
+    EMPTY_DOCUMENT = auto()
+    FAULTY = auto()
+
+
+def read_columns(text: str, source: Source) -> None:
+    candidates = (
+        line.rstrip("\n")[:_SAMPLE_WIDTH]
+        for line in io.StringIO(text)
+        if line.strip() and not _DOCUMENT_START.match(line) and not _METADATA.match(line)
+    )
+    sample = list(islice(candidates, _SAMPLE_LINES))
+    layout = find_layout(sample, source) if sample else Layout()
+    if layout is None:
+        raise source.error(
+            text.count("\n", 0, text.find(sample[0])) + 1,
+            f"{quoted(sample[0])} is not a token and its tag, or any other annotated format",
+            "Write rows such as '杭 B-LOC', or JSON with a text and its entities; for brat, name "
+            f"the folder. If the format is in doubt, give {option('format')}",
+        )
+    _Reader(layout, sample, source).read(text)
+
+
+class _Reader:
+    def __init__(self, layout: Layout, sample: Sequence[str], source: Source) -> None:
+        self._layout, self._source = layout, source
+        rows = [cells for cells in map(layout.cells, sample) if len(cells) == layout.width]
+        self._sentences = TaggedSentences(source, (cells[layout.tag] for cells in rows))
+        tokens = [cells[layout.token] for cells in rows if self._sentences.parse(cells[layout.tag])]
+        self._positioned = have_position_digits(tokens)
+        self._by_character = self._positioned or all(len(token) <= 1 for token in tokens)
+
+    def read(self, text: str) -> None:
+        rows: list[_Row] = []
+        numbers: list[int] = []
+        parse = lru_cache(2**16)(self._parse)  # A corpus has the same few rows over and over.
+        for number, line in islice(enumerate(io.StringIO(text), 1), self._skip_title(text), None):
+            row = parse(line)
+            if isinstance(row, _Row):
+                rows.append(row)
+                numbers.append(number)
+            elif row is _Line.FAULTY or (row is _Line.LONE_HASH and rows):
+                raise self._fault(line, number)
+            elif row not in (_Line.COMMENT, _Line.LONE_HASH):
+                self._add(rows, numbers)
+                rows, numbers = [], []
+                if row is _Line.EMPTY_DOCUMENT:
+                    self._sentences.add([], [], [number])
+        self._add(rows, numbers)
+        self._sentences.finish()
+
+    def _parse(self, line: str) -> _Row | _Line:
+        layout, cells = self._layout, self._cells(line)
+        token, tag_text = _cell(cells, layout.token), _cell(cells, layout.tag).strip()
+        tag = self._sentences.parse(tag_text)
+        if line.strip() == EMPTY_DOCUMENT:
+            return _Line.EMPTY_DOCUMENT
+        if _DOCUMENT_START.match(line) or _DOCUMENT_START.match(token):
+            return _Line.BREAK
+        is_whole_row = tag and layout.token == 0 and len(cells) == layout.width
+        if _cell(cells, 0).startswith("#") and not is_whole_row:
+            return _Line.LONE_HASH if cells == ["#"] or line[1:2] == "\t" else _Line.COMMENT
+        if tag is None:
+            if len(cells) <= layout.token and all(cell.isascii() for cell in cells):
+                return _Line.BREAK
+            is_heading = len(token) > 1 or token in TOKEN_HEADINGS
+            return _Line.HEADER if is_heading and tag_text.lower() in TAG_HEADINGS else _Line.FAULTY
+        if any(map(self._sentences.parse, cells[layout.width :])):
+            return _Line.FAULTY
+        token = without_position(token) if self._positioned else token
+        counter = "" if layout.counter is None else _cell(cells, layout.counter)
+        return _Row(
+            _UNESCAPES.get(token, token) or " ",  # Editors and spreadsheets trim a space away.
+            tag,
+            "\t".join(filter(None, (_cell(cells, index) for index in layout.sentence_ids))),
+            int(counter) if is_tag_number(counter) else None,
+        )
+
+    def _cells(self, line: str) -> list[str]:
+        # Files joined end to end keep their BOMs, and `copy` on Windows adds a Ctrl-Z.
+        return self._layout.cells(line.rstrip("\n\x1a").removeprefix("\ufeff"))
+
+    def _add(self, rows: Sequence[_Row], numbers: Sequence[int]) -> None:
+        if rows:
+            tokens, tags, _, _ = zip(*rows, strict=True)
+            for start, stop in pairwise([0, *self._unmarked_breaks(rows), len(rows)]):
+                self._sentences.add(tokens[start:stop], tags[start:stop], numbers[start:stop])
+
+    def _unmarked_breaks(self, rows: Sequence[_Row]) -> Iterator[int]:
+        if not self._layout.sentence_ids and self._layout.counter is None:
+            return
+        sentence_id = rows[0].sentence_id
+        for index, (above, row) in enumerate(pairwise(rows), 1):
+            restarts = row.counter in (0, 1) and (above.counter or 0) >= (row.counter or 0)
+            if restarts or row.sentence_id not in ("", sentence_id):
+                yield index
+            sentence_id = row.sentence_id or sentence_id
+
+    def _skip_title(self, text: str) -> int:
+        """Return how many lines at the top are a title, as opposed to rows with a fault."""
+        lines = list(islice(io.StringIO(text), _MAX_TITLE_LINES))
+        kinds = [self._parse(line) for line in lines]
+        top = next((at for at, kind in enumerate(kinds) if isinstance(kind, _Row)), len(kinds))
+        length = 0
+        for at in range(top):
+            if kinds[at] is _Line.FAULTY:
+                below = kinds[at + 1 : top]
+                stands_out = self._by_character or _Line.BREAK in below
+                if _Line.HEADER not in below:
+                    if not stands_out or self._resembles_row(lines[at]):
+                        break
+                    self._source.warn(at + 1, "skipped as a title or a header")
+                length = at + 1
+        return length
+
+    def _resembles_row(self, line: str) -> bool:
+        cells = self._cells(line)
+        token = _cell(cells, self._layout.token) or _cell(cells, 0)
+        if any(map(self._sentences.parse, cells)) or _GLUED_ROW.fullmatch(token):
+            return True
+        token = without_position(token) if self._positioned else token
+        return len(token) == 1 and len(cells) <= self._layout.width
+
+    def _fault(self, line: str, number: int) -> InputError:
+        cells, width, shown = self._cells(line), self._layout.width, quoted(line.strip("\n"))
+        if len(cells) <= self._layout.tag:
+            remedy = "Give every token a tag, which is O outside entities"
+            return self._source.error(number, f"{shown} has no tag", remedy)
+        if len(cells) > width:
+            cause = f"{shown} has {len(cells)} columns, and the other rows have {width}"
+            remedy = "Put one token on each row; if tokens hold spaces, separate columns with tabs"
+            return self._source.error(number, cause, remedy)
+        return self._sentences.bad_tag(cells[self._layout.tag], number)
+
+
+def _cell(cells: Sequence[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""

@@ -1,0 +1,125 @@
+"""The train, dev and test documents of a run."""
+
+import logging
+import math
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from latticener.config.data import DataConfig
+from latticener.corpus.datasets import read_dataset
+from latticener.corpus.reading import read_documents, relabelled
+from latticener.document import Document
+from latticener.errors import InputError
+from latticener.text.split import split_document
+
+logger = logging.getLogger("latticener")
+
+_DEV_SHARE = 0.1
+# A larger dev picks no better an epoch, and is paid for after each one.
+_MAX_DEV_DOCUMENTS, _MAX_DEV_CHARACTERS = 2000, 100_000
+_PIECE_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Only `test` may be empty."""
+
+    train: list[Document]
+    dev: list[Document]
+    test: list[Document]
+
+
+def load_splits(config: DataConfig, seed: int) -> Splits:
+    read = read_dataset(config.name) if config.name else {}
+    as_written = config.model_copy(update={"labels": {}})
+    for split, paths in ("train", config.train), ("dev", config.dev), ("test", config.test):
+        if paths:
+            read[split] = read_documents(paths, as_written)
+    if unused := config.labels.keys() - set().union(*map(_types, read.values())):
+        logger.warning("data.labels names types that the data lacks: %s.", _listed(unused))
+    train, dev, test = (
+        relabelled(read.get(split, []), config.labels) for split in ("train", "dev", "test")
+    )
+    if not _types(train):
+        raise _no_entities(read["train"], config)
+    if not dev:
+        train, dev = hold_out(train, config.dev_share, seed)
+    if config.limit and config.limit < len(train):
+        chosen = sorted(random.Random(seed).sample(range(len(train)), config.limit))
+        train = [train[index] for index in chosen]
+        if not _types(train):
+            raise InputError("data.limit leaves no entities to train on", "Raise it")
+    splits = Splits(train, dev, test)
+    _check_types(splits)
+    return splits
+
+
+def hold_out(
+    documents: Sequence[Document], share: float | None, seed: int
+) -> tuple[list[Document], list[Document]]:
+    """Split into train and dev, with no text on both sides and, if possible, entities on both."""
+    budget = (share or _DEV_SHARE) * sum(len(document.text) for document in documents)
+    budget = budget if share else min(budget, _MAX_DEV_CHARACTERS)
+    room = math.inf if share else _MAX_DEV_DOCUMENTS
+    # A document too large to fall on one side is shared out by its sentences.
+    pieces = [
+        piece
+        for document in documents
+        for piece in (
+            split_document(document, _PIECE_LENGTH)
+            if len(document.text) > budget / 2
+            else [document]
+        )
+    ]
+    copies = defaultdict(list)
+    for piece in pieces:
+        copies[piece.text].append(piece)
+    texts = [text for text in copies if text]
+    if len(texts) < 2:
+        cause = "there is only one sentence to train on, so none can be held out as dev"
+        raise InputError(cause, "Add more text, or set data.dev", path=documents[0].path)
+    random.Random(seed).shuffle(texts)
+    kept, *others = sorted(texts, key=lambda text: not _types(copies[text]))
+    held_out = set()
+    for text in dict.fromkeys([others[0], *texts]):
+        if text != kept and budget > 0 and room > 0:
+            held_out.add(text)
+            budget -= len(text) * len(copies[text])
+            room -= len(copies[text])
+    train = [piece for piece in pieces if piece.text not in held_out]
+    return train, [piece for piece in pieces if piece.text in held_out]
+
+
+def _no_entities(as_written: Sequence[Document], config: DataConfig) -> InputError:
+    cause, path = "the training data has no entities", as_written[0].path
+    if _types(as_written):
+        return InputError(f"{cause}, because data.labels drops every type", "Keep one", path=path)
+    return InputError(
+        f"{cause}: it may have been exported before it was labelled",
+        "If it has labels, name their column with data.columns or their key with data.keys",
+        path=path,
+    )
+
+
+def _check_types(splits: Splits) -> None:
+    if not _types(splits.dev):
+        logger.warning("dev has no entities, so it cannot tell epochs apart. Add labelled text.")
+    learned = _types(splits.train)
+    for name, documents in ("dev", splits.dev), ("test", splits.test):
+        if unseen := _types(documents) - learned:
+            logger.warning(
+                "%s has types that train lacks, which will score 0: %s. "
+                "If train calls them something else, rename them with data.labels.",
+                name,
+                _listed(unseen),
+            )
+
+
+def _types(documents: Sequence[Document]) -> set[str]:
+    return {entity.label for document in documents for entity in document.entities}
+
+
+def _listed(names: set[str]) -> str:
+    return ", ".join(sorted(names))
