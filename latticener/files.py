@@ -62,9 +62,14 @@ def read_text(path: AnyPath, encoding: str | None = None, newline: str | None = 
     """Return a whole file."""
     with open_text(path, encoding, newline) as file:
         try:
-            return _without_bom(file.read(), encoding)
+            text = file.read()
         except UnicodeError as error:
             raise _undecodable(error, path, encoding, lines_read=0) from error
+    if len(text) > MAX_LINE_LENGTH:
+        for number, line in enumerate(text.split("\n"), 1):
+            if len(line) > MAX_LINE_LENGTH:
+                raise _too_long(path, number)
+    return _without_bom(text, encoding)
 
 
 def read_lines(
@@ -78,12 +83,7 @@ def read_lines(
                 number += 1
                 line = line.removesuffix("\n")
                 if len(line) > MAX_LINE_LENGTH:
-                    raise InputError(
-                        f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters",
-                        "Split it into several lines",
-                        path=display_name(path),
-                        line=number,
-                    )
+                    raise _too_long(path, number)
                 yield line if number > 1 else _without_bom(line, encoding)
         except UnicodeError as error:
             raise _undecodable(error, path, encoding, lines_read=number) from error
@@ -126,7 +126,7 @@ def _look_ahead(source: BinaryIO, name: str) -> None:
 
 
 def _decompressed(source: "_Metered", name: str) -> io.BufferedReader:
-    stream = io.BufferedReader(source, _BLOCK)
+    stream: io.BufferedReader = io.BufferedReader(source, _BLOCK)
     if stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC):
         return io.BufferedReader(_Gunzipped(stream, source, name), _BLOCK)
     return stream
@@ -186,6 +186,11 @@ def _codec(encoding: str | None) -> str:
 def _without_bom(text: str, encoding: str | None) -> str:
     """Codecs such as gb18030 and utf-16-le pass the byte-order mark on as a character."""
     return text.removeprefix("\ufeff") if encoding else text
+
+
+def _too_long(path: AnyPath, line: int) -> InputError:
+    cause = f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+    return InputError(cause, "Split it into several", path=display_name(path), line=line)
 
 
 def _undecodable(

@@ -29,7 +29,7 @@ def find_all(
     The user's key is not required, so one run can read files with different keys.
     """
     named = source.options.keys.get(role)
-    if named in record:
+    if named and named in record:
         values = [record[named]]
     else:
         folded = {key.lower().strip(): value for key, value in record.items()}

@@ -15,6 +15,7 @@ _BOOKKEEPING = frozenset({"id", "annotator", "annotation_id", "created_at", "upd
 
 class _Annotation(NamedTuple):
     spans: list[RawSpan]
+    created_at: str
     is_ground_truth: bool = False
 
 
@@ -55,9 +56,9 @@ def read_tasks(records: Sequence[JsonRecord], source: Source) -> None:
 def _gold(task: _Task, source: Source) -> list[RawSpan]:
     rivals = [one for one in task.annotations if one.is_ground_truth] or task.annotations
     if len({frozenset(span[:3] for span in one.spans) for one in rivals}) > 1:
-        message = "annotations of one task disagree, and the last was taken. Mark one ground truth"
+        message = "a task's annotations disagree, so the newest was read. Mark one as ground truth"
         source.warn(task.line, message)
-    return rivals[-1].spans
+    return max(reversed(rivals), key=lambda one: one.created_at).spans
 
 
 def _full_task(record: dict[str, Any], line: int, source: Source) -> _Task:
@@ -71,7 +72,8 @@ def _full_task(record: dict[str, Any], line: int, source: Source) -> _Task:
             if isinstance(value, dict) and value.get("labels"):
                 spans += read_span(value, line, source)
                 targets.append(str(result.get("to_name")))
-        annotations.append(_Annotation(spans, bool(annotation.get("ground_truth"))))
+        is_ground_truth = bool(annotation.get("ground_truth"))
+        annotations.append(_Annotation(spans, str(annotation.get("created_at")), is_ground_truth))
     if len(set(targets)) > 1:
         cause = f"the task has spans in several texts ({', '.join(sorted(set(targets)))})"
         raise source.error(line, cause, "Export one text for each task")
@@ -83,7 +85,8 @@ def _flat_task(record: dict[str, Any], line: int, source: Source) -> _Task:
     spans = [span for region in regions for span in read_span(region, line, source)]
     is_annotated = spans or record.get("annotation_id", True) not in (None, "")
     data = {key: value for key, value in record.items() if key not in _BOOKKEEPING}
-    return _Task(line, _text(data, [], line, source), [_Annotation(spans)] if is_annotated else [])
+    annotations = [_Annotation(spans, str(record.get("created_at")))] if is_annotated else []
+    return _Task(line, _text(data, [], line, source), annotations)
 
 
 def _flat_regions(record: dict[str, Any]) -> list[dict[str, Any]]:

@@ -10,6 +10,10 @@ from latticener.document import Document
 from latticener.errors import InputError
 
 
+class UnlabelledError(InputError):
+    """The file has texts and nothing else, as a competition's test file does."""
+
+
 @dataclass(frozen=True, slots=True)
 class Flaw:
     """Something that was read as well as it could be, and that the user should hear of."""

@@ -9,7 +9,7 @@ from latticener.config.data import KeyRole, option
 from latticener.corpus import keys
 from latticener.corpus.json_values import JsonRecord, whole_characters
 from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
-from latticener.corpus.source import Source, quoted
+from latticener.corpus.source import Source, UnlabelledError, quoted
 
 _INTEGER = re.compile(r"\s*-?[0-9]{1,15}\s*")
 # Lists that tools export beside the entities, and that are no sign of entities under another key.
@@ -23,7 +23,9 @@ def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
         for (line, record), found in zip(records, annotations, strict=True)
     ]
     if records and all(found is None for found in annotations):
-        raise keys.missing(records[0][1], "entities", records[0][0], source)
+        line, record = records[0]
+        fault = keys.missing(record, "entities", line, source)
+        raise UnlabelledError(fault.cause, fault.remedy, path=source.path, line=line)
     source.documents = place_spans(raw_documents, source)
     example = next(filter(None, annotations), None)
     source.format = _dialect(example)

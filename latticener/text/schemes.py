@@ -7,7 +7,13 @@ from typing import NamedTuple
 Span = tuple[int, int, str]
 
 # The letters for an entity's first, inner and last token, and for an entity of one token.
-_LETTERS = {"bio": "BIIB", "iob1": "IIII", "bioes": "BIES", "bmes": "BMES", "bilou": "BILU"}
+_LETTERS = {
+    "bio": ("B", "I", "I", "B"),
+    "iob1": ("I", "I", "I", "I"),
+    "bioes": ("B", "I", "E", "S"),
+    "bmes": ("B", "M", "E", "S"),
+    "bilou": ("B", "I", "L", "U"),
+}
 SCHEMES = tuple(_LETTERS)
 OPENING = frozenset("BSU")
 CLOSING = frozenset("ELSU")

@@ -1,0 +1,105 @@
+"""Print a commented config that trains on your own files."""
+
+import argparse
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from latticener.cli.options import add_read_arguments, read_options
+from latticener.errors import InputError
+
+if TYPE_CHECKING:
+    from latticener.config.data import ReadOptions
+
+logger = logging.getLogger("latticener")
+
+_TEMPLATE = """\
+# Save this as config.yaml, and run: latticener train config.yaml
+# Relative paths start from the working directory.
+data:
+{data}
+output: {output}
+lexicon:
+  sources: [jieba]  # add your own word lists, as in [jieba, words.txt]
+model:
+  encoder: lattice
+  head: crf  # or softmax
+# train:
+#   epochs: 15
+# Pretrained vectors help most when data is scarce. Any word2vec, GloVe or fastText file will do.
+# vectors:
+#   chars: chars.vec
+#   words: words.vec
+"""
+_HINTS = {
+    "dev": "  # dev: dev.conll  # picks the best epoch; left out, it is a share of train",
+    "test": "  # test: test.conll  # scored once, at the end",
+    "labels": "  # labels: {OLD: NEW, UNWANTED: null}  # renames or drops entity types",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="annotated files or a folder; train, dev and test are told apart by name",
+    )
+    add_read_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from latticener.config.data import DataConfig
+    from latticener.corpus import load_splits
+
+    options = read_options(arguments)
+    data: dict[str, Any] = {
+        split: [str(path) for path in paths] if len(paths) > 1 else str(paths[0])
+        for split, paths in _splits(arguments.data, options).items()
+    }
+    data |= options.model_dump(mode="json", exclude_unset=True)
+    load_splits(DataConfig(**data), seed=1)  # A fault is better found now than by `train`.
+    lines = [f"  {key}: {_yaml(value)}" for key, value in data.items()]
+    lines += [hint for key, hint in _HINTS.items() if key not in data]
+    output = _yaml(f"runs/{_run_name(Path(arguments.data[0]))}")
+    print(_TEMPLATE.format(data="\n".join(lines), output=output), end="")
+
+
+def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[Path]]:
+    from latticener.corpus.discovery import find_splits
+
+    if "-" in paths:
+        raise InputError("a config cannot read standard input", "Save the data to a file first")
+    found = find_splits(paths)
+    train = found.pop("train", None) or found.pop(next(iter(found)))
+    others = {
+        split: [path for path in files if _is_labelled(path, options)]
+        for split, files in found.items()
+    }
+    return {"train": train} | {split: files for split, files in others.items() if files}
+
+
+def _is_labelled(path: Path, options: "ReadOptions") -> bool:
+    from latticener.corpus.reading import read_source
+    from latticener.corpus.source import UnlabelledError
+
+    try:
+        is_labelled = any(document.entities for document in read_source(path, options).documents)
+    except UnlabelledError:
+        is_labelled = False
+    if not is_labelled:
+        logger.warning("%s has no entities to score, so it is left out.", path)
+    return is_labelled
+
+
+def _run_name(path: Path) -> str:
+    name = path.resolve().name.partition(".")[0]
+    return "mine" if name.lower() in ("", "train", "dev", "test") else name
+
+
+def _yaml(value: Any) -> str:
+    """Write a value on one line, quoted only where YAML needs it."""
+    import yaml
+
+    listed = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**9)
+    return listed.strip()[1:-1]

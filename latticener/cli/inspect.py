@@ -1,0 +1,35 @@
+"""Show what is in annotated data, what is wrong with it, and what to do next."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from latticener.cli.options import add_read_arguments, read_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="annotated files or a folder; train, dev and test are told apart by name",
+    )
+    parser.add_argument(
+        "--lexicon",
+        action="append",
+        metavar="SOURCE",
+        help="a word list to look the entities up in; repeat it for more (default: jieba)",
+    )
+    parser.add_argument("--json", action="store_true", help="print every finding, as JSON")
+    add_read_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from latticener.config.lexicon import LexiconConfig, TextConfig
+    from latticener.inspection import inspect, read_splits, render
+    from latticener.lexicon import build_lexicon
+
+    splits = read_splits(arguments.data, read_options(arguments))
+    config = LexiconConfig(sources=arguments.lexicon) if arguments.lexicon else LexiconConfig()
+    report = inspect(splits, build_lexicon(config, TextConfig()))
+    print(json.dumps(asdict(report), ensure_ascii=False) if arguments.json else render(report))
