@@ -1,0 +1,229 @@
+"""Reads YAML into dicts, lists and strings, and refuses what YAML would silently misread.
+
+Every scalar but null stays a string, and the schema gives it its type. So `1e-3` is a number
+where a number is wanted, and `no` and `007` are labels where a label is.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from latticener.errors import InputError
+
+MAX_DEPTH = 20
+MAX_VALUES = 20_000  # An alias counts for all that it stands for.
+
+KeyPath = tuple[str | int, ...]
+
+_NULLS = frozenset(["", "~", "null", "Null", "NULL", "None"])
+_CHINESE_MARKS = {
+    "：": ("a full-width colon", "an ASCII colon and a space"),
+    "，": ("a full-width comma", "an ASCII comma, inside [ ]"),
+    "、": ("a Chinese list comma", "an ASCII comma, inside [ ]"),
+    **dict.fromkeys("【［", ("a full-width bracket", "[ and ]")),
+    **dict.fromkeys("“‘", ("a curly quote", "straight quotes")),
+    "＃": ("a full-width #", "an ASCII #"),
+}
+# Commas and colons mislead anywhere; the others only where they open a value.
+_CHINESE_MARK = re.compile("[：，、＃]|^[【［“‘]")
+_WINDOWS_PATH = "Use single quotes, no quotes, or forward slashes"
+_LINE_FAULTS = [
+    (r"^ *\t", "the line is indented with a tab", "Indent with spaces"),
+    (
+        r"^[ -]*(?:[\w.]+: *)?[\u3000\xa0]",
+        "the line has a full-width or no-break space (U+3000 or U+00A0) where YAML needs a space",
+        "Replace it with ASCII spaces",
+    ),
+    (
+        r"^ *[A-Za-z_][A-Za-z_.0-9]* *：",
+        "the key ends in a full-width colon (：)",
+        "Type an ASCII colon and a space",
+    ),
+    (
+        r"^ *[a-z_][a-z_.0-9]+:[^\s:]+(?: +#.*)?$",
+        "the colon has no space after it",
+        "Write `key: value`",
+    ),
+    (r"^ *[a-z_][a-z_.0-9]* *=", "YAML sets a key with a colon, not with =", "Write `key: value`"),
+]
+_MEANT_ESCAPES = re.compile(r'\\(?:[\\"/]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})')
+
+Fault = Callable[[str, str, int], InputError]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    value: Any
+    lines: dict[KeyPath, int]
+
+
+def parse_yaml(text: str, fault: Fault) -> Parsed:
+    """Parse one document. `fault(cause, remedy, line)` makes the error to raise."""
+    # YAML allows tabs around a value, but PyYAML does not.
+    lines = [re.sub(r"(?<=:)\t+|\t+(?=#)", " ", line).rstrip() for line in text.split("\n")]
+    for number, line in enumerate(lines, start=1):
+        for pattern, cause, remedy in _LINE_FAULTS:
+            if re.match(pattern, line):
+                raise fault(cause, remedy, number)
+    text = "\n".join(lines)
+    try:
+        return _Builder(text, fault).document()
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_fault(error, lines, fault) from error
+    except yaml.reader.ReaderError as error:
+        cause = f"the text holds the control character U+{error.character:04X}"
+        raise fault(cause, "Delete it", text.count("\n", 0, error.position) + 1) from error
+
+
+def plain_value(text: str) -> str | None:
+    return None if text in _NULLS else text
+
+
+def chinese_mark(text: str) -> tuple[str, str] | None:
+    """The cause and remedy, if unquoted `text` holds punctuation that was meant for YAML."""
+    mark = _CHINESE_MARK.search(text)
+    if not mark or _names_a_file(text):
+        return None
+    name, replacement = _CHINESE_MARKS[mark[0]]
+    return (
+        f"{text[:60]} holds {name} ({mark[0]}), which YAML reads as text",
+        f"Type {replacement}. If it is meant as text, put the value in straight quotes",
+    )
+
+
+def format_yaml(value: Any) -> str:
+    """Write YAML that `parse_yaml` reads back."""
+    return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        needs_quotes = text in _NULLS or _CHINESE_MARK.search(text) or re.search(r"[:=\s]", text)
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "'" if needs_quotes else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _names_a_file(text: str) -> bool:
+    try:
+        return Path(text).exists()
+    except OSError:
+        return False
+
+
+def _syntax_fault(error: yaml.MarkedYAMLError, lines: list[str], fault: Fault) -> InputError:
+    context, problem = error.context or "", error.problem or ""
+    unclosed = "flow" in context or "quoted" in context or "simple key" in context
+    mark = (unclosed and error.context_mark) or error.problem_mark
+    number = min(mark.line + 1 if mark else 1, len(lines))
+    if "escape" in problem:
+        return fault("inside double quotes, a backslash starts an escape", _WINDOWS_PATH, number)
+    if found := re.search("[：，、】］”’]", lines[number - 1].partition(" #")[0]):
+        cause = f"YAML does not read the full-width {found[0]} as punctuation"
+        return fault(cause, "Type its ASCII form", number)
+    if "flow" in context or "quoted" in context:
+        remedy = "Check that its brackets and quotes are closed, with commas between the items"
+    else:
+        remedy = "Write `key: value`, and indent the keys of one block alike"
+    return fault(f"this is not valid YAML ({problem})", remedy, number)
+
+
+class _Builder:
+    """Builds values from the parser's events, so that limits apply before anything is expanded."""
+
+    def __init__(self, text: str, fault: Fault) -> None:
+        self._text, self._fault = text, fault
+        self._events: Iterator[Any] = yaml.parse(text, Loader=yaml.SafeLoader)
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._lines: dict[KeyPath, int] = {}
+        self._size = 0
+
+    def document(self) -> Parsed:
+        values = []
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                values.append(self._value(next(self._events), ()))
+                if values[1:] and values[-1] is not None:
+                    raise self._error(event, "a second YAML document starts", "Delete the ---")
+        return Parsed(values[0] if values else None, self._lines)
+
+    def _value(self, event: Any, path: KeyPath) -> Any:
+        self._lines.setdefault(path, event.start_mark.line + 1)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                cause = f"*{event.anchor} names no &anchor above it"
+                raise self._error(event, cause, "Put a value that starts with * in quotes")
+            value, size = self._anchors[event.anchor]
+            self._grow(event, size)
+            return value
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self._error(event, "a config takes no !tags", "Delete it, or quote the value")
+        if len(path) > MAX_DEPTH:
+            cause = f"the nesting is deeper than the limit of {MAX_DEPTH}"
+            raise self._error(event, cause, "Check the brackets and the indentation")
+
+        size_before = self._size
+        self._grow(event, 1)
+        if isinstance(event, yaml.MappingStartEvent):
+            value = self._mapping(path)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._value(item, (*path, i)) for i, item in enumerate(self._children())]
+        else:
+            value = self._scalar(event)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._size - size_before
+        return value
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _mapping(self, path: KeyPath) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for event in self._children():
+            line = event.start_mark.line + 1
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self._error(event, "a key must be a plain name", "Write `key: value`")
+            key = self._scalar(event) or event.value
+            if key in own:
+                cause = f"duplicate key {key}: line {self._lines[*path, key]} sets it too"
+                raise self._error(event, cause, "Keep one, or merge the two blocks")
+            self._lines[*path, key] = line
+            value = self._value(next(self._events), (*path, key))
+            if key == "<<" and isinstance(value, dict):
+                merged |= value
+            else:
+                own[key] = value
+        return merged | own
+
+    def _scalar(self, event: Any) -> str | None:
+        if event.style == '"':
+            written = self._text[event.start_mark.index : event.end_mark.index]
+            if re.search(r"[\w:.]\\", _MEANT_ESCAPES.sub("", written)):
+                cause = f"inside double quotes, the backslashes of {written} are escapes"
+                raise self._error(event, cause, _WINDOWS_PATH)
+        if event.style or event.tag:
+            return event.value
+        if fault := chinese_mark(event.value):
+            raise self._error(event, *fault)
+        if event.start_mark.line < event.end_mark.line:
+            cause = f"the value runs on into the next line, as {event.value[:60]!r}"
+            raise self._error(
+                event, cause, "Check the indentation, and the space after each - or :"
+            )
+        return plain_value(event.value.strip())
+
+    def _grow(self, event: Any, size: int) -> None:
+        self._size += size
+        if self._size > MAX_VALUES:
+            cause = f"with its aliases, the config passes the limit of {MAX_VALUES:,} values"
+            raise self._error(event, cause, "Write it out without aliases of aliases")
+
+    def _error(self, event: Any, cause: str, remedy: str) -> InputError:
+        return self._fault(cause, remedy, event.start_mark.line + 1)

@@ -1,0 +1,212 @@
+"""The words of a lattice, with what is known of each."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from latticener.config.lexicon import TextConfig
+from latticener.errors import InputError
+from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, entity_types_of
+from latticener.lexicon.trie import Trie
+from latticener.storage import Arrays, read_arrays, write_arrays
+from latticener.text.normalise import Normaliser, to_codes
+
+FORMAT_VERSION = 1
+
+
+class Match(NamedTuple):
+    """A lexicon word in a text: `word == text[start:end]`."""
+
+    start: int
+    end: int
+    word: str
+
+
+class Lexicon:
+    """A fixed set of words that finds them all in a text. Safe to share between threads.
+
+    >>> Lexicon(["南京", "南京市", "市长"]).match("南京市")
+    [Match(start=0, end=2, word='南京'), Match(start=0, end=3, word='南京市')]
+
+    With a `normaliser`, the words and every string looked up later are normalised. An entry's tag
+    is its entity type if it is one of `entity_types`, in any letter case. A word given more than
+    once keeps its highest frequency, its last tag and its last entity type.
+
+    Word ids run from 0 to `len(lexicon) - 1` and index three read-only arrays:
+
+    frequencies: int64 `[words]`, 0 if unknown.
+    tags: int32 `[words]`, an index into `tag_names`, whose first name is "" for none.
+    labels: int32 `[words]`, an index into `label_names`: "", then `entity_types` in sorted order.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str | Entry] = (),
+        *,
+        normaliser: Normaliser | None = None,
+        entity_types: Collection[str] = (),
+    ) -> None:
+        entries = _collect(words)
+        types = entity_types_of(entries.tags, entity_types)
+        labels = [types.get(tag or "") for tag in entries.tags]
+        entries.tags = [None if tag in types else tag for tag in entries.tags]
+        self._build(entries, labels, entity_types, normaliser)
+
+    @classmethod
+    def from_columns(
+        cls,
+        entries: Entries,
+        labels: Sequence[str | None],
+        entity_types: Collection[str],
+        normaliser: Normaliser | None,
+    ) -> Self:
+        """Build from entries whose entity types, `labels`, are already told from their tags."""
+        lexicon = cls.__new__(cls)
+        lexicon._build(entries, labels, entity_types, normaliser)
+        return lexicon
+
+    def _build(
+        self,
+        entries: Entries,
+        labels: Sequence[str | None],
+        entity_types: Collection[str],
+        normaliser: Normaliser | None,
+    ) -> None:
+        self.normaliser = normaliser
+        codes, lengths = self._encode(entries.words)
+        if lengths.max(initial=0) > MAX_WORD_LENGTH:
+            raise InputError(
+                f"the word {entries.words[lengths.argmax()][:20]}… has {lengths.max():,} "
+                f"characters, and the limit is {MAX_WORD_LENGTH}",
+                "Give one word in each entry",
+            )
+        self._trie, ids = Trie.build(codes, lengths)
+        self.tag_names = ("", *sorted(filter(None, set(entries.tags))))
+        self.label_names = ("", *sorted(set(entity_types)))
+        self.frequencies = _highest(ids, np.array(entries.frequencies, dtype=np.int64))
+        self.tags = _last_named(ids, entries.tags, self.tag_names)
+        self.labels = _last_named(ids, labels, self.label_names)
+        self._freeze()
+
+    def __len__(self) -> int:
+        return len(self._trie)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self._trie.holds(self._codes(word).tolist())
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.word, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Lexicon of {len(self):,} words>"
+
+    def match(self, text: str) -> list[Match]:
+        """Every word of two or more characters in `text`, ordered by start and then by end."""
+        starts, ends, _ = self.find(self._codes(text))
+        spans = sorted(zip(starts.tolist(), ends.tolist(), strict=True))
+        return [Match(start, end, text[start:end]) for start, end in spans if end - start > 1]
+
+    def find(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every word, single characters too, in normalised code points `[characters]`.
+
+        Join sentences with `SEPARATOR` to search a batch in one call. Returns `starts`, half-open
+        `ends` and `ids`, each int64 `[matches]`, ordered by length and then by start.
+        """
+        return self._trie.find(codes)
+
+    def ids(self, words: Iterable[str]) -> np.ndarray:
+        """The id of each word, or -1 if it is absent: int64 `[words]`."""
+        return self._trie.ids(*self._encode(list(words)))
+
+    def word(self, word_id: int) -> str:
+        """The word with this id, in its normalised form."""
+        return "".join(map(chr, self._trie.spell(word_id)))
+
+    def to_arrays(self) -> tuple[Arrays, dict[str, Any]]:
+        arrays = {
+            "keys": self._trie.keys,
+            "word_ids": self._trie.word_ids,
+            "frequencies": self.frequencies,
+            "tags": self.tags,
+            "labels": self.labels,
+        }
+        details = {
+            "lexicon_format": FORMAT_VERSION,
+            "tag_names": list(self.tag_names),
+            "label_names": list(self.label_names),
+            "text": self.normaliser.config.model_dump() if self.normaliser else None,
+        }
+        return arrays, details
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], details: Mapping[str, Any]) -> Self:
+        lexicon = cls.__new__(cls)
+        lexicon.normaliser = Normaliser(TextConfig(**details["text"])) if details["text"] else None
+        lexicon._trie = Trie(arrays["keys"], arrays["word_ids"])
+        lexicon.tag_names = tuple(details["tag_names"])
+        lexicon.label_names = tuple(details["label_names"])
+        lexicon.frequencies = arrays["frequencies"]
+        lexicon.tags = arrays["tags"]
+        lexicon.labels = arrays["labels"]
+        lexicon._freeze()
+        return lexicon
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_arrays(Path(path), *self.to_arrays())
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Self:
+        """Read what `save` wrote."""
+        arrays, details = read_arrays(Path(path))
+        if not isinstance(details, dict) or "lexicon_format" not in details:
+            raise InputError(
+                "this is not a saved lexicon", "Name a file that Lexicon.save wrote", path=path
+            )
+        if details["lexicon_format"] > FORMAT_VERSION:
+            raise InputError("a newer version saved this lexicon", "Upgrade latticener", path=path)
+        return cls.from_arrays(arrays, details)
+
+    def _codes(self, text: str) -> np.ndarray:
+        return self.normaliser.codes(text) if self.normaliser else to_codes(text)
+
+    def _encode(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        lengths = np.fromiter(map(len, words), dtype=np.int64, count=len(words))
+        return self._codes("".join(words)), lengths
+
+    def _freeze(self) -> None:
+        for array in self.to_arrays()[0].values():
+            array.flags.writeable = False
+
+
+def _collect(words: Iterable[str | Entry]) -> Entries:
+    if isinstance(words, str | PathLike):
+        raise InputError(
+            f"a Lexicon takes a list of words, not {words!r} alone",
+            "Put the word in a list, or read a file with latticener.lexicon.read_entries",
+        )
+    entries = Entries()
+    for item in words:
+        entry = item if isinstance(item, Entry) else Entry(item)
+        if not isinstance(entry.word, str):
+            raise InputError(f"{item!r} is not a word", "Give strings, or Entry objects")
+        if entry.word:
+            entries.append(*entry)
+    return entries
+
+
+def _highest(ids: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each word, the highest of its entries' `values`, and at least 0."""
+    highest = np.zeros(ids.max(initial=-1) + 1, dtype=np.int64)
+    np.maximum.at(highest, ids, values)
+    return highest
+
+
+def _last_named(ids: np.ndarray, given: Sequence[str | None], names: Sequence[str]) -> np.ndarray:
+    """For each word, the index in `names` of the last name that any of its entries gives."""
+    index_of: dict[str | None, int] = {None: 0} | {name: i for i, name in enumerate(names)}
+    indices = np.fromiter(map(index_of.__getitem__, given), dtype=np.int32, count=len(given))
+    last_entry = _highest(ids, np.where(indices > 0, np.arange(1, len(given) + 1), 0))
+    return np.append(np.int32(0), indices)[last_entry]

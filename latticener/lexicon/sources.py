@@ -1,0 +1,117 @@
+"""Merges the sources that a config names into one lexicon."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from latticener.config.lexicon import LexiconConfig, LexiconSource, TextConfig
+from latticener.errors import InputError
+from latticener.files import AnyPath, display_name
+from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, Tally, entity_types_of
+from latticener.lexicon.fields import PARTS_OF_SPEECH
+from latticener.lexicon.lexicon import Lexicon
+from latticener.lexicon.packaged import (
+    JIEBA,
+    is_packaged_table,
+    jieba_entries,
+    read_packaged_table,
+)
+from latticener.lexicon.vector_files import Block, is_vector_file, read_vector_file
+from latticener.lexicon.wordlist import read_word_list
+from latticener.text.normalise import Normaliser
+
+logger = logging.getLogger("latticener")
+
+
+def build_lexicon(
+    config: LexiconConfig, text: TextConfig, entity_types: Collection[str] = ()
+) -> Lexicon:
+    """Read every source, and log what each gave. `entity_types` are those of the training data."""
+    merged = Entries()
+    merged_labels: list[str | None] = []
+    for source in config.sources:
+        label = _source_label(source, entity_types)
+        entries = _read(source, entity_types)
+        types = {} if source.path == JIEBA else entity_types_of(entries.tags, entity_types)
+        if entity_types and source.path != JIEBA:
+            _report_types(source, entries, types, entity_types)
+        merged_labels += [types.get(tag or "", label) for tag in entries.tags]
+        if types:
+            entries.tags = [None if tag in types else tag for tag in entries.tags]
+        merged.extend(entries)
+
+    label_names = {*entity_types, *filter(None, set(merged_labels))}
+    lexicon = Lexicon.from_columns(merged, merged_labels, label_names, Normaliser(text))
+    if config.sources:
+        repeats = len(merged) - len(lexicon)
+        logger.info(f"Lexicon: {len(lexicon):,} words, after merging {repeats:,} repeats")
+    return lexicon
+
+
+def read_entries(
+    path: AnyPath, encoding: str | None = None, *, entity_types: Collection[str] = ()
+) -> list[Entry]:
+    """The entries of a word list or a vector file, as they are written.
+
+    `entity_types` only help to tell the columns: every tag is returned as the file spells it.
+    """
+    source = LexiconSource.model_construct(path=os.fspath(path), encoding=encoding)
+    return list(_read(source, entity_types))
+
+
+def _read(source: LexiconSource, entity_types: Collection[str]) -> Entries:
+    tally, name = Tally(), display_name(source.path)
+    if source.path == JIEBA:
+        entries = jieba_entries(source.limit)
+    elif is_packaged_table(source.path):
+        entries = _vocabulary(read_packaged_table(source.path, source.limit, tally), tally)
+    elif not source.columns and is_vector_file(source.path, source.encoding):
+        blocks = read_vector_file(source.path, source.encoding, source.limit, tally)
+        entries = _vocabulary(blocks, tally)
+    else:
+        entries = read_word_list(source, entity_types, tally)
+    tally.log(f"Words from {name}: {len(entries):,}")
+    if not entries:
+        raise InputError(
+            "the file holds no words",
+            f"Write one on each line, of at most {MAX_WORD_LENGTH} characters",
+            path=name,
+        )
+    return entries
+
+
+def _vocabulary(blocks: Iterable[Block], tally: Tally) -> Entries:
+    words = [word for block in blocks for word in block.words]
+    short = [word for word in words if len(word) <= MAX_WORD_LENGTH]
+    too_long = len(words) - len(short)
+    tally.add(f"skipped for having over {MAX_WORD_LENGTH} characters", count=too_long)
+    return Entries.of_words(short)
+
+
+def _source_label(source: LexiconSource, entity_types: Collection[str]) -> str | None:
+    if source.label is None or not entity_types:
+        return source.label
+    if label := entity_types_of([source.label], entity_types).get(source.label):
+        return label
+    raise InputError(
+        f"its label, {source.label}, is not an entity type of the training data",
+        f"Use one of {', '.join(sorted(entity_types))}, or leave the label out",
+        path=source.path,
+    )
+
+
+def _report_types(
+    source: LexiconSource, entries: Entries, types: dict[str, str], entity_types: Collection[str]
+) -> None:
+    counts = Counter(filter(None, entries.tags))
+    if typed := sum(counts[tag] for tag in types):
+        logger.info(f"{source.path}: {typed:,} entries have an entity type")
+    expected = PARTS_OF_SPEECH | types.keys()
+    others = [tag for tag, _ in counts.most_common() if tag not in expected]
+    if others:
+        logger.warning(
+            f"{source.path}: {', '.join(others[:5])}{' and others' if others[5:] else ''} will "
+            f"serve as plain tags, since the entity types of the training data are "
+            f"{', '.join(sorted(entity_types))}."
+        )

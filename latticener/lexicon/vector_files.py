@@ -1,0 +1,272 @@
+"""Streams vector files: word2vec text or binary, GloVe and fastText."""
+
+import io
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from latticener.errors import InputError
+from latticener.files import AnyPath, open_bytes
+from latticener.lexicon.entries import Tally
+
+logger = logging.getLogger("latticener")
+
+BLOCK_ROWS = 2048
+MAX_DIMENSIONS = 2**14
+MAX_ROW_LENGTH = 2**20
+
+_HEADER = re.compile(r"\s*([0-9]{1,12})\s+([0-9]{1,12})\s*")
+_NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf)", re.I)
+_TEXT_NUMBERS = re.compile(rb"[-+.,0-9eEnaif \t]+\r?")
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_EXPORT = "Export it as word2vec text, as gensim's save_word2vec_format does"
+_OTHER_FORMATS = {
+    b"\xba\x16\x4f\x2f": ("a fastText model", "Use the .vec file that comes with it"),
+    b"\x93NUMPY": ("a NumPy array, which holds no words", _EXPORT),
+    b"PK\x03\x04": ("a zip archive", "Unpack it"),
+    b"BZh9": ("a bzip2 archive", "Unpack it, or compress it with gzip"),
+    b"\xfd7zXZ": ("an xz archive", "Unpack it, or compress it with gzip"),
+    b"version https://git-lfs": ("a Git LFS pointer", "Fetch the real file with git lfs pull"),
+    **{b"\x80" + bytes([protocol]): ("a pickle", _EXPORT) for protocol in range(2, 6)},
+}
+
+
+class Block(NamedTuple):
+    """Some rows of a table. `vectors(rows)` is `[rows, dimensions]`, parsed only when asked for."""
+
+    words: list[str]
+    vectors: Callable[[Sequence[int]], np.ndarray]
+
+
+class _Row(NamedTuple):
+    line: int | None
+    word: str  # Bytes that do not decode stand as lone surrogates.
+    values: str | bytes
+
+
+def is_vector_file(path: AnyPath, encoding: str | None) -> bool:
+    """Whether a file holds vectors rather than a word list."""
+    if not Path(path).is_file():  # Looking into a pipe would use it up.
+        return False
+    with open_bytes(path) as stream:
+        head = stream.peek()[:MAX_ROW_LENGTH]
+    if _is_binary(head):
+        return True
+    text = head.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
+    lines = list(islice(filter(str.strip, re.split("[\r\n]", text, maxsplit=20)), 3))
+    if lines[1:] and (header := _HEADER.fullmatch(lines[0])):
+        return len(_trailing_numbers(lines[1])) >= int(header[2]) > 1
+    # Counts, a weight or a pair of coordinates may follow a word in a list, but they are positive.
+    rows = [_trailing_numbers(line) for line in lines[:2]]
+    return bool(rows) and all(
+        len(row) > 4 or (len(row) > 1 and not any(map(str.isdigit, row))) for row in rows
+    )
+
+
+def read_vector_file(
+    path: AnyPath, encoding: str | None, limit: int | None, tally: Tally
+) -> Iterator[Block]:
+    """Stream the first `limit` rows of a file."""
+    with open_bytes(path, progress=True) as stream:
+        head = stream.peek()[:MAX_ROW_LENGTH]
+        for magic, (kind, remedy) in _OTHER_FORMATS.items():
+            if head.startswith(magic):
+                raise InputError(f"this is {kind}", remedy, path=path)
+        read_rows = _binary_rows if _is_binary(head) else _text_rows
+        rows = islice(read_rows(stream, path, encoding), limit)
+        try:
+            while block := list(islice(rows, BLOCK_ROWS)):
+                block = _with_sound_words(block, path, encoding, tally)
+                yield Block([row.word for row in block], partial(_parse, block, path))
+        except UnicodeError as error:
+            raise _wrong_encoding(path, encoding) from error
+
+
+def _is_binary(head: bytes) -> bool:
+    first_line, _, rest = head.partition(b"\n")
+    header = _HEADER.fullmatch(first_line.decode("latin-1"))
+    if not header:
+        return False
+    values = rest.partition(b" ")[2][: 4 * int(header[2])]
+    as_text = values.partition(b"\n")[0]
+    if len(as_text) >= min(int(header[2]), 8) and _TEXT_NUMBERS.fullmatch(as_text):
+        return False
+    return bool(_CONTROL_BYTES.search(rest[:4096])) or (len(rest) < 256 and not _is_utf8(values))
+
+
+def _is_utf8(data: bytes) -> bool:
+    return "\ufffd" not in data.decode("utf-8", "replace").rstrip("\ufffd")
+
+
+def _binary_rows(stream: io.BufferedReader, path: AnyPath, encoding: str | None) -> Iterator[_Row]:
+    count, dimensions = map(int, stream.readline().decode("latin-1").split())
+    _check_dimensions(dimensions, path, line=1)
+    buffer, start = b"", 0
+    for row in range(count):
+        if len(buffer) - start < MAX_ROW_LENGTH:
+            buffer, start = buffer[start:] + stream.read(4 * MAX_ROW_LENGTH), 0
+        space = buffer.find(b" ", start)
+        end = space + 1 + 4 * dimensions
+        if space < 0 or end > len(buffer):
+            raise InputError(
+                f"the header promises {count:,} vectors, but the file breaks off after {row:,}",
+                "Copy or download it again",
+                path=path,
+            )
+        word = buffer[start:space].lstrip(b"\n").decode(encoding or "utf-8", "surrogateescape")
+        yield _Row(None, word, buffer[space + 1 : end])
+        start = end
+    if buffer[start:].strip():
+        raise InputError(
+            f"the file goes on past the {count:,} vectors of {dimensions} that its header promises",
+            _EXPORT,
+            path=path,
+        )
+
+
+def _text_rows(stream: io.BufferedReader, path: AnyPath, encoding: str | None) -> Iterator[_Row]:
+    lines = _numbered_lines(stream, path, encoding)
+    first = next(lines, None)
+    if first is None:
+        return
+    if header := _HEADER.fullmatch(first[1]):
+        promised, dimensions = map(int, header.groups())
+    else:
+        ahead = [first, *islice(lines, 20)]
+        promised, dimensions, lines = 0, _usual_width(ahead), chain(ahead, lines)
+    _check_dimensions(dimensions, path, first[0])
+
+    count = 0
+    for number, line in lines:
+        word, _, values = line.partition(" ")
+        if line.count(" ") != dimensions or "  " in line:
+            word, values = _split_irregular(line, dimensions, path, number)
+        count += 1
+        yield _Row(number, word, values)
+    if count < promised:
+        logger.warning(
+            f"{path}: the header promises {promised:,} vectors, but the file holds {count:,}. "
+            "Unless you cut it short yourself, download it again."
+        )
+
+
+def _numbered_lines(
+    stream: io.BufferedReader, path: AnyPath, encoding: str | None
+) -> Iterator[tuple[int, str]]:
+    # word2vec cuts long words in the middle of a character, so a sound file may not all decode.
+    text = io.TextIOWrapper(stream, encoding or "utf-8", errors="surrogateescape")
+    for number, line in enumerate(iter(partial(text.readline, MAX_ROW_LENGTH), ""), start=1):
+        if number == 1:
+            line = line.removeprefix("\ufeff")
+            if "\0" in line:
+                raise _wrong_encoding(path, encoding)
+        if len(line) == MAX_ROW_LENGTH:
+            raise InputError(
+                f"the line reaches the limit of {MAX_ROW_LENGTH:,} characters",
+                "Give one word and its vector on each line",
+                path=path,
+                line=number,
+            )
+        # Only ASCII spaces and tabs separate: U+3000 is a word in many Chinese tables.
+        if line := line.replace("\t", " ").rstrip(" \n"):
+            yield number, line
+
+
+def _trailing_numbers(line: str) -> list[str]:
+    """The numbers that end a line, apart from its first field, which is a word whatever it is."""
+    fields = re.split("[ \t]+", line.rstrip(" \t"))[1:]
+    words = [index for index, field in enumerate(fields) if not _NUMBER.fullmatch(field)]
+    return fields[words[-1] + 1 :] if words else fields
+
+
+def _usual_width(lines: Iterable[tuple[int, str]]) -> int:
+    widths = [len(_trailing_numbers(line)) for _, line in lines]
+    return max(widths, key=widths.count)
+
+
+def _split_irregular(line: str, dimensions: int, path: AnyPath, number: int) -> tuple[str, str]:
+    """Split a row whose word holds spaces, as in `Model 3`, or whose numbers are padded."""
+    fields = re.split(" +", line)
+    word, values = fields[:-dimensions], fields[-dimensions:]
+    if not word or (word[1:] and _NUMBER.fullmatch(word[-1]) and not word[-1].isdigit()):
+        raise InputError(
+            f"the row has {len(_trailing_numbers(line))} numbers, where {dimensions} are expected",
+            "Mend or delete the row. If it is the last, the download may have been cut short",
+            path=path,
+            line=number,
+        )
+    return " ".join(word), " ".join(values)
+
+
+def _check_dimensions(dimensions: int, path: AnyPath, line: int) -> None:
+    if not 2 <= dimensions <= MAX_DIMENSIONS:
+        raise InputError(
+            f"this is not a vector file, whose rows are a word and 2 to {MAX_DIMENSIONS:,} "
+            "numbers, split by spaces",
+            "Name a word2vec, GloVe or fastText .vec file. A word list goes in lexicon.sources",
+            path=path,
+            line=line,
+        )
+
+
+def _with_sound_words(
+    rows: list[_Row], path: AnyPath, encoding: str | None, tally: Tally
+) -> list[_Row]:
+    """Drop the rows whose word is empty or cut. If many are cut, the encoding is wrong."""
+    sound, broken = [], []
+    for row in rows:
+        if not row.word:
+            tally.add("skipped for having no word", row.line)
+        elif _UNDECODED.search(row.word):
+            tally.add("skipped for a word that does not decode", row.line)
+            broken.append(row)
+        else:
+            sound.append(row)
+    non_ascii = sum(not row.word.isascii() for row in sound) if broken else 0
+    # Past the first block, the encoding has proved itself.
+    if len(broken) > non_ascii and not tally.read:
+        raise _wrong_encoding(path, encoding, broken[0].line)
+    tally.read += len(rows)
+    return sound
+
+
+def _parse(block: list[_Row], path: AnyPath, wanted: Sequence[int]) -> np.ndarray:
+    rows = [block[index] for index in wanted]
+    if (table := _finite_table(rows)) is not None:
+        return table
+    row = next(row for row in rows if _finite_table([row]) is None)
+    raise InputError(
+        f"the vector of {row.word[:20]!r} holds something that is not a finite number",
+        "Mend or delete the row",
+        path=path,
+        line=row.line,
+    )
+
+
+def _finite_table(rows: list[_Row]) -> np.ndarray | None:
+    with suppress(ValueError):
+        if packed := [row.values for row in rows if isinstance(row.values, bytes)]:
+            table = np.frombuffer(b"".join(packed), dtype="<f4").reshape(len(rows), -1)
+        else:
+            lines = [str(row.values) for row in rows]
+            table = np.loadtxt(lines, np.float32, comments=None, delimiter=" ", ndmin=2)
+        if np.isfinite(table).all():
+            return table
+    return None
+
+
+def _wrong_encoding(path: AnyPath, encoding: str | None, line: int | None = None) -> InputError:
+    return InputError(
+        f"the words are not {encoding or 'UTF-8'} text",
+        "Give the source its `encoding`: gb18030 for GBK, as Chinese Windows saves it, or utf-16",
+        path=path,
+        line=line,
+    )

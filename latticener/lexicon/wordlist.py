@@ -1,0 +1,193 @@
+"""Reads a word list as people save it: one entry a line, with an optional frequency and tag."""
+
+import logging
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+
+from latticener.config.lexicon import Column, LexiconSource
+from latticener.errors import InputError
+from latticener.files import display_name, read_lines
+from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Tally
+from latticener.lexicon.fields import KnownTags, column_headed, is_number
+from latticener.lexicon.spaced import SpacedLayout
+from latticener.lexicon.table import DELIMITERS, PADDING, TableLayout, find_delimiters, split_cells
+
+logger = logging.getLogger("latticener")
+
+_SAMPLE_LINES = 2000
+_PREAMBLE_LINES = 10
+_MAX_LINES_IN_CELL = 20
+_NOT_AN_ENTRY = re.compile(rf'(?:#+|//)(?:\s.*)?|"?sep=."?|[\s"{DELIMITERS}]*')
+_JSON = re.compile(r'[\[{]\s*(?:["\[{].*)?')
+_OPEN_QUOTE = re.compile(r'[\t,;]"(?:[^"]|"")*$')
+
+
+def read_word_list(source: LexiconSource, entity_types: Collection[str], tally: Tally) -> Entries:
+    path = display_name(source.path)
+    known = KnownTags(entity_types)
+    lines = _entry_lines(source, tally)
+    delimiters = find_delimiters(_sample(lines), known)
+    header = _take_header(lines, delimiters, known, tally)
+    parser = _Parser(_sample(lines), delimiters, header, known, source.columns)
+
+    entries = Entries()
+    tags: dict[str | None, str | None] = {}  # One string for each tag, not one for each line.
+    for number, line in enumerate(lines, start=1):
+        if not line:
+            continue
+        if len(entries) == source.limit:
+            break
+        word, frequency, tag = parser.parse(line)
+        if not word:
+            tally.add("skipped for having no word", number)
+        elif len(word) > MAX_WORD_LENGTH:
+            tally.add(f"skipped for having over {MAX_WORD_LENGTH} characters", number)
+        else:
+            if frequency is None:
+                tally.add("kept without a malformed frequency", number)
+            entries.append(word, frequency or 0, tags.setdefault(tag, tag))
+
+    if doubts := parser.spaced.doubts:
+        example = doubts[0]
+        number = next(n for n, line in enumerate(lines, start=1) if example in line)
+        others = f", and {len(doubts) - 1:,} more lines are as unclear" if doubts[1:] else ""
+        logger.warning(
+            f"{path}, line {number}: the end of {example!r} may be a column or part of the word. "
+            f"The word was read as {parser.parse(example)[0]!r}{others}. To settle it, put tabs "
+            "between the columns, or give the source `columns: [word]` or "
+            "`columns: [word, frequency, tag]`."
+        )
+    return entries
+
+
+class _Parser:
+    """Splits each line by the file's delimiters if it holds one, or else at its spaces."""
+
+    def __init__(
+        self,
+        sample: list[str],
+        delimiters: str,
+        header: list[str],
+        known: KnownTags,
+        columns: Sequence[Column] | None,
+    ) -> None:
+        self._delimiters = delimiters
+        if columns is not None and list(columns) == ["word"]:
+            self._delimiters = "\t"
+        rows = [_cells(line, self._delimiters) for line in sample]
+        self.table = (
+            TableLayout.told(columns)
+            if columns
+            else TableLayout.infer([row for row in rows if row[1:]], header, known)
+        )
+        named = [column_headed(heading) or "skip" for heading in header]
+        if not columns and not delimiters and "word" in named:
+            columns = named
+        self.spaced = SpacedLayout([row[0] for row in rows if not row[1:]], known, columns)
+
+    def parse(self, line: str) -> tuple[str, int | None, str | None]:
+        cells = _cells(line, self._delimiters)
+        if cells[1:]:
+            return self.table.parse(cells)
+        quoted = cells[0] != line.strip(PADDING)
+        return (cells[0], 0, None) if quoted or not cells[0] else self.spaced.parse(cells[0])
+
+
+def _cells(line: str, delimiters: str) -> list[str]:
+    for delimiter in delimiters:
+        if delimiter in line and (cells := split_cells(line, delimiter))[1:]:
+            return cells
+    return split_cells(line, "\t") if line[0] == '"' else [line.strip(PADDING)]
+
+
+def _entry_lines(source: LexiconSource, tally: Tally) -> list[str]:
+    """The file's lines in their places, with "" for each that holds no entry."""
+    path = display_name(source.path)
+    lines = []
+    for number, line in enumerate(_whole_rows(read_lines(source.path, source.encoding)), start=1):
+        if "\0" in line:
+            remedy = "If it is UTF-16, give the source `encoding: utf-16-le`"
+            raise InputError("this is not text: it holds NUL", remedy, path=path, line=number)
+        line = line.strip(" \xa0\u3000\u200b\ufeff")
+        if _NOT_AN_ENTRY.fullmatch(line):
+            tally.add("skipped as comments", number, count=line.startswith(("#", "/")))
+            line = ""
+        lines.append(line)
+    if _JSON.fullmatch(next(filter(None, lines), "")):
+        raise InputError(
+            "this is JSON, not a word list",
+            "Write one word on each line, followed if you like by a frequency and an entity type",
+            path=path,
+        )
+    return lines
+
+
+def _whole_rows(lines: Iterator[str]) -> Iterator[str]:
+    """Join the lines of a CSV row whose quoted cell holds line breaks, keeping the line count."""
+    held: list[str] = []
+    for line in lines:
+        if held:
+            held.append(line)
+            if line.count('"') % 2:
+                yield from [" ".join(held)] + [""] * (len(held) - 1)
+                held = []
+            elif len(held) > _MAX_LINES_IN_CELL:
+                yield from held
+                held = []
+        elif '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line):
+            held = [line]
+        else:
+            yield line
+    yield from held
+
+
+def _sample(lines: list[str]) -> list[str]:
+    """Lines from all through the file, so that a sorted or merged list is judged as a whole."""
+    filled = list(filter(None, lines))
+    return filled[:: len(filled) // _SAMPLE_LINES + 1]
+
+
+def _take_header(lines: list[str], delimiters: str, known: KnownTags, tally: Tally) -> list[str]:
+    """Blank the header and the titles above it, and return the header's cells."""
+    top = list(islice((index for index, line in enumerate(lines) if line), _PREAMBLE_LINES))
+    rows = [_cells(lines[index], delimiters or ",") for index in top]
+    if not delimiters:
+        rows = [row if row[1:] else row[0].split() for row in rows]
+    header: list[str] = []
+    preamble = 0
+    for place, row in enumerate(rows):
+        if _is_header(row, rows[place + 1 :], known, first=place == 0 or not lines[top[place] - 1]):
+            header, preamble = row, place + 1
+            break
+        if any(is_number(cell) or cell in known for cell in row[1:]):
+            # With no header, a title shows by the gap between it and the first full row.
+            if place and not lines[top[place] - 1] and all(any(r[1:]) for r in rows[place:]):
+                preamble = place * (not any(any(r[1:]) for r in rows[:place]) and bool(delimiters))
+            break
+    for index in top[:preamble]:
+        tally.add("skipped as a title or header", index + 1)
+        lines[index] = ""
+    return header
+
+
+def _is_header(row: list[str], below: list[list[str]], known: KnownTags, first: bool) -> bool:
+    filled = [cell for cell in row if cell]
+    headings = [column_headed(cell) for cell in filled]
+    if not below or any(map(is_number, filled)):
+        return False
+    if len(filled) == 1:
+        return first and headings == ["word"] and not any(any(other[1:]) for other in below[:1])
+    if all(headings):
+        return len(set(headings)) > 1
+    if any(cell in known for cell in filled[1:]):
+        return False
+    if "frequency" in headings[1:] or "tag" in headings[1:] or sum(map(bool, headings)) > 1:
+        return True
+    # Headings of the user's own show by standing, as text, above a column of numbers.
+    return len(below) > 1 and any(
+        cell[:1].isalpha()
+        and not cell.isupper()
+        and all(len(other) == len(row) and is_number(other[index]) for other in below)
+        for index, cell in enumerate(row)
+    )

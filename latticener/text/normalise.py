@@ -1,0 +1,62 @@
+"""Normalising that maps one character to one character, so that offsets never move."""
+
+import sys
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from latticener.config.lexicon import TextConfig
+
+_HALF_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict(
+    zip("\u3000￠￡￢￣￤￥￦", " ¢£¬¯¦¥₩", strict=True)
+)
+# The alphabets and symbols that come before the CJK blocks, and the full-width forms.
+_FOLDABLE = (*range(0x3001), *range(0xFF00, 0xFFF0))
+
+
+class Normaliser:
+    """Folds digits, width and case as `config` asks. Folding twice changes nothing more."""
+
+    def __init__(self, config: TextConfig) -> None:
+        self.config = config
+        self._table = _folding_table(config)
+
+    def __call__(self, text: str) -> str:
+        return from_codes(self.codes(text))
+
+    def each(self, words: Sequence[str]) -> list[str]:
+        """Normalise many short strings in one pass."""
+        joined = self("".join(words))
+        return [joined[start:end] for start, end in pairwise([0, *accumulate(map(len, words))])]
+
+    def codes(self, text: str) -> np.ndarray:
+        """The normalised code points, int32 `[len(text)]`."""
+        return self._table.take(to_codes(text))
+
+
+def to_codes(text: str) -> np.ndarray:
+    """The code points as they are, lone surrogates too: read-only int32 `[len(text)]`."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<i4")
+
+
+def from_codes(codes: np.ndarray) -> str:
+    return codes.astype("<i4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+
+
+@cache
+def _folding_table(config: TextConfig) -> np.ndarray:
+    table = np.arange(sys.maxunicode + 1, dtype=np.int32)
+    table[list(_FOLDABLE)] = [ord(_fold(chr(code), config)) for code in _FOLDABLE]
+    table.flags.writeable = False
+    return table
+
+
+def _fold(char: str, config: TextConfig) -> str:
+    if config.digits and char.isdecimal():
+        return "0"
+    if config.width:
+        char = _HALF_WIDTH.get(char, char)
+    # İ alone lowers to two characters: an i and a combining dot.
+    return char.lower()[0] if config.case else char
