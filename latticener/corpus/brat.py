@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
@@ -17,6 +18,7 @@ _TEXT_BOUND = re.compile(
 )
 # Relations, events, attributes, modifiers, normalisations, equivalences and notes.
 _OTHER_KINDS = re.compile(r"[REAMN]\S*+\s|[*#]")
+_SUFFIXES = ("ann.gz", "txt.gz", "ANN", "TXT", "ann", "txt")
 _PAIRED_FILE = re.compile(r"(?P<stem>[^.].*)\.(?P<kind>ann|txt)(?:\.gz)?", re.IGNORECASE)
 
 
@@ -37,8 +39,10 @@ def read_brat(path: Path, source: Source) -> None:
         files = {_stem_and_kind(file): file for file in path.rglob("*")}
         stems = {stem for stem, kind in files if kind}
     elif path.is_file() and _stem_and_kind(path)[1]:
-        files = {_stem_and_kind(file): file for file in path.parent.iterdir()}
-        stems = {_stem_and_kind(path)[0]}
+        stem, _ = _stem_and_kind(path)
+        beside = [Path(f"{stem}.{suffix}") for suffix in _SUFFIXES]
+        files = {_stem_and_kind(file): file for file in [*beside, path] if file.is_file()}
+        stems = {stem}
     else:
         raise source.error(None, "there is no such brat folder or .ann file", "Check the path")
     for stem in sorted(stems, key=_natural_order):
@@ -73,14 +77,13 @@ def _spans(text: str, source: Source) -> Iterator[RawSpan]:
         if not match:
             remedy = "Write an entity as T1, a tab, 'LOC 2 4', a tab and its text"
             raise source.error(number, f"{quoted(line)} is not a brat annotation", remedy)
-        offsets = sorted(map(int, re.findall("[0-9]+", match["fragments"])))
+        parts = sorted(tuple(map(int, part.split())) for part in match["fragments"].split(";"))
         surface = match["surface"]
-        if len(offsets) == 2:
-            offsets = [int(offset) for offset in match["fragments"].split()]
-        elif any(text[a:b].strip() for a, b in zip(offsets[1::2], offsets[2::2], strict=False)):
+        # brat also splits a span that runs over a line break, and that one is whole.
+        if any(text[end:start].strip() for (_, end), (start, _) in pairwise(parts)):
             source.warn(number, "a discontinuous span was read from its first part to its last")
             surface = None
-        yield RawSpan(offsets[0], offsets[-1], match["label"], surface, number)
+        yield RawSpan(parts[0][0], parts[-1][1], match["label"], surface, number)
 
 
 def _stem_and_kind(path: Path) -> tuple[Path, str]:

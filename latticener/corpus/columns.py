@@ -80,12 +80,15 @@ class _Reader:
         tokens = [cells[layout.token] for cells in rows if self._sentences.parse(cells[layout.tag])]
         self._positioned = have_position_digits(tokens)
         self._by_character = self._positioned or all(len(token) <= 1 for token in tokens)
+        tags = filter(None, (self._sentences.parse(cells[layout.tag]) for cells in rows))
+        positions = {tag.position for tag in tags}
+        self._has_long_entities = "B" in positions and not positions.isdisjoint("IMEL")
 
     def read(self, text: str) -> None:
         rows: list[_Row] = []
         numbers: list[int] = []
         parse = lru_cache(2**16)(self._parse)  # A corpus has the same few rows over and over.
-        for number, line in islice(enumerate(io.StringIO(text), 1), self._skip_title(text), None):
+        for number, line in self._numbered_lines(text):
             row = parse(line)
             if isinstance(row, _Row):
                 rows.append(row)
@@ -100,13 +103,20 @@ class _Reader:
         self._add(rows, numbers)
         self._sentences.finish()
 
+    def _numbered_lines(self, text: str) -> Iterator[tuple[int, str]]:
+        lines = islice(enumerate(io.StringIO(text), 1), self._skip_title(text), None)
+        # Python's csv module on Windows leaves a blank line after every row.
+        if self._has_long_entities and _is_double_spaced(text):
+            return ((number, line) for number, line in lines if number % 2)
+        return lines
+
     def _parse(self, line: str) -> _Row | _Line:
         layout, cells = self._layout, self._cells(line)
         token, tag_text = _cell(cells, layout.token), _cell(cells, layout.tag).strip()
         tag = self._sentences.parse(tag_text)
         if line.strip() == EMPTY_DOCUMENT:
             return _Line.EMPTY_DOCUMENT
-        if _DOCUMENT_START.match(line) or _DOCUMENT_START.match(token):
+        if not line.strip() or _DOCUMENT_START.match(line) or _DOCUMENT_START.match(token):
             return _Line.BREAK
         is_whole_row = tag and layout.token == 0 and len(cells) == layout.width
         if _cell(cells, 0).startswith("#") and not is_whole_row:
@@ -121,7 +131,7 @@ class _Reader:
         token = without_position(token) if self._positioned else token
         counter = "" if layout.counter is None else _cell(cells, layout.counter)
         return _Row(
-            _UNESCAPES.get(token, token) or " ",  # Editors and spreadsheets trim a space away.
+            _UNESCAPES.get(token, token),
             tag,
             "\t".join(filter(None, (_cell(cells, index) for index in layout.sentence_ids))),
             int(counter) if is_tag_number(counter) else None,
@@ -151,7 +161,7 @@ class _Reader:
         """Return how many lines at the top are a title, as opposed to rows with a fault."""
         lines = list(islice(io.StringIO(text), _MAX_TITLE_LINES))
         kinds = [self._parse(line) for line in lines]
-        top = next((at for at, kind in enumerate(kinds) if isinstance(kind, _Row)), len(kinds))
+        top = next((at for at, kind in enumerate(kinds) if isinstance(kind, _Row)), 0)
         length = 0
         for at in range(top):
             if kinds[at] is _Line.FAULTY:
@@ -182,6 +192,10 @@ class _Reader:
             remedy = "Put one token on each row; if tokens hold spaces, separate columns with tabs"
             return self._source.error(number, cause, remedy)
         return self._sentences.bad_tag(cells[self._layout.tag], number)
+
+
+def _is_double_spaced(text: str) -> bool:
+    return not any(line.strip() for line in islice(io.StringIO(text), 1, None, 2))
 
 
 def _cell(cells: Sequence[str], index: int) -> str:

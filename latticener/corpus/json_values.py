@@ -10,7 +10,14 @@ from latticener.errors import InputError
 
 JsonRecord = tuple[int, dict[str, Any]]
 
-_START = re.compile(r'\s*+(?:(?:\[\s*+)?\{\s*+(?:"[^"\n]*+"\s*+:|\})|\[\s*+(?:\]\s*+\Z|\[\s*+"))')
+_START = re.compile(
+    r"""
+    (?:\[\s*+)? \{\s*+ (?: "[^"\n]*+"\s*+: | \} )  # an object, perhaps in an array
+    | (?:\[\s*+){1,2} "(?:[^"\\\n]|\\.)*+"\s*+,\s*+\{  # a pair of a text and an object
+    | \[\s*+\]\s*+\Z
+    """,
+    re.VERBOSE,
+)
 _GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|(?://|#)[^\n]*+)*+")
 _PAIR = re.compile(r'\[\s*+"')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -70,7 +77,7 @@ def _malformed(error: json.JSONDecodeError, source: Source) -> InputError:
     return source.error(
         line,
         f"this is not valid JSON ({error.msg.removesuffix(' at')}{column})",
-        'Close each bracket and string, and use only ASCII " , and : between them',
+        'Look for an open bracket or string, a comma too many, or a full-width " , or :',
     )
 
 
@@ -88,7 +95,11 @@ def _unwrapped(record: JsonRecord) -> list[JsonRecord]:
     """Open an envelope such as `{"version": 2, "data": [records]}`."""
     line, envelope = record
     lists = [value for value in envelope.values() if isinstance(value, list) and value]
-    if len(lists) == 1 and all(_holds_annotations(item) for item in lists[0]):
+    if (
+        len(lists) == 1
+        and "text" not in envelope
+        and all(_holds_annotations(item) for item in lists[0])
+    ):
         return [(line, item) for item in lists[0]]
     return [record]
 

@@ -47,8 +47,8 @@ def find(record: Mapping[str, Any], role: KeyRole, kind: type | UnionType, sourc
 def missing(record: Mapping[str, Any], role: KeyRole, line: int, source: Source) -> InputError:
     return source.error(
         line,
-        f"none of the keys {quoted(list(record), 100)} holds the {role}",
-        f"Add it, or name its key with {option('keys', f'{role}=KEY')}",
+        f"found no usable {role!r} in {quoted(record, 100)}",
+        f"Correct it, or name its key with {option('keys', f'{role}=KEY')}",
     )
 
 

@@ -23,8 +23,8 @@ TAG_HEADINGS = frozenset(
 # Of separators that fit equally well the first wins, so that `我, O` is not read as `我,` and `O`.
 _SEPARATORS = (",", ";", "|", "，", "\t", " ", "\u3000")
 _BLANKS = re.compile(r"[ \t]+")
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")++)"')
-_IDENTIFIER = re.compile(r"(?:[A-Za-z_:# .-]*+\d++(?:[-_.]\w+?)??)?", re.ASCII)
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+_IDENTIFIER = re.compile(r"(?:[A-Za-z_:# .-]*+\d[\dA-Za-z_.+-]*+)?")
 _PHRASE_TYPES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP"})
 
 Column = Sequence[str]
@@ -49,7 +49,7 @@ class Layout:
         """Split a line, where the token may be the separator itself."""
         cells = split_cells(line, self.separator)
         at = self.token
-        if self.separator == " " or (self.separator == "\t" and "\t" not in line.rstrip()):
+        if self.separator == " " or (self.separator == "\t" and not _has_tabs(line)):
             has_gap = "   " in line or "\t \t" in line if at else line.startswith(" ")
             if has_gap and len(cells) == self.width - 1:
                 cells.insert(at, " ")
@@ -60,7 +60,7 @@ class Layout:
 
 def split_cells(line: str, separator: str) -> list[str]:
     """Split a line into cells with no padding or quotes, leaving out empty ones at the end."""
-    if separator == "\t" and "\t" in line.rstrip():
+    if separator == "\t" and _has_tabs(line):
         cells = [_unquoted(cell) for cell in line.split("\t")]
     elif separator in " \t":
         cells = [_unquoted(cell) for cell in _BLANKS.split(line.strip(" \t"))]
@@ -69,9 +69,13 @@ def split_cells(line: str, separator: str) -> list[str]:
             cells = next(csv.reader([line], delimiter=separator, strict=True), [])
         except csv.Error:  # A bare quotation mark is a token.
             cells = line.split(separator)
-    while cells and not cells[-1].strip():
+    while cells and not cells[-1].strip(" \t"):
         cells.pop()
     return [cell.strip(" ") or cell[:1] for cell in cells]
+
+
+def _has_tabs(line: str) -> bool:
+    return "\t" in line.rstrip(" \t")
 
 
 def _unquoted(cell: str) -> str:
@@ -162,7 +166,7 @@ def _token_column(columns: Sequence[Column], headings: Sequence[str], tag: int) 
 
 
 def _is_tag(cell: str) -> bool:
-    return parse_tag(cell) is not None
+    return parse_tag(cell.rstrip()) is not None
 
 
 def _mostly(test: Callable[[str], bool], column: Column) -> bool:
@@ -171,7 +175,7 @@ def _mostly(test: Callable[[str], bool], column: Column) -> bool:
 
 def _are_ids(column: Column) -> bool:
     """Whether a column holds the likes of `7`, `s12` or `Sentence: 3`, or repeats a file's name."""
-    if all(len(cell) < 50 and _IDENTIFIER.fullmatch(cell) for cell in column):
+    if all(map(_IDENTIFIER.fullmatch, column)) or _counts_up(column):
         return True
     return _mostly_repeats(column) and all(len(cell) > 2 for cell in column)
 

@@ -116,7 +116,7 @@ def _bounds(start: int, end: int, indexes: Sequence[int | None]) -> tuple[int, i
 
 def _same_text(text: str, surface: str) -> bool:
     """Tools trim an entity's text, and write its line breaks as spaces or as a backslash and n."""
-    return text == surface or text.split() == surface.replace("\\n", "\n").split()
+    return text == surface or "".join(text.split()) == "".join(surface.replace("\\n", "").split())
 
 
 def _misfit(raw: RawDocument, index: int, convention: _Convention, source: Source) -> InputError:

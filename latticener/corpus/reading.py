@@ -1,9 +1,8 @@
 """Reading annotated files of any format, which is told from their content."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from latticener.corpus.brat import is_brat, read_brat
 from latticener.corpus.columns import read_columns
 from latticener.corpus.json_values import JsonRecord, json_records, looks_like_json
 from latticener.corpus.label_studio import is_task, read_tasks
+from latticener.corpus.labels import relabelled, renames
 from latticener.corpus.peoples_daily import looks_like_peoples_daily, read_peoples_daily
 from latticener.corpus.source import Source, by_message, place
 from latticener.corpus.span_json import read_spans
@@ -24,6 +24,7 @@ logger = logging.getLogger("latticener")
 
 _NO_OPTIONS = ReadOptions()
 _SAMPLE_RECORDS = 1000
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 
 
 def read_documents(
@@ -48,8 +49,7 @@ def read_source(path: AnyPath, options: ReadOptions = _NO_OPTIONS) -> Source:
         _read_text(read_text(path, options.encoding), source)
     if not source.documents:
         raise source.error(None, "there is no annotated text in it", "Check that it is whole")
-    source.documents = relabelled(source.documents, options.labels)
-    _check_type_names(source)
+    source.documents = relabelled(source.documents, renames(source))
     return source
 
 
@@ -59,24 +59,12 @@ def log_flaws(source: Source) -> None:
         logger.warning("%s%s: %s.", place(first.path, first.line), more, message)
 
 
-def relabelled(documents: list[Document], labels: Mapping[str, str | None]) -> list[Document]:
-    """Rename entity types, and drop those that map to None."""
-    return [_relabelled(document, labels) for document in documents] if labels else documents
-
-
-def _relabelled(document: Document, labels: Mapping[str, str | None]) -> Document:
-    entities = {
-        (entity.start, entity.end, label): replace(entity, label=label)
-        for entity in document.entities
-        if (label := labels.get(entity.label, entity.label))
-    }
-    return replace(document, entities=tuple(entities[span] for span in sorted(entities)))
-
-
 def _read_text(text: str, source: Source) -> None:
-    if "\0" in text[:1000]:
+    if 10 * text.count("\0", 0, 1000) > len(text[:1000]):
         cause = "the file has NUL bytes, so it is binary or UTF-16"
         raise source.error(None, cause, f"If it is text, give {option('encoding', 'utf-16-le')}")
+    if text.startswith("```"):  # Copied from a chat, with its code fence.
+        text = _CODE_FENCE.sub("", text)
     source.format = source.options.format or _format_of(text)
     if source.format == "peoples-daily":
         read_peoples_daily(text, source)
@@ -108,15 +96,3 @@ def _read_json(records: Sequence[JsonRecord], source: Source) -> None:
             source.format = "tokens"
     readers = {"label-studio": read_tasks, "tokens": read_token_lists}
     readers.get(source.format, read_spans)(records, source)
-
-
-def _check_type_names(source: Source) -> None:
-    spellings: dict[str, dict[str, int | None]] = defaultdict(dict)
-    for document in source.documents:
-        for entity in document.entities:
-            spellings[entity.label.casefold()].setdefault(entity.label, document.line)
-    for lines in spellings.values():
-        first, *others = lines
-        for other in others:
-            remedy = f"If they are one type, give {option('labels', f'{other}={first}')}"
-            source.warn(lines[other], f"{other} and {first} differ only in case. {remedy}")

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from latticener.config.data import DataConfig
 from latticener.corpus.datasets import read_dataset
-from latticener.corpus.reading import read_documents, relabelled
+from latticener.corpus.labels import relabelled
+from latticener.corpus.reading import read_documents
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.text.split import split_document
@@ -33,7 +34,8 @@ class Splits:
 
 def load_splits(config: DataConfig, seed: int) -> Splits:
     read = read_dataset(config.name) if config.name else {}
-    as_written = config.model_copy(update={"labels": {}})
+    # Types are renamed below, once it is known which of them the data has.
+    as_written = config.model_copy(update={"labels": {label: label for label in config.labels}})
     for split, paths in ("train", config.train), ("dev", config.dev), ("test", config.test):
         if paths:
             read[split] = read_documents(paths, as_written)

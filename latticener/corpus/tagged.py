@@ -69,6 +69,9 @@ class TaggedSentences:
 
     def add(self, tokens: Sequence[str], tags: Sequence[Tag], lines: Sequence[int]) -> None:
         """Add a sentence. `lines` holds each token's line, or one line if there are no tokens."""
+        if "" in tokens:  # Editors and spreadsheets trim a space away.
+            self._source.warn(lines[tokens.index("")], "an empty token was read as a space")
+            tokens = [token or " " for token in tokens]
         text = "".join(tokens)
         entities = []
         if spans := list(to_spans(tags)):

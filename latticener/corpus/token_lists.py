@@ -39,7 +39,7 @@ def read_token_lists(records: Sequence[JsonRecord], source: Source) -> None:
         if None in tags:
             raise sentences.bad_tag(texts[tags.index(None)], line)
         sentences.add(
-            [without_position(token) if positioned else token or " " for token in tokens],
+            list(map(without_position, tokens)) if positioned else tokens,
             [tag or OUTSIDE for tag in tags],
             [line] * max(1, len(tokens)),
         )

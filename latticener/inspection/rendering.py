@@ -58,7 +58,7 @@ def _problems(report: Report) -> Iterator[str]:
 
 
 def _places(places: Sequence[Place]) -> Iterator[str]:
-    lines = defaultdict(list)
+    lines: dict[str | None, list[int]] = defaultdict(list)
     for one in places:
         lines[one.path] += [one.line] if one.line else []
     for path, numbers in list(lines.items())[:_EXAMPLES]:

@@ -43,7 +43,7 @@ def parse_tag(text: str, *, suffixed: bool = False) -> Tag | None:
         return None
     likely, other = (_SUFFIXED, _PREFIXED) if suffixed else (_PREFIXED, _SUFFIXED)
     match = likely.fullmatch(text) or other.fullmatch(text)
-    return Tag(match["position"].upper(), match["label"]) if match else None
+    return Tag(match["position"].upper(), " ".join(match["label"].split())) if match else None
 
 
 def are_suffixed(tags: Iterable[str]) -> bool:

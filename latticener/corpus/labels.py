@@ -1,0 +1,43 @@
+"""Renaming and dropping entity types."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+
+from latticener.config.data import option
+from latticener.corpus.source import Source
+from latticener.document import Document
+
+
+def renames(source: Source) -> dict[str, str | None]:
+    """The user's map, and each rare spelling of a type, such as `per`, to its usual one."""
+    labels = dict(source.options.labels)
+    uses = Counter[str]()
+    lines: dict[str, int | None] = {}
+    for document in source.documents:
+        for entity in document.entities:
+            uses[entity.label] += 1
+            lines.setdefault(entity.label, document.line)
+    usual_spellings: dict[str, str] = {}
+    for label in sorted(uses, key=lambda label: (-uses[label], label)):
+        usual = usual_spellings.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
+        if label != usual and label not in labels:
+            labels[label] = labels.get(usual, usual)
+            remedy = f"To keep them apart, give {option('labels', f'{label}={label}')}"
+            source.warn(lines[label], f"the type {label} was read as {usual}. {remedy}")
+    return labels
+
+
+def relabelled(documents: list[Document], labels: Mapping[str, str | None]) -> list[Document]:
+    """Rename entity types, and drop those that map to None."""
+    return [_relabelled(document, labels) for document in documents] if labels else documents
+
+
+def _relabelled(document: Document, labels: Mapping[str, str | None]) -> Document:
+    entities = {
+        (entity.start, entity.end, label): replace(entity, label=label)
+        for entity in document.entities
+        if (label := labels.get(entity.label, entity.label))
+    }
+    return replace(document, entities=tuple(entities[span] for span in sorted(entities)))
