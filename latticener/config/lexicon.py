@@ -100,6 +100,9 @@ class LexiconConfig(Section):
     def _as_list(cls, value: Any) -> Any:
         if value is None:
             return ()
+        if isinstance(value, str) and "," in value and not os.path.exists(value):  # noqa: PTH110
+            items = ", ".join(item.strip() for item in value.split(","))
+            raise ValueError(f"a list needs brackets: [{items}]")
         return (value,) if isinstance(value, str | os.PathLike | dict) else value
 
 

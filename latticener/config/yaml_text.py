@@ -4,10 +4,10 @@ Every scalar but null stays a string, and the schema gives it its type. So `1e-3
 where a number is wanted, and `no` and `007` are labels where a label is.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -30,11 +30,12 @@ _CHINESE_MARKS = {
 }
 # Commas and colons mislead anywhere; the others only where they open a value.
 _CHINESE_MARK = re.compile("[：，、＃]|^[【［“‘]")
+_ESCAPE = "inside double quotes, a backslash starts an escape"
 _WINDOWS_PATH = "Use single quotes, no quotes, or forward slashes"
 _LINE_FAULTS = [
     (r"^ *\t", "the line is indented with a tab", "Indent with spaces"),
     (
-        r"^[ -]*(?:[\w.]+: *)?[\u3000\xa0]",
+        r"^[ -]*(?:[\w.]+: *)?[\u3000\xa0]|^[^#'\"]*[\u3000\xa0]#",
         "the line has a full-width or no-break space (U+3000 or U+00A0) where YAML needs a space",
         "Replace it with ASCII spaces",
     ),
@@ -52,7 +53,7 @@ _LINE_FAULTS = [
 ]
 _MEANT_ESCAPES = re.compile(r'\\(?:[\\"/]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})')
 
-Fault = Callable[[str, str, int], InputError]
+Fault = Callable[[str, str, int | None], InputError]
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,14 @@ class Parsed:
 
 def parse_yaml(text: str, fault: Fault) -> Parsed:
     """Parse one document. `fault(cause, remedy, line)` makes the error to raise."""
-    # YAML allows tabs around a value, but PyYAML does not.
+    # YAML allows tabs around a value and inside brackets, but PyYAML does not.
+    if text.lstrip().startswith(("{", "[")):
+        text = text.replace("\t", " ")
     lines = [re.sub(r"(?<=:)\t+|\t+(?=#)", " ", line).rstrip() for line in text.split("\n")]
     for number, line in enumerate(lines, start=1):
+        if line.lstrip().startswith("#"):
+            lines[number - 1] = ""
+            continue
         for pattern, cause, remedy in _LINE_FAULTS:
             if re.match(pattern, line):
                 raise fault(cause, remedy, number)
@@ -77,6 +83,10 @@ def parse_yaml(text: str, fault: Fault) -> Parsed:
     except yaml.reader.ReaderError as error:
         cause = f"the text holds the control character U+{error.character:04X}"
         raise fault(cause, "Delete it", text.count("\n", 0, error.position) + 1) from error
+    except InputError:
+        raise
+    except (OverflowError, ValueError) as error:  # PyYAML's answer to an escape such as \UFFFFFFFF.
+        raise fault(_ESCAPE, _WINDOWS_PATH, None) from error
 
 
 def plain_value(text: str) -> str | None:
@@ -86,7 +96,7 @@ def plain_value(text: str) -> str | None:
 def chinese_mark(text: str) -> tuple[str, str] | None:
     """The cause and remedy, if unquoted `text` holds punctuation that was meant for YAML."""
     mark = _CHINESE_MARK.search(text)
-    if not mark or _names_a_file(text):
+    if not mark or os.path.exists(text):  # noqa: PTH110 (it never raises, whatever the name)
         return None
     name, replacement = _CHINESE_MARKS[mark[0]]
     return (
@@ -109,20 +119,13 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def _names_a_file(text: str) -> bool:
-    try:
-        return Path(text).exists()
-    except OSError:
-        return False
-
-
 def _syntax_fault(error: yaml.MarkedYAMLError, lines: list[str], fault: Fault) -> InputError:
     context, problem = error.context or "", error.problem or ""
     unclosed = "flow" in context or "quoted" in context or "simple key" in context
     mark = (unclosed and error.context_mark) or error.problem_mark
     number = min(mark.line + 1 if mark else 1, len(lines))
     if "escape" in problem:
-        return fault("inside double quotes, a backslash starts an escape", _WINDOWS_PATH, number)
+        return fault(_ESCAPE, _WINDOWS_PATH, number)
     if found := re.search("[：，、】］”’]", lines[number - 1].partition(" #")[0]):
         cause = f"YAML does not read the full-width {found[0]} as punctuation"
         return fault(cause, "Type its ASCII form", number)
@@ -174,7 +177,7 @@ class _Builder:
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(item, (*path, i)) for i, item in enumerate(self._children())]
         else:
-            value = self._scalar(event)
+            value = self._scalar(event, path)
         if event.anchor:
             self._anchors[event.anchor] = value, self._size - size_before
         return value
@@ -190,7 +193,7 @@ class _Builder:
             line = event.start_mark.line + 1
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be a plain name", "Write `key: value`")
-            key = self._scalar(event) or event.value
+            key = self._scalar(event, (*path, event.value)) or event.value
             if key in own:
                 cause = f"duplicate key {key}: line {self._lines[*path, key]} sets it too"
                 raise self._error(event, cause, "Keep one, or merge the two blocks")
@@ -202,7 +205,7 @@ class _Builder:
                 own[key] = value
         return merged | own
 
-    def _scalar(self, event: Any) -> str | None:
+    def _scalar(self, event: Any, path: KeyPath) -> str | None:
         if event.style == '"':
             written = self._text[event.start_mark.index : event.end_mark.index]
             if re.search(r"[\w:.]\\", _MEANT_ESCAPES.sub("", written)):
@@ -210,13 +213,12 @@ class _Builder:
                 raise self._error(event, cause, _WINDOWS_PATH)
         if event.style or event.tag:
             return event.value
-        if fault := chinese_mark(event.value):
+        if path and (fault := chinese_mark(event.value)):
             raise self._error(event, *fault)
-        if event.start_mark.line < event.end_mark.line:
+        if path and event.start_mark.line < event.end_mark.line:
             cause = f"the value runs on into the next line, as {event.value[:60]!r}"
-            raise self._error(
-                event, cause, "Check the indentation, and the space after each - or :"
-            )
+            remedy = "Check the indentation, the brackets, and the space after each - or :"
+            raise self._error(event, cause, remedy)
         return plain_value(event.value.strip())
 
     def _grow(self, event: Any, size: int) -> None:

@@ -62,7 +62,6 @@ class Tally:
     """Counts what a reader skipped or mended, and remembers where each kind first came."""
 
     def __init__(self) -> None:
-        self.read = 0
         self.counts: Counter[str] = Counter()
         self._first_lines: dict[str, int | None] = {}
 

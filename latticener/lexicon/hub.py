@@ -1,6 +1,7 @@
 """Character vectors from the input table of a Hugging Face model, which is never run."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -18,7 +19,7 @@ from latticener.lexicon.vector_files import Block
 logger = logging.getLogger("latticener")
 
 _VOCABULARY, _WEIGHTS = "vocab.txt", "model.safetensors"
-_MODEL_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_MODEL_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 _FILE_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]*$")
 # Characters that Chinese BERT vocabularies lack, and the ones whose vectors serve for them.
 _STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
@@ -28,11 +29,9 @@ _STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
 
 def is_model(source: str) -> bool:
     """Whether `source` is a model's folder, or reads as `owner/name` and not as a file's path."""
-    path = Path(source)
-    if path.exists():
-        return path.is_dir()
-    looks_like_file = _FILE_SUFFIX.search(source) or path.parent.is_dir()
-    return bool(_MODEL_NAME.fullmatch(source)) and not looks_like_file
+    if _MODEL_NAME.fullmatch(source) and not Path(source).exists():
+        return not _FILE_SUFFIX.search(source) and not Path(source).parent.is_dir()
+    return os.path.isdir(source)  # noqa: PTH112 (it never raises, whatever the name)
 
 
 def read_model_characters(source: str, limit: int | None) -> Iterator[Block]:

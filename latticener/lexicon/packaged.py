@@ -1,5 +1,6 @@
 """Words and vectors that come inside installed packages, found without importing them."""
 
+import heapq
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -28,7 +29,7 @@ def jieba_entries(limit: int | None = None) -> Entries:
     if limit is None:
         return entries
     # The file is in alphabetical order, so its first words would be a useless sample.
-    most_frequent = sorted(entries, key=lambda entry: -entry.frequency)[:limit]
+    most_frequent = heapq.nlargest(limit, entries, key=lambda entry: entry.frequency)
     return Entries(*map(list, zip(*most_frequent, strict=True)))
 
 

@@ -28,8 +28,9 @@ class SpacedLayout:
         self.doubts: list[str] = []
         self._known, self._columns = known, columns
         rows = [line.split() for line in sample]
-        self._endings = Counter(row[-1] for row in rows if row[1:] and not is_number(row[-1]))
-        self._tagged = self._has_tag_column(rows)
+        candidates = [row for row in rows if row[1:] and self._could_be_tag(*row[-2:])]
+        self._maybe_tagged = 2 * len(candidates) >= len(rows)
+        self._tagged = self._maybe_tagged and self._bear_out_tags(candidates)
         untagged = [row[:-1] if self._ends_in_tag(row) else row for row in rows]
         counted = [row for row in untagged if row[1:] and is_number(row[-1])]
         self._chinese_counted = sum(has_chinese(row[-2]) or is_number(row[-2]) for row in counted)
@@ -47,11 +48,12 @@ class SpacedLayout:
             return self._parse_as_told(line, tokens, self._columns)
 
         frequency, tag = 0, None
-        if len(tokens) > 2 and tokens[-2] in self._known and is_number(tokens[-1]):
-            # HanLP puts the tag first, and may go on with rarer ones: `word n 100 v 3`.
-            while len(tokens) > 2 and tokens[-2] in self._known and is_number(tokens[-1]):
-                frequency, tag = frequency_of(tokens.pop()) or 0, tokens.pop()
+        # HanLP puts the tag first, and may go on with rarer ones: `word n 100 v 3`.
+        while len(tokens) > 2 and tokens[-2] in self._known and is_number(tokens[-1]):
+            frequency, tag = frequency_of(tokens.pop()) or 0, tokens.pop()
+        if tag:
             return " ".join(tokens), frequency, tag
+
         if self._ends_in_tag(tokens):
             tag = tokens.pop()
         elif has_chinese(tokens[-2]) and _looks_like_tag(tokens[-1]) and self._maybe_tagged:
@@ -62,30 +64,24 @@ class SpacedLayout:
             tokens.pop()
         return " ".join(tokens), frequency, tag
 
-    def _has_tag_column(self, rows: list[list[str]]) -> bool:
-        candidates = [
-            row
-            for row in rows
-            if row[1:] and row[-1] in self._endings and self._could_be_tag(row[-2], row[-1])
-        ]
-        self._maybe_tagged = 2 * len(candidates) >= len(rows)
+    def _bear_out_tags(self, rows: list[list[str]]) -> bool:
+        """Whether most of these rows end in what is known, or repeats, or follows a count."""
+        endings = Counter(row[-1] for row in rows)
         borne_out = sum(
-            row[-1] in self._known
-            or (len(row) > 2 and is_number(row[-2]))
-            or self._endings[row[-1]] > 1
-            for row in candidates
+            row[-1] in self._known or endings[row[-1]] > 1 or (len(row) > 2 and is_number(row[-2]))
+            for row in rows
         )
-        return self._maybe_tagged and 2 * borne_out >= len(candidates)
+        return 2 * borne_out >= len(rows)
 
     def _could_be_tag(self, before: str, token: str) -> bool:
         if token in self._known or (token.isupper() and _looks_like_tag(token)):
             return True
-        if token.isascii() and not _looks_like_tag(token):  # Pro, Inc. and Oak are parts of names.
-            return False
-        return is_number(before) or (has_chinese(before) and not is_number(token))
+        if is_number(token) or (token.isascii() and not _looks_like_tag(token)):
+            return False  # Pro, Inc. and Oak are parts of names.
+        return is_number(before) or has_chinese(before)
 
     def _ends_in_tag(self, tokens: list[str]) -> bool:
-        if len(tokens) < 2 or is_number(tokens[-1]):
+        if len(tokens) < 2:
             return False
         before, token = tokens[-2:]
         if self._tagged:

@@ -2,6 +2,7 @@
 
 import sys
 from bisect import bisect_left
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,13 +13,16 @@ SEPARATOR = sys.maxunicode + 1
 _CODE_BITS = 21
 _CODE_MASK = (1 << _CODE_BITS) - 1
 _ROOT = 0
+_SHARED_SLOT = -1
+_FIBONACCI = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio: it scatters close keys.
+_FEW_WALKS = 48  # Below this, the cost of more numpy calls outweighs what hashing saves.
 
 
 class Trie:
     """A set of code sequences, numbered from 0 by length and then by code.
 
     Nodes are numbered level by level, so their keys, `parent << 21 | code`, are already sorted and
-    a node's number is its key's index. One binary search takes every walk a step further.
+    a node's number is its key's index. One look-up of keys takes every walk a step further.
 
     keys: int64 `[nodes]`. The root comes first, with the key -1.
     word_ids: int32 `[nodes]`, the word that ends at each node, or -1.
@@ -27,6 +31,7 @@ class Trie:
     def __init__(self, keys: np.ndarray, word_ids: np.ndarray) -> None:
         self.keys, self.word_ids = keys, word_ids
         self._word_nodes = np.flatnonzero(word_ids >= 0)
+        self._hash_bits = (2 * len(keys)).bit_length()
         # Every position of a text takes the first step, so that one gets a direct table.
         first_level = np.arange(1, keys.searchsorted(1 << _CODE_BITS))
         self._root_children = np.zeros(SEPARATOR + 1, dtype=np.int64)
@@ -113,6 +118,23 @@ class Trie:
     def _step(self, nodes: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the children that exist, and the indices of the walks that reached them."""
         wanted = nodes << _CODE_BITS | codes
-        children = self.keys.searchsorted(wanted)
+        if len(wanted) < _FEW_WALKS:
+            children = self.keys.searchsorted(wanted)
+        else:
+            children = self._slots.take(self._hash(wanted)).astype(np.int64)
+            shared = (children == _SHARED_SLOT).nonzero()[0]
+            children[shared] = self.keys.searchsorted(wanted[shared])
         alive = (self.keys.take(children, mode="clip") == wanted).nonzero()[0]
         return children[alive], alive
+
+    @cached_property
+    def _slots(self) -> np.ndarray:
+        """The node whose key hashes to each slot, which spares most steps a binary search."""
+        hashes, nodes = self._hash(self.keys), np.arange(len(self.keys), dtype=np.int32)
+        slots = np.full(1 << self._hash_bits, _ROOT, dtype=np.int32)
+        slots[hashes] = nodes
+        slots[hashes[slots[hashes] != nodes]] = _SHARED_SLOT
+        return slots
+
+    def _hash(self, keys: np.ndarray) -> np.ndarray:
+        return (keys.view(np.uint64) * _FIBONACCI >> np.uint64(64 - self._hash_bits)).view(np.int64)

@@ -2,12 +2,12 @@
 
 import io
 import logging
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +24,7 @@ MAX_ROW_LENGTH = 2**20
 
 _HEADER = re.compile(r"\s*([0-9]{1,12})\s+([0-9]{1,12})\s*")
 _NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf)", re.I)
-_TEXT_NUMBERS = re.compile(rb"[-+.,0-9eEnaif \t]+\r?")
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _EXPORT = "Export it as word2vec text, as gensim's save_word2vec_format does"
 _OTHER_FORMATS = {
@@ -54,7 +53,7 @@ class _Row(NamedTuple):
 
 def is_vector_file(path: AnyPath, encoding: str | None) -> bool:
     """Whether a file holds vectors rather than a word list."""
-    if not Path(path).is_file():  # Looking into a pipe would use it up.
+    if not os.path.isfile(path):  # noqa: PTH113 (looking into a pipe would use it up)
         return False
     with open_bytes(path) as stream:
         head = stream.peek()[:MAX_ROW_LENGTH]
@@ -64,7 +63,7 @@ def is_vector_file(path: AnyPath, encoding: str | None) -> bool:
     lines = list(islice(filter(str.strip, re.split("[\r\n]", text, maxsplit=20)), 3))
     if lines[1:] and (header := _HEADER.fullmatch(lines[0])):
         return len(_trailing_numbers(lines[1])) >= int(header[2]) > 1
-    # Counts, a weight or a pair of coordinates may follow a word in a list, but they are positive.
+    # A word in a list may have a few numbers too, but one of them is then a count.
     rows = [_trailing_numbers(line) for line in lines[:2]]
     return bool(rows) and all(
         len(row) > 4 or (len(row) > 1 and not any(map(str.isdigit, row))) for row in rows
@@ -83,27 +82,25 @@ def read_vector_file(
         read_rows = _binary_rows if _is_binary(head) else _text_rows
         rows = islice(read_rows(stream, path, encoding), limit)
         try:
-            while block := list(islice(rows, BLOCK_ROWS)):
-                block = _with_sound_words(block, path, encoding, tally)
-                yield Block([row.word for row in block], partial(_parse, block, path))
+            block = list(islice(rows, BLOCK_ROWS))
+            _check_encoding(block, path, encoding)
+            while block:
+                sound = _with_sound_words(block, tally)
+                yield Block([row.word for row in sound], partial(_parse, sound, path))
+                block = list(islice(rows, BLOCK_ROWS))
         except UnicodeError as error:
             raise _wrong_encoding(path, encoding) from error
 
 
 def _is_binary(head: bytes) -> bool:
-    first_line, _, rest = head.partition(b"\n")
-    header = _HEADER.fullmatch(first_line.decode("latin-1"))
-    if not header:
+    header, _, rest = head.partition(b"\n")
+    if not _HEADER.fullmatch(header.decode("latin-1")):
         return False
-    values = rest.partition(b" ")[2][: 4 * int(header[2])]
-    as_text = values.partition(b"\n")[0]
-    if len(as_text) >= min(int(header[2]), 8) and _TEXT_NUMBERS.fullmatch(as_text):
+    first_row = rest.lstrip(b"\r\n").partition(b"\n")[0].rstrip(b"\r")
+    if len(_trailing_numbers(first_row.decode("latin-1"))) > 1:
         return False
-    return bool(_CONTROL_BYTES.search(rest[:4096])) or (len(rest) < 256 and not _is_utf8(values))
-
-
-def _is_utf8(data: bytes) -> bool:
-    return "\ufffd" not in data.decode("utf-8", "replace").rstrip("\ufffd")
+    # The last character is left out, since it may be cut.
+    return bool(_NOT_TEXT.search(rest.decode("utf-8", "replace")[:-1]))
 
 
 def _binary_rows(stream: io.BufferedReader, path: AnyPath, encoding: str | None) -> Iterator[_Row]:
@@ -137,15 +134,17 @@ def _text_rows(stream: io.BufferedReader, path: AnyPath, encoding: str | None) -
     first = next(lines, None)
     if first is None:
         return
-    if header := _HEADER.fullmatch(first[1]):
-        promised, dimensions = map(int, header.groups())
-    else:
-        ahead = [first, *islice(lines, 20)]
-        promised, dimensions, lines = 0, _usual_width(ahead), chain(ahead, lines)
+    header = _HEADER.fullmatch(first[1])
+    ahead = [*([] if header else [first]), *islice(lines, 20)]
+    width = _usual_width(ahead)
+    promised, dimensions = map(int, header.groups()) if header else (0, width)
     _check_dimensions(dimensions, path, first[0])
+    if ahead and width != dimensions:
+        cause = f"the header promises {dimensions} dimensions, but the rows have {width}"
+        raise InputError(cause, "Mend the header, or delete it", path=path, line=first[0])
 
     count = 0
-    for number, line in lines:
+    for number, line in chain(ahead, lines):
         word, _, values = line.partition(" ")
         if line.count(" ") != dimensions or "  " in line:
             word, values = _split_irregular(line, dimensions, path, number)
@@ -189,7 +188,7 @@ def _trailing_numbers(line: str) -> list[str]:
 
 def _usual_width(lines: Iterable[tuple[int, str]]) -> int:
     widths = [len(_trailing_numbers(line)) for _, line in lines]
-    return max(widths, key=widths.count)
+    return max(widths, key=widths.count, default=0)
 
 
 def _split_irregular(line: str, dimensions: int, path: AnyPath, number: int) -> tuple[str, str]:
@@ -217,24 +216,23 @@ def _check_dimensions(dimensions: int, path: AnyPath, line: int) -> None:
         )
 
 
-def _with_sound_words(
-    rows: list[_Row], path: AnyPath, encoding: str | None, tally: Tally
-) -> list[_Row]:
-    """Drop the rows whose word is empty or cut. If many are cut, the encoding is wrong."""
-    sound, broken = [], []
+def _check_encoding(rows: list[_Row], path: AnyPath, encoding: str | None) -> None:
+    """A few words that do not decode were cut. If most do not, the encoding is wrong."""
+    wide = [row for row in rows if not row.word.isascii()]
+    broken = [row for row in wide if _UNDECODED.search(row.word)]
+    if 2 * len(broken) > len(wide):
+        raise _wrong_encoding(path, encoding, broken[0].line)
+
+
+def _with_sound_words(rows: list[_Row], tally: Tally) -> list[_Row]:
+    sound = []
     for row in rows:
         if not row.word:
             tally.add("skipped for having no word", row.line)
         elif _UNDECODED.search(row.word):
             tally.add("skipped for a word that does not decode", row.line)
-            broken.append(row)
         else:
             sound.append(row)
-    non_ascii = sum(not row.word.isascii() for row in sound) if broken else 0
-    # Past the first block, the encoding has proved itself.
-    if len(broken) > non_ascii and not tally.read:
-        raise _wrong_encoding(path, encoding, broken[0].line)
-    tally.read += len(rows)
     return sound
 
 

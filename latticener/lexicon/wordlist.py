@@ -3,13 +3,14 @@
 import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import compress, count, islice
 
 from latticener.config.lexicon import Column, LexiconSource
 from latticener.errors import InputError
-from latticener.files import display_name, read_lines
+from latticener.files import display_name, read_text
 from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Tally
-from latticener.lexicon.fields import KnownTags, column_headed, is_number
+from latticener.lexicon.fields import KnownTags, column_headed
+from latticener.lexicon.preamble import find_preamble
 from latticener.lexicon.spaced import SpacedLayout
 from latticener.lexicon.table import DELIMITERS, PADDING, TableLayout, find_delimiters, split_cells
 
@@ -27,9 +28,11 @@ def read_word_list(source: LexiconSource, entity_types: Collection[str], tally: 
     path = display_name(source.path)
     known = KnownTags(entity_types)
     lines = _entry_lines(source, tally)
-    delimiters = find_delimiters(_sample(lines), known)
+    sample = _sample(lines)
+    rare = _rare_lines(lines, sample)
+    delimiters = find_delimiters(sample + rare, known)
     header = _take_header(lines, delimiters, known, tally)
-    parser = _Parser(_sample(lines), delimiters, header, known, source.columns)
+    parser = _Parser(_sample(lines) + rare, delimiters, header, known, source.columns)
 
     entries = Entries()
     tags: dict[str | None, str | None] = {}  # One string for each tag, not one for each line.
@@ -72,9 +75,7 @@ class _Parser:
         known: KnownTags,
         columns: Sequence[Column] | None,
     ) -> None:
-        self._delimiters = delimiters
-        if columns is not None and list(columns) == ["word"]:
-            self._delimiters = "\t"
+        self._delimiters = "\t" if columns == ("word",) else delimiters
         rows = [_cells(line, self._delimiters) for line in sample]
         self.table = (
             TableLayout.told(columns)
@@ -88,7 +89,7 @@ class _Parser:
 
     def parse(self, line: str) -> tuple[str, int | None, str | None]:
         cells = _cells(line, self._delimiters)
-        if cells[1:]:
+        if len(cells) > 1:
             return self.table.parse(cells)
         quoted = cells[0] != line.strip(PADDING)
         return (cells[0], 0, None) if quoted or not cells[0] else self.spaced.parse(cells[0])
@@ -96,7 +97,7 @@ class _Parser:
 
 def _cells(line: str, delimiters: str) -> list[str]:
     for delimiter in delimiters:
-        if delimiter in line and (cells := split_cells(line, delimiter))[1:]:
+        if delimiter in line and len(cells := split_cells(line, delimiter)) > 1:
             return cells
     return split_cells(line, "\t") if line[0] == '"' else [line.strip(PADDING)]
 
@@ -104,16 +105,19 @@ def _cells(line: str, delimiters: str) -> list[str]:
 def _entry_lines(source: LexiconSource, tally: Tally) -> list[str]:
     """The file's lines in their places, with "" for each that holds no entry."""
     path = display_name(source.path)
-    lines = []
-    for number, line in enumerate(_whole_rows(read_lines(source.path, source.encoding)), start=1):
-        if "\0" in line:
-            remedy = "If it is UTF-16, give the source `encoding: utf-16-le`"
-            raise InputError("this is not text: it holds NUL", remedy, path=path, line=number)
-        line = line.strip(" \xa0\u3000\u200b\ufeff")
-        if _NOT_AN_ENTRY.fullmatch(line):
-            tally.add("skipped as comments", number, count=line.startswith(("#", "/")))
-            line = ""
-        lines.append(line)
+    text = read_text(source.path, source.encoding)
+    if "\0" in text:
+        raise InputError(
+            "this is not text: it holds NUL",
+            "If it is UTF-16, give the source `encoding: utf-16-le`",
+            path=path,
+            line=text.count("\n", 0, text.index("\0")) + 1,
+        )
+    lines = [line.strip(" \xa0\u3000\u200b\ufeff") for line in _whole_rows(text.split("\n"))]
+    for index in compress(count(), map(_NOT_AN_ENTRY.fullmatch, lines)):
+        if lines[index].startswith(("#", "/")):
+            tally.add("skipped as comments", index + 1)
+        lines[index] = ""
     if _JSON.fullmatch(next(filter(None, lines), "")):
         raise InputError(
             "this is JSON, not a word list",
@@ -123,7 +127,7 @@ def _entry_lines(source: LexiconSource, tally: Tally) -> list[str]:
     return lines
 
 
-def _whole_rows(lines: Iterator[str]) -> Iterator[str]:
+def _whole_rows(lines: list[str]) -> Iterator[str]:
     """Join the lines of a CSV row whose quoted cell holds line breaks, keeping the line count."""
     held: list[str] = []
     for line in lines:
@@ -148,46 +152,23 @@ def _sample(lines: list[str]) -> list[str]:
     return filled[:: len(filled) // _SAMPLE_LINES + 1]
 
 
+def _rare_lines(lines: list[str], sample: list[str]) -> list[str]:
+    """Some lines with delimiters that the sample missed, such as entries added by hand."""
+    missed = "".join(set(DELIMITERS).difference(*sample))
+    if not missed:
+        return []
+    return list(islice(filter(re.compile(f"[{missed}]").search, lines), _SAMPLE_LINES // 20))
+
+
 def _take_header(lines: list[str], delimiters: str, known: KnownTags, tally: Tally) -> list[str]:
     """Blank the header and the titles above it, and return the header's cells."""
     top = list(islice((index for index, line in enumerate(lines) if line), _PREAMBLE_LINES))
     rows = [_cells(lines[index], delimiters or ",") for index in top]
     if not delimiters:
         rows = [row if row[1:] else row[0].split() for row in rows]
-    header: list[str] = []
-    preamble = 0
-    for place, row in enumerate(rows):
-        if _is_header(row, rows[place + 1 :], known, first=place == 0 or not lines[top[place] - 1]):
-            header, preamble = row, place + 1
-            break
-        if any(is_number(cell) or cell in known for cell in row[1:]):
-            # With no header, a title shows by the gap between it and the first full row.
-            if place and not lines[top[place] - 1] and all(any(r[1:]) for r in rows[place:]):
-                preamble = place * (not any(any(r[1:]) for r in rows[:place]) and bool(delimiters))
-            break
+    after_gap = [not index or not lines[index - 1] for index in top]
+    preamble, header = find_preamble(rows, after_gap, known)
     for index in top[:preamble]:
         tally.add("skipped as a title or header", index + 1)
         lines[index] = ""
     return header
-
-
-def _is_header(row: list[str], below: list[list[str]], known: KnownTags, first: bool) -> bool:
-    filled = [cell for cell in row if cell]
-    headings = [column_headed(cell) for cell in filled]
-    if not below or any(map(is_number, filled)):
-        return False
-    if len(filled) == 1:
-        return first and headings == ["word"] and not any(any(other[1:]) for other in below[:1])
-    if all(headings):
-        return len(set(headings)) > 1
-    if any(cell in known for cell in filled[1:]):
-        return False
-    if "frequency" in headings[1:] or "tag" in headings[1:] or sum(map(bool, headings)) > 1:
-        return True
-    # Headings of the user's own show by standing, as text, above a column of numbers.
-    return len(below) > 1 and any(
-        cell[:1].isalpha()
-        and not cell.isupper()
-        and all(len(other) == len(row) and is_number(other[index]) for other in below)
-        for index, cell in enumerate(row)
-    )

@@ -1,0 +1,74 @@
+import logging
+
+import pytest
+
+from latticener.config.lexicon import LexiconConfig, TextConfig
+from latticener.errors import InputError
+from latticener.lexicon import build_lexicon
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_lists(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {
+        "typed.txt": "杭州\t5\tloc\n青禾云\t\tORG\nＡ４纸\t2\tn\n龙井\t\tTEA\n",
+        "plain.txt": "a5纸\n杭州\n西湖\n",
+        "words.vec": "2 3\n西湖 0.1 0.2 0.3\n钱塘江 1 2 3\n",
+    }.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+
+
+def build(sources, entity_types=("LOC", "ORG")):
+    return build_lexicon(LexiconConfig(sources=sources), TextConfig(), entity_types)
+
+
+def describe(lexicon, word):
+    (i,) = lexicon.ids([word])
+    assert i >= 0
+    tag, label = lexicon.tag_names[lexicon.tags[i]], lexicon.label_names[lexicon.labels[i]]
+    return lexicon.frequencies[i], tag, label
+
+
+def test_sources_merge_and_each_is_accounted_for(caplog):
+    with caplog.at_level(logging.INFO):
+        lexicon = build(["typed.txt", "plain.txt", "words.vec"])
+    assert set(lexicon) == {"杭州", "青禾云", "a0纸", "龙井", "西湖", "钱塘江"}
+    assert describe(lexicon, "杭州") == (5, "", "LOC")
+    assert describe(lexicon, "A3纸") == (2, "n", "")
+    assert describe(lexicon, "龙井") == (0, "TEA", "")
+    for line in ["typed.txt: 4", "plain.txt: 3", "words.vec: 2", "6 words, after merging 3"]:
+        assert line in caplog.text
+    assert "2 entries have an entity type" in caplog.text
+    assert "TEA will serve as plain tags" in caplog.text
+
+
+def test_a_sources_label_types_the_words_that_name_none():
+    lexicon = build([{"path": "typed.txt", "label": "org"}])
+    assert describe(lexicon, "杭州") == (5, "", "LOC")
+    assert describe(lexicon, "a4纸") == (2, "n", "ORG")
+    assert build([{"path": "plain.txt", "label": "X"}], ()).label_names == ("", "X")
+    with pytest.raises(InputError, match=r"plain.txt: its label, PLACE.*LOC, ORG"):
+        build([{"path": "plain.txt", "label": "PLACE"}])
+
+
+def test_jiebas_tags_are_never_entity_types():
+    lexicon = build_lexicon(LexiconConfig(), TextConfig(), {"NR", "NS", "NT"})
+    assert len(lexicon) > 340_000
+    assert describe(lexicon, "杭州")[1:] == ("ns", "")
+    assert not lexicon.labels.any()
+    assert [match.word for match in lexicon.match("长江大桥")] == ["长江", "长江大桥", "大桥"]
+
+
+def test_a_limit_keeps_jiebas_most_frequent_words():
+    lexicon = build([{"path": "jieba", "limit": 100}])
+    assert len(lexicon) == 100
+    assert "中国" in lexicon
+
+
+def test_no_sources_give_an_empty_lexicon():
+    assert build([]).match("杭州") == []
+
+
+def test_a_missing_file_is_named():
+    with pytest.raises(InputError, match=r"my/words.txt: there is no such file"):
+        build(["my/words.txt"])
