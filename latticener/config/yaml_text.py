@@ -67,7 +67,7 @@ def parse_yaml(text: str, fault: Fault) -> Parsed:
     # YAML allows tabs around a value and inside brackets, but PyYAML does not.
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")
-    lines = [re.sub(r"(?<=:)\t+|\t+(?=#)", " ", line).rstrip() for line in text.split("\n")]
+    lines = [re.sub(r"(?<=:)\t+|(?<!\t)\t++(?=#)", " ", line).rstrip() for line in text.split("\n")]
     for number, line in enumerate(lines, start=1):
         if line.lstrip().startswith("#"):
             lines[number - 1] = ""

@@ -1,6 +1,7 @@
 """What a source of words gives: entries, and a count of what it had to leave out."""
 
 import logging
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -48,13 +49,18 @@ class Entries:
         return map(Entry, self.words, self.frequencies, self.tags)
 
 
+def fold_tag(tag: str) -> str:
+    """The form in which `ORG`, `org` and `ＯＲＧ` are one."""
+    return unicodedata.normalize("NFKC", tag).casefold()
+
+
 def entity_types_of(tags: Iterable[str | None], entity_types: Collection[str]) -> dict[str, str]:
     """Map each of `tags` that names an entity type, in any letter case, to that type."""
-    folded = {name.casefold(): name for name in sorted(entity_types)}
+    folded = {fold_tag(name): name for name in sorted(entity_types)}
     return {
-        tag: tag if tag in entity_types else folded[tag.casefold()]
+        tag: tag if tag in entity_types else folded[fold_tag(tag)]
         for tag in set(tags)
-        if tag and tag.casefold() in folded
+        if tag and fold_tag(tag) in folded
     }
 
 

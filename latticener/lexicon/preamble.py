@@ -11,7 +11,7 @@ def find_preamble(rows: list[Row], after_gap: list[bool], known: KnownTags) -> t
     after_gap: for each row, whether it opens the file or follows an empty line.
     """
     has_fields = [any(is_number(cell) or cell in known for cell in row[1:]) for row in rows]
-    for place, row in enumerate(rows[:-1]):
+    for place, row in enumerate(rows):
         # A title may end in a year, so one row with a field does not rule out a plain header.
         fields_above, below = sum(has_fields[:place]), rows[place + 1 :]
         if (fields_above <= 1 and _is_plain_header(row)) or (
@@ -33,6 +33,8 @@ def _is_plain_header(row: Row) -> bool:
 
 def _is_header(row: Row, below: list[Row], after_gap: bool) -> bool:
     headings = [column_headed(cell) for cell in row if cell]
+    if not below:
+        return False
     if len(headings) == 1:
         return after_gap and headings == ["word"] and not any(below[0][1:])
     if "frequency" in headings[1:] or "tag" in headings[1:] or sum(map(bool, headings)) > 1:

@@ -1,7 +1,6 @@
 """Word-list lines whose columns are split by tabs, commas or the like."""
 
 import csv
-import math
 import re
 import sys
 from collections.abc import Sequence
@@ -44,20 +43,20 @@ def find_delimiters(sample: Sequence[str], known: KnownTags) -> str:
         lines = [line for line in lines if not split_cells(line, best)[1:]]
 
 
-def _evidence(delimiter: str, lines: list[str], total: int, known: KnownTags) -> float:
-    """How many counts and tags `delimiter` sets apart, or 0 if it is no delimiter here."""
+def _evidence(delimiter: str, lines: list[str], total: int, known: KnownTags) -> int:
+    """How many lines speak for `delimiter`, or 0 if it is no delimiter here."""
     rows = [split_cells(line, delimiter) for line in lines if delimiter in line]
     rows = [row for row in rows if row[1:]]
-    if not rows:
-        return 0
-    if delimiter == "\t":  # No entry holds a tab.
-        return math.inf
-    fields = [sum(is_number(cell) or cell in known for cell in row[1:]) for row in rows]
-    convincing = sum(count > 0 or not any(row[1:]) for count, row in zip(fields, rows, strict=True))
+    if not rows or delimiter == "\t":  # No entry holds a tab, so it needs no other evidence.
+        return len(rows)
+    convincing = sum(
+        not any(row[1:]) or any(is_number(cell) or cell in known for cell in row[1:])
+        for row in rows
+    )
     everywhere = len(rows) > 1 and len(rows) >= 0.8 * total
     # Chinese sayings hold a full-width comma too, but their second halves do not repeat.
     tabular = everywhere and (delimiter.isascii() or _repeats([row[-1] for row in rows]))
-    return 1 + sum(fields) if tabular or 2 * convincing >= len(rows) else 0
+    return max(convincing, 1) if tabular or 2 * convincing >= len(rows) else 0
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,12 @@ class TableLayout:
             key=lambda c: (c.heading != "word", bool(c.heading), c.numbers > 0.5, c.tags > 0.5),
             default=None,
         )
+        if "word" in headings.values() and (word is None or word.heading != "word"):
+            return cls(list(headings.values()).index("word"))  # The column is there, but empty.
         if word is None:
             return cls(0)
+        if word.types > 0.5 and not word.heading:
+            return cls(_ABSENT)  # Entity types, with no words beside them.
         others = [column for column in columns if column is not word]
         counts = [c for c in others if c.holds_frequencies(before_word=c.index < word.index)]
         counts.sort(key=lambda c: c.heading is None)

@@ -23,7 +23,7 @@ MAX_DIMENSIONS = 2**14
 MAX_ROW_LENGTH = 2**20
 
 _HEADER = re.compile(r"\s*([0-9]{1,12})\s+([0-9]{1,12})\s*")
-_NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf)", re.I)
+_NUMBER = re.compile(r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf)", re.I)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _EXPORT = "Export it as word2vec text, as gensim's save_word2vec_format does"

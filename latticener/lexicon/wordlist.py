@@ -19,9 +19,10 @@ logger = logging.getLogger("latticener")
 _SAMPLE_LINES = 2000
 _PREAMBLE_LINES = 10
 _MAX_LINES_IN_CELL = 20
-_NOT_AN_ENTRY = re.compile(rf'(?:#+|//)(?:\s.*)?|"?sep=."?|[\s"{DELIMITERS}]*')
+_NOT_AN_ENTRY = re.compile(rf'(?:#+|//)(?:\s.*)?|```\w*|"?sep=."?|[\s"{DELIMITERS}]*')
 _JSON = re.compile(r'[\[{]\s*(?:["\[{].*)?')
-_OPEN_QUOTE = re.compile(r'[\t,;]"(?:[^"]|"")*$')
+_OPEN_QUOTE = re.compile(r'(?:^|[\t,;])"(?:[^"]|"")*+$')
+_CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+"(?:[\t,;]|$)')
 
 
 def read_word_list(source: LexiconSource, entity_types: Collection[str], tally: Tally) -> Entries:
@@ -133,7 +134,7 @@ def _whole_rows(lines: list[str]) -> Iterator[str]:
     for line in lines:
         if held:
             held.append(line)
-            if line.count('"') % 2:
+            if _CLOSING_QUOTE.match(line):
                 yield from [" ".join(held)] + [""] * (len(held) - 1)
                 held = []
             elif len(held) > _MAX_LINES_IN_CELL:

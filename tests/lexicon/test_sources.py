@@ -11,7 +11,7 @@ from latticener.lexicon import build_lexicon
 def in_a_folder_with_lists(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in {
-        "typed.txt": "杭州\t5\tloc\n青禾云\t\tORG\nＡ４纸\t2\tn\n龙井\t\tTEA\n",
+        "typed.txt": "杭州\t5\tloc\n青禾云\t\tＯＲＧ\nＡ４纸\t2\tn\n龙井\t\tTEA\n",
         "plain.txt": "a5纸\n杭州\n西湖\n",
         "words.vec": "2 3\n西湖 0.1 0.2 0.3\n钱塘江 1 2 3\n",
     }.items():

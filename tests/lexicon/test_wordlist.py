@@ -123,6 +123,7 @@ def test_a_plain_list_keeps_its_lines_whole(read, words):
         ("Word list 2024\n\nword freq tag\n", "{0} {1} {2}"),
         ("自定义词表\n\n", "{0}\t{1}\t{2}"),
         ("自定义词表,,\n,,\n", "{0},{1},{2}"),
+        ("```csv\n", "{0},{1},{2}"),
         ("sep=;\n", "{0};{1};{2}"),
         ("# my words, by hand\n\n", "{0} {1} {2}"),
     ],
@@ -158,6 +159,14 @@ def test_one_typed_entry_among_thousands_keeps_its_type(read, template):
     entries = read("\n".join(lines))
     assert entries[1001] == Entry("青禾云", 7, "ORG")
     assert entries[-1] == Entry("词4499", 5 * ("5" in template))
+
+
+def test_a_cell_may_hold_a_line_break_or_a_tab(read):
+    assert read('"Blue\nOak",7,ORG\nRed\tOak,5,ORG\n杭州,9,ns\n') == [
+        Entry("Blue Oak", 7, "ORG"),
+        Entry("Red\tOak", 5, "ORG"),
+        Entry("杭州", 9, "ns"),
+    ]
 
 
 def test_tags_of_the_users_own(read):
@@ -236,6 +245,9 @@ def test_standard_input(monkeypatch):
     [
         ("", "no words"),
         ("\n# nothing yet\n", "no words"),
+        ("word,frequency,type\n", "no words"),
+        ("word,frequency,type\n,5,BRANDS\n,7,TEA\n", "no words"),
+        ("5\tORG\n7\tLOC\n", "no words"),
         ("长" * 300, "at most 255"),
         ('["南京", "杭州"]', "JSON"),
         ('{"text": "南京"}\n', "JSON"),
