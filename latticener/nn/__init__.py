@@ -1,0 +1,9 @@
+"""Modules to use in your own PyTorch models."""
+
+from latticener.nn.bptt import BPTTLSTM
+from latticener.nn.cells import MultiInputLSTMCell, WordLSTMCell
+from latticener.nn.heads import CRF
+from latticener.nn.lattice import LatticeLSTM
+from latticener.ops.lattice.graph import Lattice
+
+__all__ = ["BPTTLSTM", "CRF", "Lattice", "LatticeLSTM", "MultiInputLSTMCell", "WordLSTMCell"]

@@ -52,3 +52,10 @@ def pad(packed: Tensor, offsets: np.ndarray, time: int) -> Tensor:
     rows = to_device(padded_rows(offsets, time), packed.device)
     padded = packed.new_zeros(sentences * time, *rest).index_copy(0, rows, packed)
     return padded.view(sentences, time, *rest)
+
+
+def to_floats(tensor: Tensor) -> np.ndarray:
+    """A contiguous float32 array on the host, which shares the tensor's memory where it can."""
+    if tensor.dtype != torch.float32:
+        tensor = tensor.float()
+    return np.ascontiguousarray(tensor.numpy(force=True))

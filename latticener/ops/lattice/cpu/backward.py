@@ -1,0 +1,192 @@
+"""The hand-derived backward pass over one group of sentences, in one direction.
+
+`d_x` is the gradient of the loss with respect to `x`. Each gate's activation on the tape is replaced
+by the gradient of the product that it came from, so a tape serves once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latticener.ops.cpu.compiling import allocating, inline, inner, kernel
+from latticener.ops.cpu.functions import add, clear, copy, exp, tanh
+from latticener.ops.cpu.matmul import matrix, multiply, multiply_transposed
+from latticener.ops.cpu.simd import Vector, lanes, vector
+from latticener.ops.lattice.cpu.forward import Tape, cell_row, layers_at
+from latticener.ops.lattice.cpu.layers import Layer, Parameters, thirds, transposed
+from latticener.ops.lattice.cpu.schedule import recent
+
+
+class Flow(NamedTuple):
+    """Gradients on their way back.
+
+    Attributes:
+        h, c: [memory * sentences, hidden], sums for the states that the pass has yet to reach.
+        char, word, alpha: [rows of one step, hidden + in], for each layer's inputs.
+    """
+
+    h: np.ndarray
+    c: np.ndarray
+    char: np.ndarray
+    word: np.ndarray
+    alpha: np.ndarray
+
+
+@kernel
+def backward(
+    tape: Tape,
+    direction: int,
+    parameters: tuple[Parameters, Parameters, Parameters],
+    d_states: np.ndarray,
+    d_chars: np.ndarray,
+    d_words: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Fill this group's rows of `d_chars` and `d_words`, given [rows, directions, hidden].
+
+    Returns:
+        For each layer, the gradient of its stacked parameters: [hidden + in + 1, out].
+    """
+    schedule, hidden = tape.schedule, tape.c.shape[1]
+    d = Flow(
+        matrix(schedule.memory * schedule.sentences, hidden),
+        matrix(schedule.memory * schedule.sentences, hidden),
+        matrix(schedule.sentences, hidden + d_chars.shape[1]),
+        matrix(schedule.most_words, hidden + d_words.shape[1]),
+        matrix(schedule.most_words, hidden + d_chars.shape[1]),
+    )
+    char, word, alpha = parameters
+    weights = transposed(char), transposed(word), transposed(alpha)
+    _run(tape, d, weights, d_states[:, direction], d_chars, d_words)
+    return _d_parameters(tape.char), _d_parameters(tape.word), _d_parameters(tape.alpha)
+
+
+@allocating
+def _d_parameters(layer: Layer) -> np.ndarray:
+    out = matrix(layer.inputs.shape[1], layer.gates.shape[1])
+    multiply_transposed(layer.inputs, layer.gates, out)
+    return out
+
+
+@inner
+def _run(
+    tape: Tape,
+    d: Flow,
+    weights: tuple[np.ndarray, ...],
+    d_states: np.ndarray,
+    d_chars: np.ndarray,
+    d_words: np.ndarray,
+) -> None:
+    schedule, edges, hidden = tape.schedule, tape.schedule.edges, tape.c.shape[1]
+    char_weights, word_weights, alpha_weights = weights
+    for slot in range(len(d.h)):
+        clear(d.h[slot])
+        clear(d.c[slot])
+
+    for step in range(len(schedule.steps) - 2, -1, -1):
+        char, word, alpha, ends = layers_at(tape, step)
+        rows = schedule.rows[schedule.steps[step] : schedule.steps[step + 1]]
+        now, before = recent(schedule, step, 0), recent(schedule, step - 1, 0)
+
+        for rank, row in enumerate(rows):
+            gates, c, d_c = char.gates[rank], tape.c[cell_row(tape, step, rank)], d.c[now + rank]
+            _output(gates, c, d_states[row], d.h[now + rank], d_c)
+            if ends[rank] == ends[rank + 1]:
+                # The first step started from zeros, and its inputs still begin with some.
+                c_before = tape.c[cell_row(tape, step - 1, rank)] if step else char.inputs[rank]
+                _plain_cell(gates, c_before, d_c, d.c[before + rank])
+            else:
+                own = slice(ends[rank] - ends[0], ends[rank + 1] - ends[0])
+                _merging_cell(gates, alpha.gates[own], alpha.inputs[own], c, d_c, d.word[own])
+            clear(d_c)
+
+        multiply(char.gates, char_weights, d.char[: len(rows)])
+        multiply(alpha.gates, alpha_weights, d.alpha[: len(alpha.gates)])
+        for rank, row in enumerate(rows):
+            add(d.char[rank, :hidden], d.h[before + rank])
+            copy(d.char[rank, hidden:], d_chars[row])
+            for edge in range(ends[rank], ends[rank + 1]):
+                k, left = edge - ends[0], step - edges.distances[edge]
+                add(d.alpha[k, hidden:], d_chars[row])
+                # Until the next product, `d.word` holds the gradients of the words' cells.
+                add(d.alpha[k, :hidden], d.word[k])
+                d_source = d.c[recent(schedule, left, rank)]
+                _word_cell(word.gates[k], tape.c[cell_row(tape, left, rank)], d.word[k], d_source)
+
+        multiply(word.gates, word_weights, d.word[: len(word.gates)])
+        for rank in range(len(rows)):
+            for edge in range(ends[rank], ends[rank + 1]):
+                k, left = edge - ends[0], step - edges.distances[edge]
+                add(d.word[k, :hidden], d.h[recent(schedule, left, rank)])
+                copy(d.word[k, hidden:], d_words[edges.words[edge]])
+
+
+@inline
+def _sigmoid_slope(y: Vector) -> Vector:
+    return y * (1 - y)
+
+
+@inline
+def _tanh_slope(y: Vector) -> Vector:
+    return 1 - y * y
+
+
+@inline
+def _output(
+    gates: np.ndarray, c: np.ndarray, d_state: np.ndarray, d_h: np.ndarray, d_c: np.ndarray
+) -> None:
+    """h = o * tanh(c). Empties `d_h` for the step that will use its row next."""
+    _, o, _ = thirds(gates)
+    for u in lanes(len(c)):
+        d_output, squashed = d_state[u] + d_h[u], tanh(c[u])
+        d_c[u] += d_output * o[u] * _tanh_slope(squashed)
+        o[u] = d_output * squashed * _sigmoid_slope(o[u])
+        d_h[u] = vector(0)
+
+
+@inline
+def _plain_cell(
+    gates: np.ndarray, c_before: np.ndarray, d_c: np.ndarray, d_before: np.ndarray
+) -> None:
+    """c = (1 - i) * c_before + i * g"""
+    i, _, g = thirds(gates)
+    for u in lanes(len(d_c)):
+        d_before[u] += d_c[u] * (1 - i[u])
+        d_i, d_g = d_c[u] * (g[u] - c_before[u]), d_c[u] * i[u]
+        i[u], g[u] = d_i * _sigmoid_slope(i[u]), d_g * _tanh_slope(g[u])
+
+
+@inline
+def _merging_cell(
+    gates: np.ndarray,
+    alphas: np.ndarray,
+    c_words: np.ndarray,
+    c: np.ndarray,
+    d_c: np.ndarray,
+    d_c_words: np.ndarray,
+) -> None:
+    """c is a softmax-weighted mean, so each gate's gradient is its share of (its value - c)."""
+    i, _, g = thirds(gates)
+    for u in lanes(len(c)):
+        norm = own_weight = exp(i[u])
+        for k in range(len(alphas)):
+            weight = d_c_words[k][u] = exp(alphas[k][u])
+            norm += weight
+        d_mixed = d_c[u] / norm
+        for k in range(len(alphas)):
+            d_word = d_c_words[k][u] = d_mixed * d_c_words[k][u]
+            alphas[k][u] = d_word * (c_words[k][u] - c[u]) * _sigmoid_slope(alphas[k][u])
+        d_g = d_mixed * own_weight
+        i[u], g[u] = d_g * (g[u] - c[u]) * _sigmoid_slope(i[u]), d_g * _tanh_slope(g[u])
+
+
+@inline
+def _word_cell(
+    gates: np.ndarray, c_source: np.ndarray, d_c_word: np.ndarray, d_source: np.ndarray
+) -> None:
+    """c_word = f * c_source + i * g"""
+    f, i, g = thirds(gates)
+    for u in lanes(len(c_source)):
+        d_source[u] += d_c_word[u] * f[u]
+        d_f, d_i, d_g = d_c_word[u] * c_source[u], d_c_word[u] * g[u], d_c_word[u] * i[u]
+        f[u] = d_f * _sigmoid_slope(f[u])
+        i[u], g[u] = d_i * _sigmoid_slope(i[u]), d_g * _tanh_slope(g[u])
