@@ -71,15 +71,20 @@ def _suggest_key(path: KeyPath, schema: type[BaseModel]) -> str:
     if "." in name and (*block, *name.split(".")) in keys:
         outer, _, inner = name.partition(".")
         return f"In a file, write `{outer}:` and indent `{inner}:` below it"
-    if name not in siblings and (elsewhere := [_dotted(key) for key in keys if key[-1] == name]):
-        return f"Did you mean {' or '.join(elsewhere[:3])}? Check its block and its indentation"
-    initials = [key for key in siblings if name == "".join(part[:1] for part in key.split("_"))]
-    partial = [key for key in siblings if name in key.split("_")]
-    if nearest := get_close_matches(name, siblings, n=1) or initials or partial:
-        return f"Did you mean {_dotted((*block, nearest[0]))}?"
-    if far := get_close_matches(name, [key[-1] for key in keys], n=1, cutoff=0.8):
-        return f"Did you mean {next(_dotted(key) for key in keys if key[-1] == far[0])}?"
-    return f"The keys here are {', '.join(siblings)}"
+    elsewhere = [key for key in keys if key[-1] == name and name not in siblings]
+    nearest = get_close_matches(name, siblings, n=1) or [
+        key
+        for key in siblings
+        if name in key.split("_") or name == "".join(word[:1] for word in key.split("_"))
+    ]
+    far = get_close_matches(name, [key[-1] for key in keys], n=1, cutoff=0.8)
+    guesses = (
+        elsewhere[:3]
+        or [(*block, key) for key in nearest[:1]]
+        or [key for key in keys if key[-1] in far][:1]
+    )
+    question = f"Did you mean {' or '.join(map(_dotted, guesses))}? " if guesses else ""
+    return f"{question}The keys here are {', '.join(siblings)}"
 
 
 def _suggest_value(fault: Mapping[str, Any]) -> str:

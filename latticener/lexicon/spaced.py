@@ -23,14 +23,20 @@ class SpacedLayout:
     """
 
     def __init__(
-        self, sample: Sequence[str], known: KnownTags, columns: Sequence[Column] | None = None
+        self,
+        sample: Sequence[str],
+        known: KnownTags,
+        columns: Sequence[Column] | None,
+        in_a_table: bool,
     ) -> None:
-        self.doubts: list[str] = []
-        self._known, self._columns = known, columns
+        """`in_a_table` says that the file as a whole has a delimiter, though these lines do not."""
         rows = [line.split() for line in sample]
+        self.doubts: list[str] = []
+        self._known, self._in_a_table = known, in_a_table
+        self._columns = columns if columns or in_a_table else _leading_column(rows, known)
         candidates = [row for row in rows if row[1:] and self._could_be_tag(*row[-2:])]
-        self._maybe_tagged = 2 * len(candidates) >= len(rows)
-        self._tagged = self._maybe_tagged and self._bear_out_tags(candidates)
+        self._tagged = 2 * len(candidates) >= len(rows) and self._bear_out_tags(candidates)
+        self._maybe_tagged = 2 * sum(map(_has_suffix, rows)) > len(rows) and not in_a_table
         untagged = [row[:-1] if self._ends_in_tag(row) else row for row in rows]
         counted = [row for row in untagged if row[1:] and is_number(row[-1])]
         self._chinese_counted = sum(has_chinese(row[-2]) or is_number(row[-2]) for row in counted)
@@ -56,7 +62,7 @@ class SpacedLayout:
 
         if self._ends_in_tag(tokens):
             tag = tokens.pop()
-        elif has_chinese(tokens[-2]) and _looks_like_tag(tokens[-1]) and self._maybe_tagged:
+        elif self._maybe_tagged and _has_suffix(tokens):
             self.doubts.append(line)
         count = frequency_of(tokens[-1]) if tokens[1:] else None
         if count is not None and self._is_frequency(line, tokens, tag):
@@ -91,6 +97,10 @@ class SpacedLayout:
 
     def _is_frequency(self, line: str, tokens: list[str], tag: str | None) -> bool:
         before, number = tokens[-2:]
+        if self._in_a_table and tag is None:
+            if has_chinese(before):
+                self.doubts.append(line)
+            return False
         if self._always_counted or tag in PARTS_OF_SPEECH:
             return True
         if has_chinese(before) or (len(tokens) > 2 and is_number(before)):
@@ -112,6 +122,23 @@ class SpacedLayout:
                 fields[column] = tokens.pop(end)
         word = " ".join(tokens) if fields else line
         return word, frequency_of(fields.get("frequency", "")) or 0, fields.get("tag")
+
+
+def _leading_column(rows: list[list[str]], known: KnownTags) -> list[Column] | None:
+    """Recognise lists that put the count first, as `uniq -c` does, or the entity type."""
+    firsts = [row[0] for row in rows if row[1:]]
+    if len(firsts) == len(rows) > 1 and not all(is_number(row[-1]) for row in rows):
+        if all(map(is_number, firsts)):
+            return ["frequency", "word"]
+        if all(map(known.is_type, firsts)):
+            return ["tag", "word"]
+    return None
+
+
+def _has_suffix(tokens: list[str]) -> bool:
+    """Whether a Chinese word, and perhaps a number, are followed by one more word."""
+    rest = tokens[:-2] if len(tokens) > 2 and is_number(tokens[-2]) else tokens[:-1]
+    return bool(rest) and has_chinese(rest[-1]) and tokens[-1][0].isalpha()
 
 
 def _looks_like_tag(token: str) -> bool:

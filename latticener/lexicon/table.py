@@ -12,7 +12,7 @@ from typing import Self
 from latticener.config.lexicon import Column
 from latticener.lexicon.fields import KnownTags, column_headed, frequency_of, is_number
 
-DELIMITERS = "\t;,|；，"
+DELIMITERS = "\t;,|；，:：/"
 PADDING = " \t\xa0\u3000\u200b\ufeff"
 
 _ABSENT = sys.maxsize  # The index of a column that no row is wide enough to have.
@@ -54,8 +54,10 @@ def _evidence(delimiter: str, lines: list[str], total: int, known: KnownTags) ->
         for row in rows
     )
     everywhere = len(rows) > 1 and len(rows) >= 0.8 * total
+    if delimiter in ":：/" and not everywhere:  # As in 12:30 and 24/7.
+        return 0
     # Chinese sayings hold a full-width comma too, but their second halves do not repeat.
-    tabular = everywhere and (delimiter.isascii() or _repeats([row[-1] for row in rows]))
+    tabular = everywhere and (delimiter in ";,|" or _repeats([row[-1] for row in rows]))
     return max(convincing, 1) if tabular or 2 * convincing >= len(rows) else 0
 
 

@@ -78,15 +78,16 @@ class _Parser:
     ) -> None:
         self._delimiters = "\t" if columns == ("word",) else delimiters
         rows = [_cells(line, self._delimiters) for line in sample]
+        delimited = [row for row in rows if row[1:]]
+        undelimited = [row[0] for row in rows if not row[1:]]
         self.table = (
-            TableLayout.told(columns)
-            if columns
-            else TableLayout.infer([row for row in rows if row[1:]], header, known)
+            TableLayout.told(columns) if columns else TableLayout.infer(delimited, header, known)
         )
         named = [column_headed(heading) or "skip" for heading in header]
         if not columns and not delimiters and "word" in named:
             columns = named
-        self.spaced = SpacedLayout([row[0] for row in rows if not row[1:]], known, columns)
+        in_a_table = len(delimited) > len(undelimited) or bool(delimiters and header)
+        self.spaced = SpacedLayout(undelimited, known, columns, in_a_table)
 
     def parse(self, line: str) -> tuple[str, int | None, str | None]:
         cells = _cells(line, self._delimiters)

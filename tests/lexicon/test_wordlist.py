@@ -10,6 +10,7 @@ from latticener.lexicon import Entry, read_entries
 from latticener.lexicon.entries import Tally
 from latticener.lexicon.wordlist import read_word_list
 
+FULL_COLUMNS = ["word", "frequency", "tag"]
 FULL = [
     Entry("青禾云", 1200, "ORG"),
     Entry("Model 3", 50, "PRODUCT"),
@@ -37,7 +38,7 @@ def table(template, entries=FULL):
 @pytest.mark.parametrize(
     "template",
     [
-        *(delimiter.join(["{0}", "{1}", "{2}"]) for delimiter in "\t,;|， \u3000"),
+        *(delimiter.join(["{0}", "{1}", "{2}"]) for delimiter in "\t,;|，:/ \u3000"),
         "{0} \t {1} \t {2} ",
         "{0}\t\t{1}\t\t{2}",
         "{0:<12}{1:>6}   {2}",
@@ -94,7 +95,17 @@ def test_lists_pasted_together_keep_their_own_delimiters(read):
 @pytest.mark.parametrize(
     "words",
     [
-        ["青禾云", "Model 3", "Blue Oak", "*ST青禾", "iPhone 15 Pro", "C#", "#话题#", "007"],
+        [
+            "青禾云",
+            "Model 3",
+            "Blue Oak",
+            "*ST青禾",
+            "iPhone 15 Pro",
+            "C#",
+            "#话题#",
+            "007",
+            "24/7",
+        ],
         ["Apple, Inc.", "南京", "10,000米", "杭州", "Warhammer 40,000", "AT&T"],
         ["一寸光阴一寸金，寸金难买寸光阴", "百闻不如一见，百见不如一干"],
         ["Blue Oak", "Red Oak", "White Oak", "Vitamin C", "Model X"],
@@ -169,6 +180,22 @@ def test_a_cell_may_hold_a_line_break_or_a_tab(read):
     ]
 
 
+def test_in_a_table_a_line_with_no_delimiter_is_one_word(read):
+    assert read("word,count\n杭州,5\nMate 60\n小米 14")[1:] == [Entry("Mate 60"), Entry("小米 14")]
+    assert read(table("{0}\t{1}") + "Mate 60\n小米 14\n")[-2:] == [
+        Entry("Mate 60"),
+        Entry("小米 14"),
+    ]
+
+
+def test_the_count_or_the_type_may_come_first(read):
+    assert read(table("{1:>7} {0}")) == [Entry(word, count) for word, count, _ in FULL]
+    assert read("ORG Blue Oak\nloc 杭州\n") == [
+        Entry("Blue Oak", 0, "ORG"),
+        Entry("杭州", 0, "loc"),
+    ]
+
+
 def test_tags_of_the_users_own(read):
     expected = [Entry("阿司匹林", 0, "药品"), Entry("布洛芬", 0, "药品"), Entry("感冒", 0, "疾病")]
     for delimiter in "\t,， ":
@@ -206,6 +233,8 @@ def test_thuocls_faults(tmp_path, caplog):
         ("南京\n杭州\n小米 14\n", 3, ["word"], Entry("小米 14")),
         ("南京 20\n杭州\nModel 3\n", 3, ["word", "frequency"], Entry("Model", 3)),
         ("apple 5\npear 3\n", 1, ["word", "frequency"], Entry("pear", 3)),
+        ("南京\t5\n杭州\t9\n小米 14\n", 3, ["word"], Entry("小米 14")),
+        ("头痛 5 Symptom\n感冒 9 Disease\n", 1, FULL_COLUMNS, Entry("感冒", 9, "Disease")),
         ("奥迪 TT\n本田 CRV\n", 1, ["word", "tag"], Entry("本田", 0, "CRV")),
     ],
 )
