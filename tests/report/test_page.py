@@ -1,0 +1,102 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from latticener.document import Document, Entity
+from latticener.explanation.drawing import draw_lattice
+from latticener.report import cases, charts, tables
+from latticener.report.page import render_report
+from latticener.scoring import score
+from latticener.scoring.breakdown import find_mistakes
+from latticener.tagging.calibration import calibration_error
+from latticener.tagging.tagger import Tagger
+from tests import toy
+from tests.scoring.test_breakdown import random_documents
+
+
+def report(tagger, gold):
+    return render_report(tagger, gold, tagger._tag(gold), model="model", data="data")
+
+
+def test_the_confusion_table_accounts_for_every_gold_entity():
+    gold, predicted = random_documents(1), random_documents(2)
+    scores = score(gold, predicted)
+
+    rows = tables.confusions(scores, find_mistakes(gold, predicted))
+
+    for label, counts in scores.labels.items():
+        row = rows[label]
+        assert row.taken_for[label] == counts.correct
+        assert row.taken_for.total() + row.wrong_boundary + row.missed == counts.gold
+
+
+def test_seen_means_an_entity_in_training(tagger):
+    entities = Entity(0, 2, "LOC", "杭州"), Entity(3, 5, "LOC", "火星")
+    gold, predicted = Document("杭州和火星", entities), Document("杭州和火星", entities[:1])
+    groups = tables.by_novelty(tagger, [gold], [predicted])
+    assert (groups["seen"].recall, groups["unseen"].recall, groups["unseen"].gold) == (1, 0, 1)
+
+
+def test_the_bins_are_those_of_the_calibration_error():
+    rng = np.random.default_rng(0)
+    scores, correct = np.append(rng.random(98), [0, 1]), rng.random(100) < 0.7
+    gaps = [b.entities * abs(b.mean_score - b.accuracy) for b in tables.score_bins(scores, correct)]
+    assert sum(gaps) / 100 == pytest.approx(calibration_error(scores, correct))
+
+
+@pytest.mark.parametrize("values", [[0], [1], [100, 100], [0.003, 0.04], [1, 250], [93.2, 96.1]])
+def test_an_axis_covers_its_values_with_a_few_ticks(values):
+    axis = charts.Axis.covering("", values, smallest_step=0.01)
+    assert 2 <= len(axis.ticks) <= 8
+    assert all(0 <= round(axis.share(value), 9) <= 1 for value in values)
+
+
+def test_a_lattice_is_the_one_that_the_model_used(tagger):
+    gold = [Document("张伟在杭州工作。", (Entity(5, 7, "ORG", "工作"),))]
+    predicted = tagger._tag(gold)
+    first, *_ = cases.cases(tagger, gold, predicted, find_mistakes(gold, predicted))
+    assert first.lattice == draw_lattice(tagger.explain(gold[0].text), tagger.labels)
+
+
+def test_both_sides_of_a_case_show_the_same_text_whatever_overlaps(tagger, monkeypatch):
+    monkeypatch.setattr(cases, "MAX_DRAWN", 0)
+    monkeypatch.setattr(cases, "CONTEXT", 1)
+    gold, predicted = random_documents(1), random_documents(2)
+
+    for case in cases.cases(tagger, gold, predicted, find_mistakes(gold, predicted)):
+        for pieces, focus in (
+            (case.gold, case.mistake.gold),
+            (case.predicted, case.mistake.predicted),
+        ):
+            assert "".join(piece.text for piece in pieces).strip("…") == case.text
+            assert focus is None or (focus.text, focus) in pieces
+
+
+def test_the_page_is_bounded_for_a_book_with_many_errors_and_types(tagger, monkeypatch):
+    monkeypatch.setattr(cases, "MAX_LISTED", 20)
+    monkeypatch.setattr(cases, "MAX_DRAWN", 2)
+    monkeypatch.setattr(tables, "MAX_TYPES", 10)
+    text = "张伟在杭州工作。" * 1500
+    spans = [(0, len(text)), *((start, start + 2) for start in range(5, len(text), 8))]
+    entities = tuple(Entity(a, b, f"{a}{'型' * 500}", text[a:b]) for a, b in spans)
+
+    html = report(tagger, [Document(text, entities)])
+
+    assert len(html) < 250_000
+    assert "more than 20 errors" in html
+    assert "the 10 commonest" in html
+    assert 2 <= html.count("<details>") <= 8
+
+
+def test_nothing_to_show_is_said_in_words(tagger):
+    html = report(Tagger(replace(tagger._model, history=())), [Document("")])
+    assert all(s in html for s in ("made no errors", "no scores to check", "no record of its"))
+
+
+def test_the_page_holds_no_unprintable_character_and_no_broken_number(tagger):
+    text = "杭\ud800州\0\u202e"
+    odd = Document(text, (Entity(0, 5, "\udfff", text),), path="\udcff.txt")
+    html = report(tagger, [odd, *toy.sentences(5, seed=0)])
+    assert not re.search("[\0\u202e\ud800-\udfff]|\\b(nan|inf|None)\\b", html)
