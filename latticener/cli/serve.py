@@ -1,0 +1,49 @@
+"""Serve a model over HTTP, with a page to try it on."""
+
+import argparse
+
+from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
+from latticener.errors import InputError, import_extra
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_tagger_arguments(parser)
+    add = parser.add_argument
+    add("--encoding", help="of --words, such as gb18030 or utf-16 (default: utf-8)")
+    add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    add("--port", type=int, default=8000, help="0 takes any free one (default: %(default)s)")
+    add(
+        "--max-body",
+        type=int,
+        default=2**20,
+        metavar="BYTES",
+        help="a larger request gets 413 (default: %(default)s)",
+    )
+    add(
+        "--max-queue",
+        type=int,
+        default=256,
+        metavar="N",
+        help="with this many requests waiting, the next gets 503 (default: %(default)s)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not 0 <= arguments.port < 2**16:
+        raise InputError(f"--port cannot be {arguments.port}", "Give a number from 0 to 65535")
+    for flag, value in ("--max-body", arguments.max_body), ("--max-queue", arguments.max_queue):
+        if value < 1:
+            raise InputError(f"{flag} cannot be {value}", "Give 1 or more")
+    for package in "fastapi", "uvicorn":
+        import_extra(package, "serve")
+    from latticener.serve.listening import bind, serve
+
+    # The address comes first, so that one in use is refused without the wait for torch.
+    with bind(arguments.host, arguments.port) as listener:
+        from latticener.serve.answers import warm_up
+        from latticener.serve.app import create_app
+
+        tagger = open_tagger(arguments)
+        warm_up(tagger)
+        app = create_app(tagger, max_body=arguments.max_body, max_queue=arguments.max_queue)
+        serve(app, listener)

@@ -1,0 +1,71 @@
+"""The server's socket, and its life from the first request to the last."""
+
+import errno
+import logging
+import os
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from latticener.errors import InputError
+
+logger = logging.getLogger("latticener")
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Take the address, but refuse connections until `serve`. Port 0 is any that is free."""
+    with _explaining_failure(host, port):
+        # IPv4 sorts first, which is what most clients mean by localhost.
+        *kind, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        listener = socket.socket(*kind)
+        try:
+            if os.name == "posix":  # So that a restart need not wait. Windows would share the port.
+                listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind(address)
+        except OSError:
+            listener.close()
+            raise
+    return listener
+
+
+def serve(app: ASGIApp, listener: socket.socket) -> None:
+    """Answer until SIGINT or SIGTERM, then finish the requests in flight and return."""
+    server = new_server(app)
+    host, port = listener.getsockname()[:2]
+    with _explaining_failure(host, port):
+        listener.listen(server.config.backlog)
+    # Once it has stopped, uvicorn raises the signal again for whichever handler was there before.
+    # With its own in that place, an orderly stop ends with status 0.
+    stops = signal.SIGINT, signal.SIGTERM
+    before = {number: signal.signal(number, server.handle_exit) for number in stops}
+    try:
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        logger.info(f"Serving on {url} (Ctrl-C stops it)")
+        server.run([listener])
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def new_server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off", ws="none")
+    return uvicorn.Server(config)
+
+
+@contextmanager
+def _explaining_failure(host: str, port: int) -> Iterator[None]:
+    host_remedy = "Give --host 127.0.0.1 for this machine alone, or 0.0.0.0 for every network"
+    try:
+        yield
+    except (socket.gaierror, UnicodeError) as error:
+        raise InputError(f"the host {host!r} is unknown", host_remedy) from error
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            remedy = "Stop the program that has it, or choose another with --port"
+            raise InputError(f"port {port} on {host} is already in use", remedy) from error
+        remedy = "Choose a --port above 1023" if error.errno == errno.EACCES else host_remedy
+        raise InputError(f"cannot listen on {host}:{port} ({error.strerror})", remedy) from error

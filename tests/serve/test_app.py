@@ -1,0 +1,174 @@
+import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+import latticener
+from latticener.document import Document
+from latticener.serve.batching import AbandonedError, Batcher
+from latticener.serve.queries import MAX_EXPLAINED
+from tests.serve.helpers import GatedTagger, ask, connect, running, wait_until
+
+TEXTS = ["张伟在杭州工作。", "", "😀 <b>李芳</b>\r\n去了北京\0"]
+LIMIT = 10_000
+
+
+@pytest.fixture(scope="module")
+def url(toy_model):
+    with running(latticener.load(toy_model, "cpu"), max_body=LIMIT) as url:
+        yield url
+
+
+def record(tagger, text, threshold=0.0):
+    expected = Document(text, tuple(tagger.predict(text, threshold=threshold))).to_json()
+    for entity in expected["entities"]:
+        entity["score"] = pytest.approx(entity["score"], abs=1e-4)
+    return expected
+
+
+def test_answers_are_the_records_of_predict(url, tagger):
+    expected = [record(tagger, text) for text in TEXTS]
+
+    assert expected[0]["entities"]
+    assert [ask(url, "/predict", {"text": text}).json for text in TEXTS] == expected
+    assert ask(url, "/predict", {"texts": TEXTS}).json == expected
+    assert ask(url, "/predict", {"texts": []}).json == []
+    assert ask(url, "/predict", '\ufeff{"text": ""}'.encode()).json == expected[1]
+
+
+def test_explain_gives_the_gates_and_their_picture(url, tagger):
+    answer = ask(url, "/explain", {"text": TEXTS[0]}).json
+
+    assert answer.pop("svg").startswith("<svg")
+    assert answer == tagger.explain(TEXTS[0]).to_json()
+    assert ask(url, "/explain", {"text": "a" * (MAX_EXPLAINED + 1)}).status == 422
+
+
+def test_health_states_the_limits_and_no_page_comes_from_elsewhere(url, tagger):
+    health = ask(url, "/health").json
+
+    assert (health["status"], health["labels"]) == ("ok", list(tagger.labels))
+    assert health["max_body"] == LIMIT
+    assert [ask(url, route).status for route in ("/docs", "/redoc")] == [404, 404]
+
+
+@pytest.mark.parametrize("route", ["/predict", "/explain"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"",
+        b"[]",
+        b"{}",
+        b"text=a",
+        b'{"text": 1}',
+        b'{"text": null}',
+        b'{"texts": "a"}',
+        b'{"texts": ["a", null]}',
+        b'{"text": "a", "texts": ["a"]}',
+        b'{"text": "a", "treshold": 0.5}',
+        *(b'{"text": "a", "threshold": %s}' % v for v in (b"2", b"NaN", b"true", b"9" * 5000)),
+        b'{"text": "\\ud800"}',
+        b'{"text": "a", "\\ud800": 1}',
+        '{"text": "杭州"}'.encode("gbk"),
+        b'{"text": "\xed\xa0\x80"}',
+        b'{"text": ' + b"[" * 4000 + b"]" * 4000 + b"}",
+    ],
+    ids=lambda body: ascii(body[:36]),
+)
+def test_a_malformed_body_gets_422_and_a_short_remedy(url, route, body):
+    response = ask(url, route, body)
+    assert response.status == 422
+    assert 'Send {"text": "..."}' in response.json["detail"][:200]
+
+
+def test_the_body_limit_is_exact(url):
+    body = b'{"text": ""}'.ljust(LIMIT)
+    assert [ask(url, "/predict", sent).status for sent in (body, iter([body]))] == [200, 200]
+    assert [ask(url, "/predict", b).status for b in (body + b" ", iter([body, b" "]))] == [413, 413]
+
+
+def test_a_client_that_sends_everything_first_still_reads_its_413(url):
+    response = ask(url, "/predict", bytes(20_000_000))
+    assert response.status == 413
+    assert "10,000 bytes" in response.json["detail"]
+
+
+@pytest.mark.parametrize(
+    ("header", "start"),
+    [
+        (("Content-Length", str(10**12)), b""),
+        (("Transfer-Encoding", "chunked"), b"%x\r\n%s\r\n" % (LIMIT + 1, bytes(LIMIT + 1))),
+    ],
+    ids=["declared", "chunked"],
+)
+def test_413_comes_before_the_body_ends(url, header, start):
+    with closing(connect(url)) as connection:
+        connection.putrequest("POST", "/predict")
+        connection.putheader(*header)
+        connection.endheaders(start)
+        with connection.getresponse() as response:
+            assert response.status == 413
+
+
+def test_a_stalled_upload_gets_408(url, monkeypatch):
+    monkeypatch.setattr("latticener.serve.bodies.UPLOAD_SECONDS", 0)
+    with closing(connect(url)) as connection:
+        connection.request("POST", "/predict", b"{", {"Content-Length": "2"})
+        assert connection.getresponse().status == 408
+
+
+def test_waiting_requests_share_a_batch_and_a_full_queue_gets_503(tagger):
+    gated = GatedTagger(tagger)
+    bodies = [{"text": TEXTS[0]}, {"text": TEXTS[0], "threshold": 1}, {"text": "fail"}]
+    with running(gated, max_queue=3) as url, ThreadPoolExecutor(4) as pool:
+        first = pool.submit(ask, url, "/predict", {"text": TEXTS[2]})
+        wait_until(lambda: gated.batches)
+        waiting = [pool.submit(ask, url, "/predict", body) for body in bodies]
+        wait_until(lambda: ask(url, "/health").json["waiting"] == 3)  # While the model is busy.
+
+        refused = ask(url, "/predict", {"text": ""})
+        gated.gate.set()
+        plain, strict, failed = (future.result() for future in waiting)
+
+        assert (refused.status, refused.getheader("Retry-After")) == (503, "1")
+        assert sorted(gated.batches[1]) == sorted(body["text"] for body in bodies)
+        assert first.result().json == record(tagger, TEXTS[2])
+        assert plain.json == record(tagger, TEXTS[0])
+        assert strict.json == record(tagger, TEXTS[0], threshold=1) != plain.json
+        assert failed.status == 500
+        assert ask(url, "/predict", {"text": ""}).status == 200
+
+
+def test_no_work_is_spent_on_a_client_that_has_left(tagger):
+    gated = GatedTagger(tagger)
+    with running(gated) as url, ThreadPoolExecutor(1) as pool:
+        pool.submit(ask, url, "/predict", {"text": "first"})
+        wait_until(lambda: gated.batches)
+        with closing(connect(url)) as connection:
+            connection.request("POST", "/predict", json.dumps({"text": "left"}))
+            wait_until(lambda: ask(url, "/health").json["waiting"])
+        ask(url, "/health")  # By its answer, the server has seen the connection close.
+        gated.gate.set()
+        ask(url, "/predict", {"text": "last"})
+    assert gated.batches == [["first"], ["last"]]
+
+
+def test_batches_keep_order_and_size_and_a_large_item_goes_alone():
+    batches = []
+
+    def work(items):
+        batches.append(items)
+        return [-item for item in items]
+
+    async def submit_all(sizes):
+        batcher = Batcher(work, batch_size=10, max_waiting=9)
+        jobs = (batcher.submit(n, n, lambda n=n: asyncio.sleep(0, n == 1)) for n in sizes)
+        return await asyncio.gather(*jobs, return_exceptions=True)
+
+    *results, left = asyncio.run(submit_all([4, 6, 3, 50, 2, 1]))
+
+    assert batches == [[4, 6], [3], [50], [2]]
+    assert results == [-4, -6, -3, -50, -2]
+    assert isinstance(left, AbandonedError)
