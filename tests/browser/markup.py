@@ -1,0 +1,20 @@
+from dataclasses import replace
+
+from latticener.tagging.tagger import Tagger
+
+# Would end any element or attribute around it, and add an <i>, which neither page has.
+MARKUP = "\"'></script></svg><i>&lt;"
+
+
+def with_markup(tagger):
+    """The same model, with markup in every label and as a word."""
+    featuriser = replace(
+        tagger._model.featuriser, labels=tuple(label + MARKUP for label in tagger.labels)
+    )
+    edited = Tagger(replace(tagger._model, featuriser=featuriser))
+    edited.add_words(["<i>"])
+    return edited
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
