@@ -35,3 +35,15 @@ class Document:
 
     def to_json(self) -> dict[str, Any]:
         return {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
+
+
+@dataclass(frozen=True, slots=True)
+class Tagging:
+    """One way to tag a whole text, and its probability under the model."""
+
+    entities: list[Entity]
+    probability: float
+
+    def to_json(self) -> dict[str, Any]:
+        entities = [entity.to_json() for entity in self.entities]
+        return {"entities": entities, "probability": self.probability}

@@ -1,8 +1,10 @@
 """The errors that a user can put right. The command line prints them without a traceback."""
 
+from functools import partial
 from importlib import import_module
 from os import PathLike
 from types import ModuleType
+from typing import Any
 
 
 class LatticenerError(Exception):
@@ -21,9 +23,13 @@ class InputError(LatticenerError, ValueError):
         line: int | None = None,
     ) -> None:
         self.cause, self.remedy, self.path, self.line = cause, remedy, path, line
-        place = ", ".join(filter(None, [path and str(path), line and f"line {line}"]))
+        place = ", ".join(filter(None, [str(path or ""), f"line {line}" if line else ""]))
         sentences = " ".join(f"{part.rstrip('.')}." for part in (cause, remedy) if part)
         super().__init__(f"{place}: {sentences}" if place else sentences)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Processes pass errors to each other, and the default would repeat the place and remedy.
+        return partial(InputError, path=self.path, line=self.line), (self.cause, self.remedy)
 
 
 class TrainingError(LatticenerError):

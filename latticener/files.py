@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import sys
 import zlib
 from collections.abc import Iterator
@@ -98,7 +99,7 @@ def _open_source(path: AnyPath) -> AbstractContextManager[BinaryIO]:
         remedy = "Check the path; a relative one starts from the working directory"
         raise InputError("there is no such file", remedy, path=path) from error
     except (OSError, ValueError) as error:
-        if isinstance(error, OSError) and Path(path).is_dir():
+        if isinstance(error, OSError) and os.path.isdir(path):  # noqa: PTH112 (never raises)
             raise InputError("this is a folder", "Name a file in it", path=path) from error
         reason = getattr(error, "strerror", error)
         raise InputError(f"the file cannot be opened ({reason})", path=path) from error

@@ -74,3 +74,27 @@ def damaged(path: Path, reason: str) -> InputError:
     return InputError(
         f"the file is missing or damaged ({reason})", "Copy it again, or train again", path=path
     )
+
+
+def check_version(header: Any, newest: int, path: Path) -> None:
+    """Refuse a `header` that has no `format_version`, or one that this release cannot read."""
+    version = header.get("format_version") if isinstance(header, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise damaged(path, "it has no format version")
+    if version > newest:
+        raise InputError(
+            f"a newer latticener saved this in format version {version}, and this one reads up to "
+            f"version {newest}",
+            "Upgrade latticener",
+            path=path,
+        )
+
+
+def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """Undo `prefixed`, and leave out every other array."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}

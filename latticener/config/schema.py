@@ -1,22 +1,26 @@
-"""Every config key, with its default."""
+"""A whole config."""
 
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from latticener.config.data import DataConfig
 from latticener.config.lexicon import LexiconConfig, TextConfig, VectorsConfig
+from latticener.config.model import ModelConfig
 from latticener.config.section import Section
-
-
-class TrainConfig(Section):
-    epochs: int = 15
-    learning_rate: float = 4e-3
+from latticener.config.train import TrainConfig
 
 
 class Config(Section):
+    """Only `data` and `output` are required."""
+
     data: DataConfig
     output: Path
-    seed: int = 1
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
+    device: str = "auto"
     text: TextConfig = TextConfig()
     lexicon: LexiconConfig = LexiconConfig()
     vectors: VectorsConfig = VectorsConfig()
+    model: ModelConfig = ModelConfig()
     train: TrainConfig = TrainConfig()

@@ -125,6 +125,10 @@ class Lexicon:
         """The word with this id, in its normalised form."""
         return "".join(map(chr, self._trie.spell(word_id)))
 
+    def spellings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every word by id: their code points end to end, and their lengths `[words]`."""
+        return self._trie.spell_all()
+
     def to_arrays(self) -> tuple[Arrays, dict[str, Any]]:
         arrays = {
             "keys": self._trie.keys,

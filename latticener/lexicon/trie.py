@@ -115,6 +115,20 @@ class Trie:
             codes.append(key & _CODE_MASK)
         return codes[::-1]
 
+    def spell_all(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every word in the order of its id, as `build` takes them: `codes` and `lengths`."""
+        nodes, backward = self._word_nodes, []
+        lengths = np.zeros(len(nodes), dtype=np.int64)
+        while len(nodes):  # Ids go by length, so the words still being spelled are the last ones.
+            lengths[-len(nodes) :] += 1
+            parents, codes = np.divmod(self.keys[nodes], 1 << _CODE_BITS)
+            backward.append(codes)
+            nodes = parents[parents != _ROOT]
+        ends, spelled = lengths.cumsum(), np.empty(lengths.sum(), dtype=np.int32)
+        for depth, codes in enumerate(backward, 1):
+            spelled[ends[-len(codes) :] - depth] = codes
+        return spelled, lengths
+
     def _step(self, nodes: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the children that exist, and the indices of the walks that reached them."""
         wanted = nodes << _CODE_BITS | codes

@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from latticener.nn.layout import Layout
 from latticener.ops import bptt
 from latticener.ops.lattice.graph import Lattice
-from latticener.ops.packing import Lengths, offsets_of, pack, pad
+from latticener.ops.packing import Lengths, pack, pad
 
 
 class BPTTLSTM(nn.Module):
@@ -60,22 +61,8 @@ class BPTTLSTM(nn.Module):
         Returns:
             [rows, output], or [batch, time, output] with zeros past the end of each sentence.
         """
-        if inputs.dim() not in (2, 3) or inputs.shape[-1] != self.input_size:
-            raise ValueError(
-                f"inputs must be [rows, {self.input_size}] or [batch, time, {self.input_size}], "
-                f"not {list(inputs.shape)}"
-            )
-        padded = inputs.dim() == 3
-        if lengths is None:
-            lengths = [inputs.shape[1]] * len(inputs) if padded else [len(inputs)]
-        offsets = lengths.offsets if isinstance(lengths, Lattice) else offsets_of(lengths)
-        if padded:
-            return pad(self._encode(pack(inputs, offsets), offsets), offsets, inputs.shape[1])
-        if len(inputs) != offsets[-1]:
-            raise ValueError(
-                f"the lengths add up to {offsets[-1]}, but inputs has shape {list(inputs.shape)}"
-            )
-        return self._encode(inputs, offsets)
+        layout = Layout.of("inputs", inputs, self.input_size, lengths)
+        return layout.unpack(self._encode(layout.pack(inputs), layout.offsets))
 
     def _encode(self, rows: Tensor, offsets: np.ndarray) -> Tensor:
         """[rows, input] -> [rows, output]"""

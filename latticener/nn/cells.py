@@ -1,4 +1,4 @@
-"""The two cells of a Lattice LSTM. Their parameters are named and shaped as the paper's authors'."""
+"""The two cells of a Lattice LSTM. Parameters are named and shaped as in the authors' code."""
 
 from collections.abc import Sequence
 

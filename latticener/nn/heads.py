@@ -119,9 +119,8 @@ class CRF(Head):
         if moves.is_cpu and moves.isneginf().any():  # A GPU would have to stop to check.
             row = int(moves.argmin())
             sentence = offsets.searchsorted(row, side="right") - 1
-            raise ValueError(
-                f"the tags of sentence {sentence} break the scheme at place {row - offsets[sentence]}"
-            )
+            place = row - offsets[sentence]
+            raise ValueError(f"the tags of sentence {sentence} break the scheme at place {place}")
         return moves
 
 

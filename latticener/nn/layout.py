@@ -24,9 +24,8 @@ class Layout:
         With no `lengths`, packed rows are one sentence, and every padded sentence is full.
         """
         if tensor.dim() not in (2, 3) or tensor.shape[-1] != width:
-            raise ValueError(
-                f"{name} must be [rows, {width}] or [batch, time, {width}], not {list(tensor.shape)}"
-            )
+            shapes = f"[rows, {width}] or [batch, time, {width}]"
+            raise ValueError(f"{name} must be {shapes}, not {list(tensor.shape)}")
         time = tensor.shape[1] if tensor.dim() == 3 else None
         if lengths is None:
             lengths = [len(tensor)] if time is None else [time] * len(tensor)

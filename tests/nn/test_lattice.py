@@ -8,6 +8,7 @@ from torch.testing import assert_close
 
 from latticener.nn import Lattice, LatticeLSTM, MultiInputLSTMCell, WordLSTMCell
 from latticener.ops.cpu import threads
+from latticener.ops.lattice.cpu import backward, forward
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "fixtures/golden/lattice.json").read_text("utf-8"))
 DIRECTIONS = ["forward", "backward"]
@@ -77,7 +78,7 @@ def random_lattice(rng, lengths, density):
 def random_case(seed, lengths=None, density=None, hidden=None):
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    lengths = lengths or rng.integers(0, 9, rng.integers(1, 12)).tolist() + [1]
+    lengths = lengths or [*rng.integers(0, 9, rng.integers(1, 12)).tolist(), 1]
     lattice = random_lattice(rng, lengths, rng.choice([0, 0.5, 4]) if density is None else density)
     input_size, word_size, hidden_size = rng.choice([1, 3, 16, 17, 50], 3).tolist()
     encoder = LatticeLSTM(
@@ -98,7 +99,7 @@ def random_case(seed, lengths=None, density=None, hidden=None):
 def assert_twins(encoder, chars, words, lattice):
     d_states = torch.randn(len(chars), encoder.output_size)
     results = []
-    for encoder.backend in ("reference", "cpu"):  # noqa: B020
+    for encoder.backend in ("reference", "cpu"):
         states = encoder(chars, words, lattice)
         inputs = chars, words, *encoder.parameters()
         gradients = torch.autograd.grad(states, inputs, d_states, materialize_grads=True)
@@ -119,6 +120,12 @@ def test_fused_equals_reference_on_random_lattices(seed, set_threads):
 )
 def test_fused_equals_reference_at_the_extremes(lengths, density, hidden):
     assert_twins(*random_case(1, lengths, density, hidden))
+
+
+def test_no_shape_needs_a_compile_of_its_own():
+    for case in ([1], 0, 16), ([2], 1, 48), ([5, 3], 1, 15):
+        assert_twins(*random_case(1, *case))
+    assert len(forward.signatures) == len(backward.signatures) == 1
 
 
 def test_runs_on_plain_threads_where_openmp_is_out_of_reach(monkeypatch, set_threads):

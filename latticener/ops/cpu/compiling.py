@@ -1,8 +1,10 @@
 """How kernels are compiled: by numba, on first use, and then kept on disk."""
 
 import logging
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -12,11 +14,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 logger = logging.getLogger("latticener")
 
+_SOURCES = zlib.crc32(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/cpu/*.py")))
+)
 _INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
+    # numba names a cached kernel after the function, and would miss a change in another file.
+    function.__qualname__ += f"_{_SOURCES:08x}"
     compiled = njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     with suppress(RuntimeError):  # Nowhere to write, so each process compiles for itself.
         compiled.enable_caching()

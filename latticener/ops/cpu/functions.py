@@ -5,7 +5,16 @@ import math
 import numpy as np
 
 from latticener.ops.cpu.compiling import inline
-from latticener.ops.cpu.simd import FRACTION_BITS, Vector, if_less, lanes, lower_bits, or_bits, raise_bits, vector
+from latticener.ops.cpu.simd import (
+    FRACTION_BITS,
+    Vector,
+    if_less,
+    lanes,
+    lower_bits,
+    or_bits,
+    raise_bits,
+    vector,
+)
 
 _LN2 = math.log(2)
 _EXPONENT_BIAS = 127

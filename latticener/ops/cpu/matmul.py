@@ -31,9 +31,12 @@ def _aligned(size: int) -> np.ndarray:
 
 @allocating
 def matrix(rows: int, columns: int) -> np.ndarray:
-    """An unfilled [rows, columns], with room after each row for a product's last whole vector."""
+    """An unfilled [rows, columns], with room after each row for a product's last whole vector.
+
+    There is always some room, or numba would see a contiguous array and compile for it again.
+    """
     # An odd number of cache lines keeps a column from falling into a few sets of the cache.
-    stride = (-(-columns // _LINE) | 1) * _LINE
+    stride = (columns // _LINE + 1 | 1) * _LINE
     return _aligned(rows * stride).reshape(rows, stride)[:, :columns]
 
 

@@ -108,6 +108,11 @@ def if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> An
     return _lanewise(emit, left, right, then, otherwise)
 
 
+@intrinsic
+def sqrt(typing: Any, x: Any) -> Any:
+    return _lanewise(lambda builder, x: call(builder, f"llvm.sqrt.v{LANES}f32", FLOATS, x), x)
+
+
 def _across_lanes(combine: Callable[..., ir.Value], kind: Any) -> Any:
     def emit(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
         for step in reversed(range(LANES.bit_length() - 1)):

@@ -1,8 +1,8 @@
 """The forward algorithm, its gradient and Viterbi, in log space, a vector of tags at a time.
 
-`incoming[t, j]` sums (or for Viterbi, maximises) the paths that arrive at tag `j` of row `t`, before
-its emission. `alpha` adds the emission, and is shifted to peak at 0 so that long sentences keep
-their precision. The tag axis is padded to whole vectors with tags that no path reaches.
+`incoming[t, j]` sums (or for Viterbi, maximises) the paths that arrive at tag `j` of row `t`,
+before its emission. `alpha` adds the emission, and is shifted to peak at 0 so that long sentences
+keep their precision. The tag axis is padded to whole vectors with tags that no path reaches.
 """
 
 from typing import NamedTuple
@@ -77,8 +77,7 @@ def _emit(incoming: np.ndarray, emissions: np.ndarray, alpha: np.ndarray) -> flo
 
 @inline
 def _advance(table: Table, alpha: np.ndarray, incoming: np.ndarray, best_only: bool) -> None:
-    block = 0
-    for u in lanes(len(incoming)):
+    for block, u in enumerate(lanes(len(incoming))):
         sources = table.sources[block, : table.counts[block]]
         best = vector(-np.inf)
         for source in sources:
@@ -89,14 +88,13 @@ def _advance(table: Table, alpha: np.ndarray, incoming: np.ndarray, best_only: b
                 total += exp(alpha[source] + table.transitions[source][u] - shift)
             best += log(maximum(total, 1.0))
         incoming[u] = best
-        block += 1
 
 
 @inner
 def _sweep(
     table: Table, emissions: np.ndarray, incoming: np.ndarray, alpha: np.ndarray, best_only: bool
 ) -> float:
-    """Read one sentence. Leaves the last `alpha` with the end scores added, and returns its shift."""
+    """Read one sentence. Leaves the last `alpha` plus the end scores, and returns its shift."""
     copy(table.start, incoming[0])
     shift = np.float64(_emit(incoming[0], emissions[0], alpha))
     for row in range(1, len(emissions)):
@@ -123,7 +121,7 @@ def forward(
     incoming: np.ndarray,
     log_z: np.ndarray,
 ) -> None:
-    """Fill `incoming` [rows, padded tags] and `log_z` [sentences] for the sentences of `offsets`."""
+    """Fill `incoming` [rows, padded tags] and `log_z` [sentences] for these sentences."""
     table, alpha = _table(chain, incoming.shape[1]), _floats(1, incoming.shape[1], 0.0)[0]
     for sentence in range(len(offsets) - 1):
         rows = slice(offsets[sentence], offsets[sentence + 1])
@@ -176,15 +174,14 @@ def _unwind(
             break
         _emit(incoming[row - 1], emissions[row - 1], alpha)
         clear(earlier)
-        block, totals = 0, vector(0)
-        for u in lanes(len(alpha)):
+        totals = vector(0)
+        for block, u in enumerate(lanes(len(alpha))):
             came_in = maximum(incoming[row][u], _FLOOR)
             for source in table.sources[block, : table.counts[block]]:
                 pairs = marginals[u] * exp(alpha[source] + table.transitions[source][u] - came_in)
                 d_transitions[source][u] += weight * pairs
                 earlier[source] += sum_of_lanes(pairs)
                 totals += pairs
-            block += 1
         marginals, earlier, total = earlier, marginals, sum_of_lanes(totals)
 
 

@@ -1,7 +1,7 @@
 """The hand-derived backward pass over one group of sentences, in one direction.
 
-`d_x` is the gradient of the loss with respect to `x`. Each gate's activation on the tape is replaced
-by the gradient of the product that it came from, so a tape serves once.
+`d_x` is the gradient of the loss with respect to `x`. Each gate's activation on the tape is
+replaced by the gradient of the product that it came from, so a tape serves once.
 """
 
 from typing import NamedTuple
@@ -57,13 +57,18 @@ def backward(
     char, word, alpha = parameters
     weights = transposed(char), transposed(word), transposed(alpha)
     _run(tape, d, weights, d_states[:, direction], d_chars, d_words)
-    return _d_parameters(tape.char), _d_parameters(tape.word), _d_parameters(tape.alpha)
+    chars, words = len(schedule.rows), len(schedule.edges.words)
+    return (
+        _d_parameters(tape.char, chars),
+        _d_parameters(tape.word, words),
+        _d_parameters(tape.alpha, words),
+    )
 
 
 @allocating
-def _d_parameters(layer: Layer) -> np.ndarray:
+def _d_parameters(layer: Layer, slots: int) -> np.ndarray:
     out = matrix(layer.inputs.shape[1], layer.gates.shape[1])
-    multiply_transposed(layer.inputs, layer.gates, out)
+    multiply_transposed(layer.inputs[:slots], layer.gates[:slots], out)
     return out
 
 

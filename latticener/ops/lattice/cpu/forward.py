@@ -51,6 +51,8 @@ def forward(
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
+    # With fewer than two rows, a matrix would be contiguous after all.
+    char_slots, word_slots, cell_slots = max(char_slots, 2), max(word_slots, 2), max(cell_slots, 2)
     char, word, alpha = parameters
     tape = Tape(
         schedule,

@@ -1,4 +1,4 @@
-"""Each of the three affine maps as one product: `[state, input, 1] @ [weight_hh; weight_ih; bias]`."""
+"""Each affine map as one product: `[state, input, 1] @ [weight_hh; weight_ih; bias]`."""
 
 from typing import NamedTuple
 

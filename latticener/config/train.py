@@ -1,0 +1,33 @@
+"""The `train` block of a config."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from latticener.config.section import Section
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+
+
+class TrainConfig(Section):
+    """How the network learns. docs/config.md explains each key."""
+
+    epochs: PositiveInt | None = None
+    patience: PositiveInt | None = 10
+    batch_size: PositiveInt | None = None
+    bucket: PositiveInt | None = None
+    max_length: Annotated[int, Field(ge=10)] = 250
+    optimiser: Literal["adamw", "sgd"] = "adamw"
+    learning_rate: PositiveFloat = 6e-3
+    schedule: Literal["linear", "exponential", "constant"] = "constant"
+    decay: Annotated[float, Field(gt=0, le=1)] = 0.95
+    warmup: NonNegativeInt = 80
+    weight_decay: NonNegativeFloat = 0.05
+    clip: PositiveFloat | None = 5.0
+    averaging: Rate = 0.35
+    dropout: Rate | None = None
+    unknown_rate: Rate = 0.1
+    added_words: bool = True
+    start_from: Path | None = None
+    tensorboard: bool = False

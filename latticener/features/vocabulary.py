@@ -1,0 +1,80 @@
+"""Numbers for characters, bigrams and words, which are all keyed by a hash of their text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from latticener.features import kernels
+from latticener.nn.inputs import TableShape, Tokens
+from latticener.ops.packing import offsets_of
+from latticener.text.normalise import to_codes
+
+
+def keys_of(tokens: Sequence[str]) -> np.ndarray:
+    """The key of each normalised string, int64 [tokens]."""
+    offsets = offsets_of([len(token) for token in tokens])
+    return kernels.span_keys(to_codes("".join(tokens)).copy(), offsets[:-1], offsets[1:])
+
+
+class Index:
+    """Numbers distinct `keys` from 1, in the order given. Every other key is 0."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self.keys = np.array(keys, np.int64)
+        self._slots = np.zeros(4 << len(keys).bit_length(), np.int32)
+        kernels.fill_slots(self._slots, self.keys)
+
+    def __call__(self, keys: np.ndarray) -> np.ndarray:
+        return kernels.look_up(self._slots, self.keys, keys)
+
+
+@dataclass(frozen=True)
+class FixedVectors:
+    """Vectors that training does not change. Row 0 of `table` [1 + keys, size] is zero."""
+
+    index: Index
+    table: np.ndarray
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(Index(keys_of([])), np.zeros((1, 0), np.float32))
+
+    @classmethod
+    def of(cls, keys: np.ndarray, vectors: np.ndarray) -> Self:
+        """Scale each of `vectors` [keys, size] to unit length."""
+        table = np.zeros((1 + len(keys), vectors.shape[1]), np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+        np.divide(vectors, lengths, out=table[1:], where=lengths > 0)
+        return cls(Index(keys), table)
+
+    def __call__(self, keys: np.ndarray) -> np.ndarray:
+        return self.table.take(self.index(keys), axis=0)
+
+    def beside(self, other: Self) -> Self:
+        """Both vectors of every key, joined."""
+        keys = np.union1d(self.index.keys, other.index.keys)
+        return type(self)(
+            Index(keys), np.pad(np.hstack([self(keys), other(keys)]), [(1, 0), (0, 0)])
+        )
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The tokens of one kind that training saw, and those that have a fixed vector."""
+
+    learned: Index
+    fixed: FixedVectors
+
+    @property
+    def shape(self) -> TableShape:
+        return TableShape(1 + len(self.learned.keys), self.fixed.table.shape[1])
+
+    def __call__(self, keys: np.ndarray) -> Tokens:
+        return Tokens(self.learned(keys), self.fixed(keys))
+
+    def extended(self, keys: np.ndarray) -> Self:
+        """Learn these distinct keys too. Those already learned keep their ids."""
+        new = keys[self.learned(keys) == 0]
+        return type(self)(Index(np.concatenate([self.learned.keys, new])), self.fixed)

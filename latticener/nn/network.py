@@ -1,0 +1,49 @@
+"""The whole tagger: embedder, encoder, a linear layer and a head."""
+
+import torch
+from torch import Tensor, nn
+
+from latticener.config.model import ModelConfig
+from latticener.nn.bptt import BPTTLSTM
+from latticener.nn.dropout import Dropout
+from latticener.nn.embedder import Embedder
+from latticener.nn.heads import CRF, Head, Softmax
+from latticener.nn.inputs import Batch, InputShapes
+from latticener.nn.lattice import LatticeLSTM
+from latticener.nn.lstm import TorchLSTM
+from latticener.nn.tags import TagSet
+from latticener.storage import Arrays
+
+
+class Network(nn.Module):
+    def __init__(self, config: ModelConfig, shapes: InputShapes, tags: TagSet) -> None:
+        super().__init__()
+        self.embedder = Embedder(config, shapes)
+        self.encoder = _encoder(config, self.embedder.output_size)
+        self.dropout = Dropout(0.0)  # The rate belongs to a run, which sets it.
+        self.output = nn.Linear(2 * config.hidden_size, len(tags))
+        self.head: Head = (CRF if config.head == "crf" else Softmax)(tags.names())
+
+    def forward(self, batch: Batch) -> Tensor:
+        """The emissions, [rows, tags]."""
+        embedded, lattice = self.embedder(batch), batch.lattice
+        chars = self.dropout(embedded.chars)
+        if isinstance(self.encoder, LatticeLSTM):
+            states = self.encoder(chars, self.dropout(embedded.words), lattice)
+        else:
+            states = self.encoder(chars, lattice)
+        return self.output(self.dropout(states))
+
+    def to_arrays(self) -> Arrays:
+        return {name: weights.numpy(force=True) for name, weights in self.state_dict().items()}
+
+    def load_arrays(self, arrays: Arrays) -> None:
+        self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+
+
+def _encoder(config: ModelConfig, input_size: int) -> nn.Module:
+    if config.encoder == "lattice":
+        return LatticeLSTM(input_size, config.word_size, config.hidden_size)
+    if config.encoder == "bptt":
+        return BPTTLSTM(input_size, config.hidden_size, bidirectional=True)
+    return TorchLSTM(input_size, config.hidden_size)
