@@ -12,8 +12,9 @@ from latticener.text.split import without_overlaps
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def write_jsonl(document: Document, file: TextIO) -> None:
-    file.write(json.dumps(document.to_json(), ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+def write_jsonl(document: Document, file: TextIO, **more_keys: object) -> None:
+    record = json.dumps(document.to_json() | more_keys, ensure_ascii=False)
+    file.write(record.translate(_LINE_BREAKS) + "\n")
 
 
 def write_conll(document: Document, file: TextIO, scheme: str = "bio") -> None:

@@ -1,0 +1,63 @@
+"""Makes an entity's score the share of such entities that are right."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from latticener.document import Document
+
+_CERTAIN = 1 - 1e-4  # Beyond this, float32 marginals are mostly rounding.
+_NEWTON_STEPS = 50
+# Pulls toward no correction, which settles the fit on a dev set that is tiny or all right.
+_PRIOR = 2.0
+
+
+class Calibration(NamedTuple):
+    """Platt scaling: a straight line in log-odds. The default changes nothing."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def __call__(self, probabilities: np.ndarray) -> np.ndarray:
+        return _sigmoid(self.slope * _log_odds(probabilities) + self.intercept)
+
+    @classmethod
+    def fit(cls, probabilities: np.ndarray, correct: np.ndarray) -> Self:
+        """Maximise the likelihood of `correct` [entities], by Newton's method."""
+        inputs = np.stack([_log_odds(probabilities), np.ones(len(probabilities))], axis=1)
+        # The curvature is greatest at zero, so steps from there do not overshoot.
+        line, identity = np.zeros(2), np.array(cls())
+        for _ in range(_NEWTON_STEPS):
+            fitted = _sigmoid(inputs @ line)
+            gradient = inputs.T @ (fitted - correct) + _PRIOR * (line - identity)
+            curvature = (inputs.T * fitted * (1 - fitted)) @ inputs + _PRIOR * np.eye(2)
+            line -= np.linalg.solve(curvature, gradient)
+        return cls(*line.tolist()) if line[0] > 0 else cls()
+
+
+def outcomes(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each predicted entity's score, and whether it is right: two of [entities]."""
+    scores, correct = [], []
+    for truth, guess in zip(gold, predicted, strict=True):
+        spans = {entity.span for entity in truth.entities}
+        scores += [entity.score for entity in guess.entities]
+        correct += [entity.span in spans for entity in guess.entities]
+    return np.array(scores, np.float64), np.array(correct, bool)
+
+
+def calibration_error(scores: np.ndarray, correct: np.ndarray, bins: int = 10) -> float:
+    """The expected gap between score and accuracy, over bins of equal width."""
+    which = np.minimum(scores * bins, bins - 1).astype(np.int64)
+    return float(np.abs(np.bincount(which, scores - correct)).sum() / max(len(scores), 1))
+
+
+def _log_odds(probabilities: np.ndarray) -> np.ndarray:
+    clipped = np.clip(probabilities.astype(np.float64), 1 - _CERTAIN, _CERTAIN)
+    return np.log(clipped / (1 - clipped))
+
+
+def _sigmoid(x: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(x / 2)

@@ -1,0 +1,137 @@
+"""A model on disk: `model.json` says what it is, and `model.safetensors` holds the rest.
+
+Whatever training or `add_words` changes is in the second file, so that one rename updates it.
+"""
+
+import json
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from latticener.config.lexicon import TextConfig
+from latticener.config.model import ModelConfig
+from latticener.errors import InputError
+from latticener.features.featuriser import Featuriser
+from latticener.features.vocabulary import FixedVectors, Index, Vocabulary
+from latticener.lexicon import Lexicon
+from latticener.nn.inputs import KINDS
+from latticener.storage import (
+    Arrays,
+    check_version,
+    damaged,
+    prefixed,
+    read_arrays,
+    under,
+    write_arrays,
+    write_json,
+)
+from latticener.tagging.calibration import Calibration
+from latticener.tagging.model import Model, new_network
+from latticener.text.normalise import Normaliser
+from latticener.text.windows import Windowing
+
+FORMAT_VERSION = 1
+MANIFEST, CONTENTS = "model.json", "model.safetensors"
+
+
+def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
+    """Write the folder, or update this model's own. Replacing another takes `overwrite`."""
+    manifest, (arrays, details) = _manifest(model), _contents(model)
+    details["manifest"] = manifest
+    if folder.exists() and any(folder.iterdir()):
+        if not (folder / MANIFEST).exists():
+            raise InputError("the folder holds other files", "Name a new one", path=folder)
+        if not overwrite:
+            raise InputError("a model is there already", "Pass overwrite=True", path=folder)
+        same = _read_json(folder / MANIFEST) == manifest
+        write_arrays(folder / CONTENTS, arrays, details)
+        if not same:
+            write_json(folder / MANIFEST, manifest)
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.partial", dir=folder.parent) as parent:
+        draft = Path(parent, "model")
+        draft.mkdir()
+        write_arrays(draft / CONTENTS, arrays, details)
+        write_json(draft / MANIFEST, manifest)
+        if folder.exists():
+            folder.rmdir()
+        draft.rename(folder)
+
+
+def load_model(folder: Path) -> Model:
+    """Open a model folder, or the output folder of the run that made it."""
+    if (folder / "model" / MANIFEST).is_file():
+        folder /= "model"
+    if not (folder / MANIFEST).is_file() and not (folder / CONTENTS).is_file():
+        cause = f"there is no {MANIFEST} in it" if folder.is_dir() else "there is no such folder"
+        raise InputError(cause, "Name the `model` folder in a run's output", path=folder)
+    check_version(_read_json(folder / MANIFEST), FORMAT_VERSION, folder / MANIFEST)
+    arrays, details = read_arrays(folder / CONTENTS)
+    # The copy under the checksum is the one that counts.
+    manifest = details.get("manifest") if isinstance(details, dict) else None
+    check_version(manifest, FORMAT_VERSION, folder / CONTENTS)
+    return _model(manifest, arrays, details)
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise damaged(path, str(error)) from error
+
+
+def _manifest(model: Model) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "labels": list(model.featuriser.labels),
+        "text": model.featuriser.normaliser.config.model_dump(mode="json"),
+        "model": model.featuriser.config.model_dump(mode="json"),
+        "windowing": asdict(model.windowing),
+    }
+
+
+def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
+    featuriser = model.featuriser
+    lexicon, lexicon_details = featuriser.lexicon.to_arrays()
+    arrays = prefixed("lexicon", lexicon) | prefixed("network", model.network.to_arrays())
+    arrays["names"] = model.names.keys
+    for kind, vocabulary in featuriser.vocabularies.items():
+        arrays[f"{kind}.learned"] = vocabulary.learned.keys
+        arrays[f"{kind}.fixed"] = vocabulary.fixed.index.keys
+        arrays[f"{kind}.vectors"] = vocabulary.fixed.table
+    details = {
+        "lexicon": lexicon_details,
+        "added_words": dict(featuriser.added_words),
+        "calibration": model.calibration,
+        "history": model.history,
+    }
+    return arrays, details
+
+
+def _model(manifest: Any, arrays: Arrays, details: dict[str, Any]) -> Model:
+    def vocabulary(own: Arrays) -> Vocabulary:
+        return Vocabulary(Index(own["learned"]), FixedVectors(Index(own["fixed"]), own["vectors"]))
+
+    featuriser = Featuriser(
+        config=ModelConfig(**manifest["model"]),
+        normaliser=Normaliser(TextConfig(**manifest["text"])),
+        lexicon=Lexicon.from_arrays(under("lexicon", arrays), details["lexicon"]),
+        labels=tuple(manifest["labels"]),
+        vocabularies={kind: vocabulary(under(kind, arrays)) for kind in KINDS},
+        added_words=details["added_words"],
+    )
+    with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
+        network = new_network(featuriser)
+    network.load_arrays(under("network", arrays))
+    return Model(
+        featuriser,
+        network.eval(),
+        Windowing(**manifest["windowing"]),
+        Index(arrays["names"]),
+        Calibration(*details["calibration"]),
+        tuple(details["history"]),
+    )

@@ -1,0 +1,168 @@
+"""What users hold: a loaded model."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import overload
+
+import torch
+
+from latticener.document import Document, Entity, Tagging
+from latticener.errors import InputError
+from latticener.explanation import Explanation, WordWeight
+from latticener.features.vocabulary import keys_of
+from latticener.lexicon import Lexicon
+from latticener.nn.lattice import LatticeLSTM
+from latticener.ops.backends import choose_device
+from latticener.tagging.decoding import best_taggings, find_entities
+from latticener.tagging.folder import load_model, save_model
+from latticener.tagging.model import Model
+
+MAX_TAGGINGS = 100
+# For `n_best` and `explain`, which are made for looking closely. `predict` has no limit.
+MAX_DETAILED_LENGTH = 10_000
+
+
+def load(path: str | PathLike[str], device: str | torch.device = "auto") -> "Tagger":
+    """Open a model folder."""
+    model = load_model(Path(path))
+    model.network.to(choose_device(device))
+    return Tagger(model)
+
+
+class Tagger:
+    """Finds entities in text. Get one from `latticener.load`. Safe to share between threads."""
+
+    def __init__(self, model: Model) -> None:
+        # Never changed, only replaced, so each call works with one consistent model.
+        self._model = model
+        self._editing = threading.Lock()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The entity types that it can find."""
+        return self._model.featuriser.labels
+
+    @overload
+    def predict(self, text: str, *, threshold: float = 0.0) -> list[Entity]: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def predict(self, text: Iterable[str], *, threshold: float = 0.0) -> list[list[Entity]]: ...
+
+    def predict(
+        self, text: str | Iterable[str], *, threshold: float = 0.0
+    ) -> list[Entity] | list[list[Entity]]:
+        """The entities of a text, or a list of them for each of several texts.
+
+        Args:
+            threshold: leave out entities whose score is below this.
+        """
+        if not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
+        found = find_entities(self._model, _strings(text))
+        if threshold:
+            found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
+        return found[0] if isinstance(text, str) else found
+
+    def n_best(self, text: str, n: int = 3) -> list[Tagging]:
+        """Up to `n` different taggings of a text, the likeliest first."""
+        if not 1 <= n <= MAX_TAGGINGS:
+            raise InputError(f"the number of taggings must be from 1 to {MAX_TAGGINGS}, not {n}")
+        return best_taggings(self._model, _short(text), n)
+
+    @torch.inference_mode()
+    def explain(self, text: str) -> Explanation:
+        """The entities, and the gates of the lattice's words. Draws itself in a notebook."""
+        model, words = self._model, []
+        encoder = model.network.encoder
+        for window in model.windowing(_short(text)):
+            if not isinstance(encoder, LatticeLSTM):
+                break
+            batch = model.featuriser([text[window.start : window.end]])
+            shares = encoder._word_shares(*model.network.embedder(batch), batch.lattice)
+            starts, ends = batch.lattice.first + window.start, batch.lattice.last + window.start + 1
+            words += [
+                WordWeight(start, end, text[start:end], *share)
+                for start, end, share in zip(
+                    starts.tolist(), ends.tolist(), shares.T.tolist(), strict=True
+                )
+                if window.own_start <= start < window.own_end
+            ]
+        words.sort(key=lambda word: (word.start, word.end))
+        return Explanation(text, find_entities(model, [text])[0], words)
+
+    def add_words(
+        self, words: str | Iterable[str] | Mapping[str, str | None], label: str | None = None
+    ) -> None:
+        """Put names into the lattice, with no training. The context still decides what they are.
+
+        Args:
+            words: the names, or a mapping from each name to its type.
+            label: the type of the names that have none of their own. It may be left out.
+        """
+        own_labels = words if isinstance(words, Mapping) else {}
+        with self._editing:
+            featuriser = self._model.featuriser
+            if not featuriser.config.reads_words:
+                raise InputError(
+                    f"this model's {featuriser.config.encoder} encoder reads no words",
+                    "Train one with model.encoder: lattice",
+                )
+            new = {
+                featuriser.normaliser(word.strip()): self._known(own_labels.get(word) or label)
+                for word in _strings(words)
+                if word.strip()
+            }
+            Lexicon(new)  # Refuses a bad word now, and not at the next prediction.
+            edited = replace(featuriser, added_words={**featuriser.added_words, **new})
+            self._model = replace(self._model, featuriser=edited)
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a model folder, with the words that were added."""
+        save_model(self._model, Path(path), overwrite)
+
+    def _tag(self, documents: Iterable[Document]) -> list[Document]:
+        """The same documents with predicted entities in place of their own."""
+        documents = list(documents)
+        found = self.predict([document.text for document in documents])
+        return [replace(d, entities=tuple(own)) for d, own in zip(documents, found, strict=True)]
+
+    def _has_seen(self, names: list[str]) -> list[bool]:
+        """Whether each string was an entity in training."""
+        keys = keys_of([self._model.featuriser.normaliser(name) for name in names])
+        return (self._model.names(keys) > 0).tolist()
+
+    def _known(self, label: str | None) -> str | None:
+        if label is None or label in self.labels:
+            return label
+        for known in self.labels:
+            if known.casefold() == str(label).casefold():
+                return known
+        raise InputError(
+            f"this model has no entity type {label!r}",
+            f"Use one of {', '.join(self.labels)}, or teach it the type with train.start_from",
+        )
+
+    def __repr__(self) -> str:
+        return f"<Tagger for {', '.join(self.labels)}>"
+
+
+def _strings(texts: str | Iterable[str]) -> list[str]:
+    several = isinstance(texts, Iterable) and not isinstance(texts, str | bytes)
+    listed = list(texts) if several else [texts]
+    for index, text in enumerate(listed):
+        if not isinstance(text, str):
+            place = f" at index {index}" if several else ""
+            raise TypeError(f"expected a string, but got {type(text).__name__}{place}")
+    return listed  # type: ignore[return-value]
+
+
+def _short(text: str) -> str:
+    if len(_strings([text])[0]) > MAX_DETAILED_LENGTH:
+        raise InputError(
+            f"the text has {len(text):,} characters, and the limit here is {MAX_DETAILED_LENGTH:,}",
+            "Give a sentence or a paragraph at a time",
+        )
+    return text

@@ -1,0 +1,36 @@
+import pytest
+import torch
+
+import latticener
+from tests import toy
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_thread():
+    """Tiny tensors gain nothing from threads, and lose much on a busy machine."""
+    torch.set_num_threads(1)
+
+
+@pytest.fixture
+def set_threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+@pytest.fixture(scope="session")
+def toy_folder(tmp_path_factory):
+    """Holds the toy corpus as {train,dev,test}.jsonl, and a finished run in `run`. Read only."""
+    folder = tmp_path_factory.mktemp("toy")
+    latticener.train(toy.config(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_folder):
+    return toy_folder / "run" / "model"
+
+
+@pytest.fixture
+def tagger(toy_model):
+    return latticener.load(toy_model, device="cpu")
