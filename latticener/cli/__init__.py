@@ -14,7 +14,10 @@ from importlib import import_module
 from latticener import __version__
 from latticener.errors import InputError, LatticenerError
 
-COMMANDS: tuple[str, ...] = ()
+COMMANDS = (
+    *("train", "evaluate", "predict", "serve"),
+    *("init", "inspect", "convert", "score", "compare"),
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,10 @@
+# CLUENER (Xu et al. 2020), from your own copy under $LATTICENER_DATA. Needs the `vectors` extra.
+# Its test labels are not public, so its dev set is the test here, and dev comes from train.
+data:
+  name: cluener
+output: runs/cluener
+lexicon:
+  sources: [jieba, synonyms]
+vectors:
+  chars: {source: google-bert/bert-base-chinese, dimensions: 256}
+  words: synonyms

@@ -1,0 +1,49 @@
+"""The arguments of every command that runs a saved model."""
+
+import argparse
+import logging
+from typing import TYPE_CHECKING
+
+from latticener.errors import InputError
+
+if TYPE_CHECKING:
+    from latticener.tagging.tagger import Tagger
+
+logger = logging.getLogger("latticener")
+
+
+def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model folder, such as runs/mine/model")
+    parser.add_argument(
+        "--words",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="names to add to the lattice, one a line, each with its type if it is known",
+    )
+    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+
+
+def open_tagger(arguments: argparse.Namespace) -> "Tagger":
+    from latticener.lexicon import read_entries
+    from latticener.tagging.tagger import load
+
+    tagger = load(arguments.model, arguments.device)
+    for path in arguments.words:
+        entries = read_entries(path, arguments.encoding, entity_types=tagger.labels)
+        types = {label.casefold() for label in tagger.labels}
+        others = {entry.tag for entry in entries if entry.tag and entry.tag.casefold() not in types}
+        if others:
+            logger.warning(
+                f"{path}: the model has no entity type {', '.join(sorted(others)[:10])}, so those "
+                f"words are added with no type. Its types are {', '.join(tagger.labels)}."
+            )
+        # A word that is listed both with and without a type keeps the type.
+        typed = {
+            entry.word: entry.tag for entry in entries if entry.tag and entry.tag not in others
+        }
+        try:
+            tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed)
+        except InputError as error:
+            raise InputError(error.cause, error.remedy, path=path) from error
+    return tagger

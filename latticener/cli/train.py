@@ -1,0 +1,47 @@
+"""Train a model from a YAML config."""
+
+import argparse
+import re
+
+from latticener.cli.options import add_read_arguments, read_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("config", metavar="CONFIG", help="a YAML file, or a shipped config's name, such as resume")
+    add("overrides", nargs="*", metavar="KEY=VALUE", help="such as train.epochs=3")
+    add(
+        "--resume", action="store_true", help="go on from the last whole epoch in the output folder"
+    )
+    add("--overwrite", action="store_true", help="replace the run in the output folder")
+    add("--seeds", type=_seeds, metavar="1,2,3", help="train once for each, into OUTPUT/seed-N")
+    add_read_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from latticener.config.loading import load_config
+
+    config = load_config(arguments.config, arguments.overrides)
+    flags = read_options(arguments).model_dump(exclude_unset=True)
+    config = config.model_copy(update={"data": config.data.model_copy(update=flags)})
+
+    from latticener.training.run import run_once
+    from latticener.training.seeds import run_seeds, summary
+    from latticener.training.team import joined
+
+    with joined(config.device) as team:
+        if arguments.seeds:
+            metrics = run_seeds(
+                config, arguments.seeds, team, arguments.resume, arguments.overwrite
+            )
+        else:
+            metrics = run_once(config, team, arguments.resume, arguments.overwrite)
+        if team.leads:
+            print(summary(metrics, config.output))
+
+
+def _seeds(text: str) -> list[int]:
+    items = re.findall(r"[^,，\s]+", text)
+    if not items or not all(item.isdecimal() and int(item) < 2**63 for item in items):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of whole numbers, such as 1,2,3")
+    return list(dict.fromkeys(map(int, items)))

@@ -1,0 +1,106 @@
+"""Updates whose cost follows the batch, and not the size of the embedding tables."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from latticener.config.train import TrainConfig
+from latticener.ops import rows
+from latticener.storage import Arrays, under
+
+_BETAS, _EPSILON = (0.9, 0.999), 1e-8
+
+
+class Optimiser:
+    """Clips the gradients, then takes a step of SGD or AdamW. Embeddings do not decay."""
+
+    def __init__(self, network: nn.Module, config: TrainConfig) -> None:
+        self._clip, adam = config.clip, config.optimiser == "adamw"
+        self._tables = {
+            f"{name}.weight": _Table(module.weight, adam)
+            for name, module in network.named_modules()
+            if isinstance(module, nn.Embedding)
+        }
+        self._dense = {n: p for n, p in network.named_parameters() if n not in self._tables}
+        kind = torch.optim.AdamW if adam else torch.optim.SGD
+        self._rule = kind(self._dense.values(), weight_decay=config.weight_decay, fused=True)
+
+    def step(self, learning_rate: float) -> None:
+        """Use up the gradients."""
+        gradients = [table.take_gradient() for table in self._tables.values()]
+        gradients += [p.grad for p in self._dense.values() if p.grad is not None]
+        if self._clip:
+            norm = nn.utils.get_total_norm(gradients, foreach=True)
+            if not norm.is_cpu or norm > self._clip:  # A GPU would have to stop to compare.
+                torch._foreach_mul_(gradients, (self._clip / norm).clamp(max=1))
+        for table, gradient in zip(self._tables.values(), gradients, strict=False):
+            table.update(gradient, learning_rate)
+        self._rule.param_groups[0]["lr"] = learning_rate
+        self._rule.step()
+        for parameter in self._dense.values():
+            parameter.grad = None
+
+    def state(self) -> Arrays:
+        """Every moment and step count, as `parameter name.field`."""
+        states = {name: self._rule.state[parameter] for name, parameter in self._dense.items()}
+        states |= {name: table.state for name, table in self._tables.items()}
+        return {
+            f"{name}.{field}": value.numpy(force=True)
+            for name, state in states.items()
+            for field, value in state.items()
+        }
+
+    def restore(self, state: Arrays) -> None:
+        for name, parameter in self._dense.items():
+            for field, value in under(name, state).items():
+                self._rule.state[parameter][field] = torch.tensor(value, device=parameter.device)
+        for name, table in self._tables.items():
+            for field, value in under(name, state).items():
+                table.state[field].copy_(torch.from_numpy(value))
+
+
+class _Table:
+    """An embedding table. A row that a batch did not use is left alone, moments and all.
+
+    With Adam that is `torch.optim.SparseAdam`, which cannot take the dense gradients of a GPU.
+    """
+
+    def __init__(self, weights: Tensor, adam: bool) -> None:
+        self._weights = weights
+        self._places = np.zeros(len(weights), np.int64)
+        self._rows: np.ndarray | None = None
+        self.state: dict[str, Tensor] = {}
+        if adam:
+            self.state = {"mean": torch.zeros_like(weights), "square": torch.zeros_like(weights)}
+            self.state["count"] = torch.zeros((), dtype=torch.int64)
+
+    def take_gradient(self) -> Tensor:
+        """The gradient of the rows that were used, or of the whole table if it is dense."""
+        gradient, self._weights.grad = self._weights.grad, None
+        assert gradient is not None
+        if not gradient.is_sparse:
+            return gradient
+        ids, values = gradient._indices()[0].contiguous(), gradient._values().contiguous()
+        self._rows, sums = rows.sum_repeats(ids.numpy(), values.numpy(), self._places)
+        return torch.from_numpy(sums)
+
+    @torch.no_grad()
+    def update(self, gradient: Tensor, rate: float) -> None:
+        if self.state:
+            count = int(self.state["count"].add_(1))
+            self._adam(gradient, rate * (1 - _BETAS[1] ** count) ** 0.5 / (1 - _BETAS[0] ** count))
+        elif self._rows is None:
+            self._weights.sub_(gradient, alpha=rate)
+        else:
+            self._weights.index_add_(0, torch.from_numpy(self._rows), gradient, alpha=-rate)
+
+    def _adam(self, gradient: Tensor, rate: float) -> None:
+        weights, mean, square = self._weights.detach(), self.state["mean"], self.state["square"]
+        if self._rows is not None:
+            tables = weights.numpy(), mean.numpy(), square.numpy()
+            rows.adam(tables, self._rows, gradient.numpy(), rate, _BETAS, _EPSILON)
+            return
+        used = gradient.any(dim=1, keepdim=True).to(gradient.dtype)
+        mean.lerp_(gradient, used * (1 - _BETAS[0]))
+        square.lerp_(gradient * gradient, used * (1 - _BETAS[1]))
+        weights.addcdiv_(mean * used, square.sqrt().add_(_EPSILON), value=-rate)

@@ -1,0 +1,101 @@
+"""A run's output folder. Every file in it is replaced whole or not at all."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from latticener.config.loading import dump_config
+from latticener.config.schema import Config
+from latticener.corpus import write_jsonl
+from latticener.document import Document
+from latticener.errors import InputError
+from latticener.storage import replacing, write_text
+
+Record = dict[str, Any]
+
+_MODEL, _CHECKPOINT, _METRICS = "model", "checkpoint.safetensors", "metrics.json"
+# In the order of removal: a checkpoint must never outlive its model.
+_CONTENTS = _METRICS, _CHECKPOINT, _MODEL, "log.jsonl", "predictions", "tensorboard"
+
+
+@dataclass(frozen=True)
+class Output:
+    folder: Path
+
+    @property
+    def model(self) -> Path:
+        return self.folder / _MODEL
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / _CHECKPOINT
+
+    @property
+    def metrics(self) -> Path:
+        return self.folder / _METRICS
+
+    def check(self, resume: bool, overwrite: bool) -> None:
+        """Refuse to replace anything that was not asked to be."""
+        if resume and overwrite:
+            raise InputError("--resume and --overwrite contradict each other", "Give one of them")
+        if self.folder.exists() and not self.folder.is_dir():
+            raise InputError("output is a file", "Name a folder", path=self.folder)
+        found = [name for name in _CONTENTS if (self.folder / name).exists()]
+        if found and not (resume or overwrite):
+            raise InputError(
+                f"a run is there already (it has {found[0]})",
+                "Continue it with --resume, replace it with --overwrite, or set another output",
+                path=self.folder,
+            )
+        started = (self.folder / "config.yaml").exists() and not self.metrics.exists()
+        if found and resume and not self.checkpoint.exists() and not started:
+            raise InputError(
+                f"there is no {_CHECKPOINT} to resume from",
+                "Train further from its model with train.start_from and another output",
+                path=self.folder,
+            )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder / ".lock").acquire(blocking=False)
+        except Timeout as error:
+            cause = "another process is training into this folder"
+            raise InputError(cause, "Set another output", path=self.folder) from error
+        with lock:
+            yield
+
+    def clear(self) -> None:
+        """Remove what a run writes, and nothing else."""
+        for path in *map(self.folder.joinpath, _CONTENTS), *self.folder.glob(".*.partial*"):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+    def write_config(self, config: Config) -> None:
+        write_text(self.folder / "config.yaml", dump_config(config))
+
+    def write_log(self, history: Sequence[Record]) -> None:
+        write_text(self.folder / "log.jsonl", "".join(f"{json.dumps(row)}\n" for row in history))
+
+    def write_predictions(
+        self, split: str, gold: Sequence[Document], predicted: Sequence[Document]
+    ) -> None:
+        """Both sides of a score, for `latticener compare` and `latticener score`."""
+        folder = self.folder / "predictions"
+        folder.mkdir(exist_ok=True)
+        for name, documents in (f"{split}.gold.jsonl", gold), (f"{split}.jsonl", predicted):
+            with (
+                replacing(folder / name) as draft,
+                draft.open("w", encoding="utf-8", errors="backslashreplace") as file,
+            ):
+                for document in documents:
+                    write_jsonl(document, file)

@@ -1,0 +1,62 @@
+"""One run for each of several seeds, and the scores that a run prints."""
+
+import logging
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from latticener.config.schema import Config
+from latticener.scoring.spans import aligned
+from latticener.storage import write_json
+from latticener.training.output import Output
+from latticener.training.run import run_once
+from latticener.training.team import Team
+
+logger = logging.getLogger("latticener")
+
+_SPLITS, _SCORES = ("dev", "test"), ("precision", "recall", "f1")
+
+
+def run_seeds(
+    config: Config, seeds: Sequence[int], team: Team, resume: bool, overwrite: bool
+) -> dict[str, Any]:
+    """Train into `OUTPUT/seed-N`, and write the means to `OUTPUT/summary.json`."""
+    configs = [
+        config.model_copy(update={"seed": seed, "output": config.output / f"seed-{seed}"})
+        for seed in seeds
+    ]
+    team.from_leader(lambda: [Output(own.output).check(resume, overwrite) for own in configs])
+    runs = []
+    for own in configs:
+        logger.info(f"Seed {own.seed}")
+        runs.append(run_once(own, team, resume, overwrite))
+    result: dict[str, Any] = {"seeds": list(seeds)}
+    for split in filter(runs[0].__contains__, _SPLITS):
+        result[split] = {name: _spread([run[split][name] for run in runs]) for name in _SCORES}
+    team.from_leader(lambda: write_json(config.output / "summary.json", result))
+    return result
+
+
+def summary(metrics: dict[str, Any], output: Path) -> str:
+    """A table of what `run_once` or `run_seeds` returned."""
+    rows = [["", "precision", "recall", "F1"]]
+    for split in filter(metrics.__contains__, _SPLITS):
+        rows.append([split, *(_percent(metrics[split][name]) for name in _SCORES)])
+    if "seeds" not in metrics:
+        return (
+            f"{aligned(rows)}\nThe model of epoch {metrics['best_epoch']} is in {output / 'model'}"
+        )
+    seeds = ", ".join(map(str, metrics["seeds"]))
+    return f"{aligned(rows)}\nMean ± standard deviation over the seeds {seeds}, in {output}"
+
+
+def _spread(values: list[float]) -> dict[str, Any]:
+    deviation = statistics.stdev(values) if len(values) > 1 else 0.0
+    return {"mean": statistics.mean(values), "std": deviation, "values": values}
+
+
+def _percent(score: Any) -> str:
+    if isinstance(score, dict):
+        return f"{_percent(score['mean'])} ± {_percent(score['std'])}"
+    return f"{100 * score:.2f}"

@@ -1,0 +1,243 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import yaml
+from filelock import FileLock
+
+import latticener
+from latticener import InputError
+from latticener.document import Document, Entity
+from latticener.errors import TrainingError
+from latticener.storage import read_arrays, write_arrays
+from latticener.training.learner import Learner
+from tests import toy
+
+SHORT = ["train.epochs=4"]
+
+
+@pytest.fixture
+def config(tmp_path):
+    return toy.config(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    config = toy.config(tmp_path_factory.mktemp("unbroken"))
+    latticener.train(config, SHORT)
+    return Path(config["output"])
+
+
+def before_epoch(monkeypatch, number, action):
+    run_epoch = Learner.run_epoch
+
+    def patched(self, epoch):
+        if epoch + 1 == number:
+            action(self)
+        return run_epoch(self, epoch)
+
+    monkeypatch.setattr(Learner, "run_epoch", patched)
+
+
+def stop_after_two_epochs(config, overrides):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        before_epoch(patch, 3, interrupt)
+        latticener.train(config, overrides)
+
+
+def test_a_run_learns_and_writes_its_files(toy_folder):
+    run = toy_folder / "run"
+    metrics = json.loads((run / "metrics.json").read_text("utf-8"))
+    assert metrics["test"]["f1"] > 0.95
+    assert set(metrics["dev"]["labels"]) == {"PER", "LOC", "ORG"}
+    log = [json.loads(line) for line in (run / "log.jsonl").read_text("utf-8").splitlines()]
+    assert [row["epoch"] for row in log] == [1, 2, 3, 4, 5, 6]
+    assert metrics["dev"]["f1"] == max(row["dev"]["f1"] for row in log)
+    assert yaml.safe_load((run / "config.yaml").read_text("utf-8"))["model"]["head"] == "crf"
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        ["model.encoder=bptt"],
+        ["model.encoder=lstm", "model.bigram_size=0", "model.segment_size=0"],
+        ["model.encoder=softlexicon"],
+        ["model.head=softmax"],
+        ["lexicon.sources=[]"],
+        [
+            "train.optimiser=sgd",
+            "train.learning_rate=0.5",
+            "train.schedule=exponential",
+            "train.batch_size=4",
+        ],
+        ["model.word_features=false", "model.word_table_per_direction=true"],
+    ],
+    ids=" ".join,
+)
+def test_every_kind_of_model_learns(config, overrides):
+    assert latticener.train(config, overrides)["test"]["f1"] > 0.85
+
+
+def test_one_seed_gives_one_result(config, unbroken):
+    state = torch.random.get_rng_state()
+    latticener.train(config, SHORT)
+    assert toy.same_weights(config["output"], unbroken)
+    assert torch.equal(state, torch.random.get_rng_state())
+    latticener.train(config, [*SHORT, "seed=2"], overwrite=True)
+    assert not toy.same_weights(config["output"], unbroken)
+
+
+def test_resume_is_exact(config, unbroken):
+    stop_after_two_epochs(config, SHORT)
+    latticener.train(config, SHORT, resume=True)
+    assert toy.same_weights(config["output"], unbroken)
+
+
+def test_a_finished_run_can_be_given_more_epochs(config, unbroken):
+    latticener.train(config, ["train.epochs=2"])
+    latticener.train(config, SHORT, resume=True)
+    assert toy.same_weights(config["output"], unbroken)
+
+
+KILL_IN_A_WRITE = """
+import json, os, sys, torch, latticener
+from latticener import storage
+torch.set_num_threads(1)
+save_file, writes = storage.save_file, []
+def torn(arrays, path, header):
+    save_file(arrays, path, header)
+    writes.append(sys.argv[2] in path.name)
+    if sum(writes) == int(sys.argv[3]):
+        os.truncate(path, path.stat().st_size // 2)
+        os._exit(9)
+storage.save_file = torn
+latticener.train(json.loads(sys.argv[1]), ["train.epochs=4"])
+"""
+
+
+@pytest.mark.parametrize(("file", "write"), [("checkpoint", 3), ("model", 1)])
+def test_resume_is_exact_after_a_kill_in_a_write(config, unbroken, file, write):
+    command = [sys.executable, "-c", KILL_IN_A_WRITE, json.dumps(config), file, str(write)]
+    assert subprocess.run(command, check=False).returncode == 9
+    latticener.train(config, SHORT, resume=True)
+    assert toy.same_weights(config["output"], unbroken)
+    assert not list(Path(config["output"]).rglob("*partial*"))
+
+
+def test_resume_refuses_what_it_could_not_repeat(config):
+    stop_after_two_epochs(config, SHORT)
+    with pytest.raises(InputError, match=r"train\.learning_rate=0\.03"):
+        latticener.train(config, [*SHORT, "train.learning_rate=0.01"], resume=True)
+    checkpoint = Path(config["output"], "checkpoint.safetensors")
+    arrays, details = read_arrays(checkpoint)
+    write_arrays(checkpoint, arrays, details | {"format_version": 99})
+    with pytest.raises(InputError, match="newer latticener"):
+        latticener.train(config, SHORT, resume=True)
+    write_arrays(checkpoint, arrays, details)
+    toy.write(Path(config["data"]["train"]), toy.sentences(160, "other"))
+    with pytest.raises(InputError, match="data has changed"):
+        latticener.train(config, SHORT, resume=True)
+
+
+def test_nan_stops_the_run_and_keeps_the_last_good_model(config, monkeypatch):
+    before_epoch(monkeypatch, 4, lambda learner: learner._network.output.bias.data.fill_(np.nan))
+    with pytest.raises(TrainingError, match="NaN or infinite in epoch 4"):
+        latticener.train(config)
+    entities = latticener.load(config["output"]).predict("张伟在北京工作。")
+    assert [entity.text for entity in entities] == ["张伟", "北京"]
+
+
+def test_a_run_is_replaced_only_when_asked_and_only_by_a_sound_config(config):
+    latticener.train(config, ["train.epochs=1"])
+    model = Path(config["output"], "model", "model.safetensors")
+    saved, notes = model.read_bytes(), Path(config["output"], "notes.txt")
+    notes.write_text("mine")
+    with pytest.raises(InputError, match="--overwrite"):
+        latticener.train(config)
+    with pytest.raises(InputError, match="no such file"):
+        latticener.train(config, ["lexicon.sources=[missing.txt]"], overwrite=True)
+    with FileLock(Path(config["output"], ".lock")), pytest.raises(InputError, match="another"):
+        latticener.train(config, overwrite=True)
+    assert model.read_bytes() == saved
+    latticener.train(config, ["train.epochs=2"], overwrite=True)
+    assert model.read_bytes() != saved
+    assert notes.read_text() == "mine"
+
+
+def test_training_stops_when_dev_stops_improving(config, monkeypatch):
+    def forget(learner):
+        learner.averaged.output.weight.zero_()
+        monkeypatch.setattr(Learner, "_average", lambda *_: None)
+
+    before_epoch(monkeypatch, 4, forget)
+    metrics = latticener.train(config, ["train.epochs=20", "train.patience=2"])
+    epochs = len(Path(config["output"], "log.jsonl").read_text().splitlines())
+    assert (metrics["best_epoch"], epochs) == (3, 5)
+
+
+def test_long_documents_are_learned_and_scored_whole(config, tmp_path):
+    book = toy.joined(toy.sentences(200, "book"))
+    unknown_type = Document("明天见", (Entity(0, 2, "TIME", "明天"),))
+    config["data"] = {
+        "train": toy.write(tmp_path / "book.jsonl", [book]),
+        "test": toy.write(tmp_path / "other.jsonl", [book, unknown_type]),
+    }
+    test = latticener.train(config, ["train.max_length=30"])["test"]
+    assert test["gold"] == len(book.entities) + 1
+    assert test["labels"]["TIME"]["f1"] == 0
+    assert test["f1"] > 0.9
+
+
+def test_training_goes_on_from_a_saved_model_with_a_new_type(toy_model, tmp_path):
+    dated = [
+        Document(f"{day}，{d.text}", toy.joined([Document(f"{day}，"), d]).entities)
+        for day, d in zip(["周一", "周五"] * 20, toy.sentences(40, "new"), strict=True)
+    ]
+    dated = [Document(d.text, (Entity(0, 2, "DAY", d.text[:2]), *d.entities)) for d in dated]
+    path = toy.write(tmp_path / "dated.jsonl", dated)
+    config = {
+        "data": {"train": path, "dev": path},
+        "output": str(tmp_path / "run"),
+        "train": {"start_from": str(toy_model), "epochs": 1, "learning_rate": 1e-9, "warmup": 0},
+    }
+    untrained = latticener.train(config)["dev"]["labels"]
+    assert untrained["LOC"]["f1"] > 0.9
+    assert untrained["DAY"]["f1"] == 0
+    trained = latticener.train(
+        config, ["train.epochs=12", "train.learning_rate=0.03", "train.dropout=0"], overwrite=True
+    )
+    assert min(scores["f1"] for scores in trained["dev"]["labels"].values()) > 0.9
+    with pytest.raises(InputError, match=r"model\.hidden_size is 7"):
+        latticener.train(config, ["model.hidden_size=7"], overwrite=True)
+
+
+def test_the_papers_recipe_trains_and_then_needs_no_vector_files(config, tmp_path):
+    rng, files = np.random.default_rng(0), {}
+    chars = sorted({char for document in toy.sentences(160, "train") for char in document.text})
+    for kind, tokens in ("chars", [*chars, "龘"]), ("words", [*toy.PLACES, "拉萨"]):
+        files[kind] = tmp_path / f"{kind}.vec"
+        rows = [f"{token} {' '.join(map(str, rng.normal(size=50)))} \n" for token in tokens]
+        files[kind].write_text("".join(rows), encoding="utf-8")
+    overrides = [f"vectors.{kind}={path}" for kind, path in files.items()]
+    overrides += [f"data.{split}={path}" for split, path in config["data"].items()]
+    overrides += [f"lexicon.sources={files['words']}", f"output={config['output']}"]
+    assert latticener.train("paper", [*overrides, "train.epochs=3"])["test"]["f1"] > 0.6
+    for path in files.values():
+        path.unlink()
+    batch = latticener.load(config["output"])._model.featuriser(["龘拉萨"])
+    assert np.linalg.norm(batch.chars.vectors[0]) == pytest.approx(1)
+    assert batch.words.vectors.any(axis=1).tolist() == [True]
+
+
+def test_tensorboard_gets_each_epoch(config):
+    reader = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+    latticener.train(config, ["train.epochs=2", "train.tensorboard=true"])
+    events = reader.EventAccumulator(f"{config['output']}/tensorboard").Reload()
+    assert [event.step for event in events.Scalars("dev/f1")] == [1, 2]
