@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint bench install
+
+demo: .venv/has-demo
+	$(BIN)/latticener train demo --overwrite
+	$(BIN)/latticener predict runs/demo/model --text 新华社记者王小明从杭州赶到北京采访。
+
+test: .venv/has-test
+	$(BIN)/pytest
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-bench
+	$(BIN)/python scripts/bench_speed.py
+
+install: $(addprefix .venv/has-,test lint bench demo gpu serve tensorboard vectors)
+
+# torch goes first, so that the pinned release is the one that everything else finds.
+.venv/has-torch:
+	$(PYTHON) -m venv .venv
+	$(PIP) torch==2.13.0
+	touch $@
+
+.venv/has-%: .venv/has-torch setup.cfg
+	$(PIP) --editable ".[$*]"
+	touch $@

@@ -1,0 +1,115 @@
+"""Check that cost grows no faster than the job: with the data, the lexicon and the text.
+
+Prints the tables of docs/scale.md. Needs the `msra` and `resume` datasets, and Linux or macOS.
+"""
+
+import contextlib
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+from bench_lexicon import made_up_words
+from timing import FUSED, TRAINING, Bench, encoder_work, in_new_process, peak_megabytes, table
+
+import latticener
+from latticener.cli import main as command_line
+from latticener.config.data import DataConfig
+from latticener.config.loading import load_config
+from latticener.corpus import load_splits, read_documents, write_conll
+from latticener.features.fitting import new_featuriser
+from latticener.nn import Lattice
+from latticener.text.split import training_pieces
+
+CPU = torch.device("cpu")
+Cost = list[str]
+
+
+def cost_since(began: float) -> Cost:
+    return [f"{time.perf_counter() - began:.1f} s", f"{peak_megabytes():,.0f} MB"]
+
+
+def featurise(paths: list[Path]) -> Cost:
+    began = time.perf_counter()
+    config = load_config({"data": {"train": paths}, "output": "unused"})
+    sentences = training_pieces(read_documents(paths), config.train.max_length)
+    featuriser = new_featuriser(config, sentences)
+    for first in range(0, len(sentences), 256):
+        featuriser([sentence.text for sentence in sentences[first : first + 256]])
+    return cost_since(began)
+
+
+def data_size(folder: Path) -> str:
+    splits = load_splits(DataConfig(name="msra"), seed=1)
+    with (folder / "msra.conll").open("w", encoding="utf-8") as file:
+        for document in *splits.train, *splits.dev:
+            write_conll(document, file)
+    rows = [[f"{n}×", *in_new_process(featurise, [folder / "msra.conll"] * n)] for n in (1, 10)]
+    return table(["MSRA train: read, match and featurise", "Time", "Peak"], rows)
+
+
+def lexicon_size(bench: Bench, folder: Path) -> str:
+    """The extra words hardly ever match, so both models have the same lattices to read."""
+    words = [word + "\u9fa5" for word in made_up_words(4_650_000)]
+    (folder / "words.txt").write_text("\n".join(words), encoding="utf-8")
+    works = {}
+    for sources in ["jieba"], ["jieba", folder / "words.txt"]:
+        learner, tagger = bench.learner({}, lexicon={"sources": sources})
+        works[f"{len(tagger._model.featuriser.lexicon):,}"] = bench.steps(learner)
+    return table(
+        ["Words in the lexicon", "Training, characters/s"], list(bench.race(works).items())
+    )
+
+
+def long_sentence(length: int) -> Cost:
+    def work(length: int) -> None:
+        lattice = Lattice.from_spans([length], [[(i, i + 2) for i in range(0, length - 1, 2)]])
+        encoder_work(FUSED, TRAINING, [lattice], CPU, 50, 50, 100).run()
+
+    work(2)
+    began, before = time.perf_counter(), peak_megabytes()
+    work(length)
+    return [f"{time.perf_counter() - began:.2f} s", f"{peak_megabytes() - before:,.0f} MB"]
+
+
+def sentence_length() -> str:
+    rows = [[f"{n:,}", *in_new_process(long_sentence, n)] for n in (10_000, 100_000)]
+    return table(["One sentence through the encoder and back", "Time", "Added memory"], rows)
+
+
+def predict(model: Path, text: Path) -> Cost:
+    began = time.perf_counter()
+    with Path(os.devnull).open("w") as nowhere, contextlib.redirect_stdout(nowhere):
+        command_line(["predict", str(model), str(text)])
+    return cost_since(began)
+
+
+def file_size(bench: Bench, folder: Path) -> str:
+    """A narrow model keeps the run short, and would show any growth all the more."""
+    sizes = {
+        f"{part}_size": 8 for part in ("char", "bigram", "segment", "word", "context", "hidden")
+    }
+    settings = {"data": {"name": "resume"}, "output": folder / "run", "model": sizes}
+    latticener.train(settings, ["train.epochs=1", "train.batch_size=16"])
+    block = "".join(f"{sentence.text}\n" for sentence in bench.sentences).encode()
+    rows = []
+    for megabytes in 10, 100:
+        (folder / "text.txt").write_bytes(block * round(megabytes * 1e6 / len(block)))
+        rows.append(
+            [f"{megabytes} MB", *in_new_process(predict, folder / "run", folder / "text.txt")]
+        )
+    return table(["`predict` on a file, with a narrow model", "Time", "Peak"], rows)
+
+
+def main() -> None:
+    bench = Bench("resume", CPU, rounds=5)
+    with tempfile.TemporaryDirectory() as name:
+        print(data_size(Path(name)), end="\n\n", flush=True)
+        print(lexicon_size(bench, Path(name)), end="\n\n", flush=True)
+        print(sentence_length(), end="\n\n", flush=True)
+        print(file_size(bench, Path(name)))
+
+
+if __name__ == "__main__":
+    main()

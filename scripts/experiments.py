@@ -1,0 +1,93 @@
+"""The runs behind docs/results.md."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import latticener
+from latticener.config.loading import load_config
+from latticener.corpus import load_splits, write_jsonl
+
+RUNS = Path("runs")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A shipped config with overrides, which trains into `runs/NAME/seed-N`."""
+
+    name: str
+    config: str
+    overrides: tuple[str, ...] = ()
+    seeds: tuple[int, ...] = (1,)
+    dev_only: bool = False
+
+    def folder(self, seed: int) -> Path:
+        return RUNS / self.name / f"seed-{seed}"
+
+    def metrics(self) -> list[dict[str, Any]]:
+        """Train the seeds that have not finished, and return every seed's scores."""
+        for seed in self.seeds:
+            if not (self.folder(seed) / "metrics.json").exists():
+                overrides = [*self.overrides, f"seed={seed}", f"output={self.folder(seed)}"]
+                data = _without_test(self.config) if self.dev_only else []
+                latticener.train(self.config, [*overrides, *data], resume=True)
+        return [json.loads((self.folder(s) / "metrics.json").read_bytes()) for s in self.seeds]
+
+
+def _without_test(config: str) -> list[str]:
+    """Overrides that name copies of train and dev, so that test is not even scored."""
+    splits, overrides = load_splits(load_config(config).data, seed=1), []
+    RUNS.mkdir(exist_ok=True)
+    for split in "train", "dev":
+        path = RUNS / f"{config}-{split}.jsonl"
+        if not path.exists():
+            with path.open("w", encoding="utf-8") as file:
+                for document in getattr(splits, split):
+                    write_jsonl(document, file)
+        overrides.append(f"data.{split}={path}")
+    return overrides
+
+
+def _model_of(baseline: str) -> tuple[str, ...]:
+    settings = load_config(f"baseline-{baseline}").model.model_dump(exclude_unset=True)
+    return tuple(f"model.{key}={str(value).lower()}" for key, value in settings.items())
+
+
+SHIPPED = {
+    name: Experiment(name, name, seeds=(1,) if name == "msra" else (1, 2, 3))
+    for name in ("resume", "weibo", "msra", "cluener")
+}
+
+BASELINES = {
+    baseline: {
+        name: Experiment(f"{name}-{baseline}", name, _model_of(baseline))
+        for name in ("resume", "weibo")
+    }
+    for baseline in ("chars", "segments", "bptt", "softlexicon")
+}
+
+ABLATION_EPOCHS = 12
+_NO_VECTORS = "vectors=null", "lexicon.sources=jieba"
+_CHARS = "model.bigram_size=0", "model.segment_size=0", "model.char_profiles=false"
+_BARE = *_CHARS, "model.context_size=0", "model.word_features=false"
+ABLATIONS = {
+    title: Experiment(
+        f"ablation/{name}", "weibo", (f"train.epochs={ABLATION_EPOCHS}", *overrides), dev_only=True
+    )
+    for name, title, overrides in [
+        ("all", "Everything", ()),
+        ("softlexicon", "No lattice: words are only pooled", ("model.encoder=softlexicon",)),
+        ("bare", "The lattice alone", _BARE),
+        ("no-words", "The same with no words in it", (*_BARE, "lexicon.sources=[]")),
+        ("features", "No word features", ("model.word_features=false",)),
+        ("context", "No words around each character", ("model.context_size=0",)),
+        ("segments", "No segments", ("model.segment_size=0",)),
+        ("bigrams", "No bigrams", ("model.bigram_size=0",)),
+        ("averaging", "No weight averaging", ("train.averaging=0",)),
+        ("unknown", "No dropping to unknown", ("train.unknown_rate=0",)),
+        ("added", "Not taught added words", ("train.added_words=false",)),
+        ("vectors", "No vectors", _NO_VECTORS),
+        ("profiles", "No vectors, no profiles", (*_NO_VECTORS, "model.char_profiles=false")),
+    ]
+}
