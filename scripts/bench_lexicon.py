@@ -6,18 +6,14 @@ At full scale the files take 3 GB of the temporary folder while it runs. Needs L
 """
 
 import argparse
-import resource
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from memory import in_new_process, peak_megabytes
 
 from latticener.config.lexicon import LexiconConfig, LexiconSource, TextConfig, VectorSource
 from latticener.lexicon import Lexicon, build_lexicon, load_vectors
@@ -63,20 +59,13 @@ def timed(what: str) -> Iterator[None]:
     print(f"{what}: {time.perf_counter() - wall:.2f} s ({time.process_time() - cpu:.2f} s of CPU)")
 
 
-def peak_bytes() -> int:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-
-
 def bench_lexicon(folder: Path) -> None:
     config = LexiconConfig(sources=(LexiconSource(path=str(folder / "words.txt")),))
     with timed("Build the lexicon"):
         lexicon = build_lexicon(config, TextConfig())
     lexicon.save(folder / "lexicon")
     size = (folder / "lexicon").stat().st_size
-    print(
-        f"  {len(lexicon):,} words, {size / 1e6:,.0f} MB saved, peak {peak_bytes() / 1e6:,.0f} MB"
-    )
+    print(f"  {len(lexicon):,} words, {size / 1e6:,.0f} MB saved, peak {peak_megabytes():,.0f} MB")
     with timed("Reopen it"):
         lexicon = Lexicon.open(folder / "lexicon")
 
@@ -96,16 +85,11 @@ def bench_lexicon(folder: Path) -> None:
 def bench_vectors(folder: Path) -> None:
     with timed("Load the vectors"):
         table = load_vectors(VectorSource(source=str(folder / "words.vec")), TextConfig()).table
+    size, peak = table.nbytes / 1e6, peak_megabytes()
     print(
-        f"  {len(table):,} x {DIMENSIONS}, {table.nbytes / 1e6:,.0f} MB; the whole process peaked "
-        f"at {peak_bytes() / 1e6:,.0f} MB, {peak_bytes() / table.nbytes:.2f} times the table"
+        f"  {len(table):,} x {DIMENSIONS}, {size:,.0f} MB; the whole process peaked "
+        f"at {peak:,.0f} MB, {peak / size:.2f} times the table"
     )
-
-
-def in_fresh_process(step: Callable[..., None], *arguments: Any) -> None:
-    """Peak memory belongs to a process, so each step gets its own."""
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        pool.submit(step, *arguments).result()
 
 
 def main() -> None:
@@ -114,9 +98,9 @@ def main() -> None:
     scale = parser.parse_args().scale
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        in_fresh_process(write_files, folder, round(WORDS * scale), round(VECTORS * scale))
-        in_fresh_process(bench_lexicon, folder)
-        in_fresh_process(bench_vectors, folder)
+        in_new_process(write_files, folder, round(WORDS * scale), round(VECTORS * scale))
+        in_new_process(bench_lexicon, folder)
+        in_new_process(bench_vectors, folder)
 
 
 if __name__ == "__main__":

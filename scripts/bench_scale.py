@@ -11,7 +11,8 @@ from pathlib import Path
 
 import torch
 from bench_lexicon import made_up_words
-from timing import FUSED, TRAINING, Bench, encoder_work, in_new_process, peak_megabytes, table
+from memory import in_new_process, peak_megabytes
+from timing import FUSED, TRAINING, Bench, encoder_work, table
 
 import latticener
 from latticener.cli import main as command_line

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 from matplotlib.figure import Figure
+from memory import in_new_process, peak_megabytes
 from timing import (
     BATCH_SIZE,
     DOCS,
@@ -28,13 +29,11 @@ from timing import (
     Work,
     encoder_work,
     hardware,
-    in_new_process,
-    peak_megabytes,
     table,
 )
 
 from latticener import InputError
-from latticener.nn import Lattice
+from latticener.nn import Lattice, LatticeLSTM
 from latticener.ops.backends import choose_device
 
 BATCH_SIZES, OTHER_WIDTHS = (1, 32, 256), (64, 128, 256)
@@ -93,6 +92,7 @@ def whole_jobs(bench: Bench) -> str:
         learner, tagger = bench.learner(model, train={"batch_size": BATCH_SIZE})
         learner.run_epoch(0)  # An untrained network would find entities everywhere.
         encoder = learner.averaged.encoder
+        assert isinstance(encoder, LatticeLSTM)
         sizes = encoder.input_size, encoder.word_size, encoder.hidden_size
         lattices = [bench.lattice(batch) for batch in bench.batches(BATCH_SIZE, 16_000)]
         for job, mode, work in (

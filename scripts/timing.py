@@ -1,17 +1,14 @@
 """What the benchmarks share: real batches, things to time, and a fair way to time them."""
 
-import multiprocessing
 import platform
 import re
 import statistics
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -29,8 +26,6 @@ from latticener.text.split import training_pieces
 from latticener.training.learner import Learner
 from latticener.training.start import starting_model
 from latticener.training.team import Team
-
-Result = TypeVar("Result")
 
 THREADS = torch.get_num_threads()
 INPUT_SIZE, HIDDEN_SIZE, BATCH_SIZE = 50, 100, 32
@@ -167,7 +162,8 @@ def encoder_work(
         module = BPTTLSTM(char_size, hidden, bidirectional=True)
         calls = [(noise(x.num_chars, char_size), x) for x in lattices]
     else:
-        module = LatticeLSTM(*sizes, backend="auto" if name == FUSED else "reference")  # type: ignore[misc]
+        backend = "auto" if name == FUSED else "reference"
+        module = LatticeLSTM(char_size, word_size, hidden, backend=backend)
         calls = [
             (noise(x.num_chars, char_size), noise(x.num_words, word_size), x) for x in lattices
         ]
@@ -189,22 +185,6 @@ def encoder_work(
     return Work(run, rows, 4 * products * (3 if mode == TRAINING else 1))
 
 
-def peak_megabytes() -> float:
-    """The most memory that this process has held."""
-    import resource  # Windows has none.
-
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
-
-
-def in_new_process(function: Callable[..., Result], *arguments: object) -> Result:
-    """A process that is started the usual way would inherit this one's peak memory."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["torch"])
-    with ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def hardware(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
@@ -212,7 +192,7 @@ def hardware(device: torch.device) -> str:
     found = re.search(r"model name\s*: (.*)", details.read_text() if details.exists() else "")
     name = found[1] if found else platform.processor()
     vectors = torch.backends.cpu.get_cpu_capability()
-    return f"{THREADS} threads of {name} ({vectors}), torch {torch.__version__}"
+    return f"{THREADS} thread{'s' * (THREADS > 1)} of {name} ({vectors}), torch {torch.__version__}"
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -26,10 +26,11 @@ model:
   head: crf  # or softmax
 # train:
 #   epochs: 15
-# Pretrained vectors help most when data is scarce. Any word2vec, GloVe or fastText file will do.
+# Pretrained vectors help most when data is scarce. These two need the `vectors` extra, and are
+# fetched once. A word2vec, GloVe or fastText file of your own will do too.
 # vectors:
-#   chars: chars.vec
-#   words: words.vec
+#   chars: {{source: google-bert/bert-base-chinese, dimensions: 256}}
+#   words: synonyms
 """
 _HINTS = {
     "dev": "  # dev: dev.conll  # picks the best epoch; left out, it is a share of train",

@@ -56,6 +56,6 @@ def pad(packed: Tensor, offsets: np.ndarray, time: int) -> Tensor:
 
 def to_floats(tensor: Tensor) -> np.ndarray:
     """A contiguous float32 array on the host, which shares the tensor's memory where it can."""
-    if tensor.dtype != torch.float32:
-        tensor = tensor.float()
-    return np.ascontiguousarray(tensor.numpy(force=True))
+    if tensor.dtype != torch.float32 or not tensor.is_cpu:
+        tensor = tensor.to("cpu", torch.float32)
+    return np.ascontiguousarray(tensor.data.numpy())

@@ -81,7 +81,8 @@ class Tagger:
             if not isinstance(encoder, LatticeLSTM):
                 break
             batch = model.featuriser([text[window.start : window.end]])
-            shares = encoder._word_shares(*model.network.embedder(batch), batch.lattice)
+            embedded = model.network.embedder(batch)
+            shares = encoder._word_shares(embedded.chars, embedded.words, batch.lattice)
             starts, ends = batch.lattice.first + window.start, batch.lattice.last + window.start + 1
             words += [
                 WordWeight(start, end, text[start:end], *share)

@@ -3,6 +3,7 @@
 import logging
 import statistics
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,8 @@ def run_seeds(
         config.model_copy(update={"seed": seed, "output": config.output / f"seed-{seed}"})
         for seed in seeds
     ]
-    team.from_leader(lambda: [Output(own.output).check(resume, overwrite) for own in configs])
+    for own in configs:  # Refuse now, not after the first seeds have trained.
+        team.from_leader(partial(Output(own.output).check, resume, overwrite))
     runs = []
     for own in configs:
         logger.info(f"Seed {own.seed}")

@@ -15,6 +15,7 @@ from latticener.ops.crf.cpu import kernels
 from latticener.ops.packing import to_floats
 
 Result = TypeVar("Result")
+_Run = tuple[np.ndarray, np.ndarray, kernels.Arrays]  # emissions, offsets and chain
 
 # Fewer rows than this take less time than waking a thread.
 _ROWS_PER_THREAD = 400
@@ -68,7 +69,7 @@ class Trellis:
         rest = kernels.stretch_scores(self._emissions, self._chain, self._incoming, path, spans)
         return np.minimum(ends * np.exp(rest), 1)
 
-    def _share_out(self, run: Callable[[Any, slice], Result]) -> list[Result]:
+    def _share_out(self, run: Callable[[_Run, slice], Result]) -> list[Result]:
         """Give each thread a run of sentences, with about as many rows as the others."""
         offsets, rows = self._offsets, len(self._emissions)
         threads = max(1, min(torch.get_num_threads(), rows // _ROWS_PER_THREAD))

@@ -15,6 +15,8 @@ from latticener.ops.cpu.simd import LANES, lanes, max_of_lanes, sum_of_lanes, ve
 
 # Subtracted in place of -inf, which would make NaN.
 _FLOOR = -1e30
+# numba would compile a sweep for each plain True or False.
+_SUM, _MAXIMISE = np.False_, np.True_
 
 Arrays = tuple[np.ndarray, ...]
 
@@ -76,7 +78,7 @@ def _emit(incoming: np.ndarray, emissions: np.ndarray, alpha: np.ndarray) -> flo
 
 
 @inline
-def _advance(table: Table, alpha: np.ndarray, incoming: np.ndarray, best_only: bool) -> None:
+def _advance(table: Table, alpha: np.ndarray, incoming: np.ndarray, best_only: np.bool_) -> None:
     for block, u in enumerate(lanes(len(incoming))):
         sources = table.sources[block, : table.counts[block]]
         best = vector(-np.inf)
@@ -92,7 +94,11 @@ def _advance(table: Table, alpha: np.ndarray, incoming: np.ndarray, best_only: b
 
 @inner
 def _sweep(
-    table: Table, emissions: np.ndarray, incoming: np.ndarray, alpha: np.ndarray, best_only: bool
+    table: Table,
+    emissions: np.ndarray,
+    incoming: np.ndarray,
+    alpha: np.ndarray,
+    best_only: np.bool_,
 ) -> float:
     """Read one sentence. Leaves the last `alpha` plus the end scores, and returns its shift."""
     copy(table.start, incoming[0])
@@ -126,7 +132,7 @@ def forward(
     for sentence in range(len(offsets) - 1):
         rows = slice(offsets[sentence], offsets[sentence + 1])
         if rows.start < rows.stop:
-            shift = _sweep(table, emissions[rows], incoming[rows], alpha, np.bool_(False))
+            shift = _sweep(table, emissions[rows], incoming[rows], alpha, _SUM)
             log_z[sentence] = shift + np.log(_exponentiate(alpha))
 
 
@@ -198,7 +204,7 @@ def viterbi(
     for sentence in range(len(offsets) - 1):
         rows = slice(offsets[sentence], offsets[sentence + 1])
         if rows.start < rows.stop:
-            _sweep(table, emissions[rows], incoming[rows], alpha, np.bool_(True))
+            _sweep(table, emissions[rows], incoming[rows], alpha, _MAXIMISE)
             _backtrack(table, emissions[rows], incoming[rows], path[rows])
 
 

@@ -1,22 +1,12 @@
-"""Measure what `add_words` gains, against pasting the same list over the model's output.
+"""Measures what `add_words` gains, against pasting the same list over the model's output."""
 
-    python scripts/measure_added_words.py weibo runs/weibo/seed-*/model
-
-Half of the names that train never had are added. The lists are drawn once for each model.
-"""
-
-import argparse
-import json
 import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import mean
 
-import latticener
 from latticener import Entity, Lexicon, Tagger
-from latticener.config.data import DataConfig
-from latticener.corpus import load_splits
 from latticener.document import Document
 from latticener.scoring import score
 from latticener.text.split import without_overlaps
@@ -25,7 +15,7 @@ Words = Mapping[str, str]
 
 
 def measure(tagger: Tagger, gold: Sequence[Document], seed: int) -> dict[str, float]:
-    """Every figure, in percent."""
+    """Add half of the names that training never had, and give every figure in percent."""
     rng, types = random.Random(seed), usual_types(gold, tagger.labels)
     seen = tagger._has_seen(list(types))
     unseen = [name for name, was_seen in zip(types, seen, strict=True) if not was_seen]
@@ -73,8 +63,8 @@ def pasted(predicted: Sequence[Document], words: Words) -> list[Document]:
     """The longest matches, and the predictions that they leave room for."""
     lexicon, documents = Lexicon(words), []
     for document in predicted:
-        matches = lexicon.match(document.text)
-        matches += [(i, i + 1, char) for i, char in enumerate(document.text) if char in words]  # type: ignore[misc]
+        matches = [(i, i + 1, char) for i, char in enumerate(document.text) if char in words]
+        matches += lexicon.match(document.text)
         listed = without_overlaps(
             [Entity(a, b, words[word], word) for a, b, word in sorted(matches)]
         )
@@ -95,21 +85,3 @@ def recalls(gold: Sequence[Document], predicted: Sequence[Document], words: Word
         for entity in truth.entities:
             hits[entity.text in words].append(entity.span in found)
     return [mean(hits[True]), mean(hits[False])]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dataset", help="a named dataset, such as weibo")
-    parser.add_argument("models", nargs="+", metavar="MODEL")
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    arguments = parser.parse_args()
-    data = DataConfig(name=arguments.dataset)
-    runs = [
-        measure(latticener.load(model), getattr(load_splits(data, seed), arguments.split), seed)
-        for seed, model in enumerate(arguments.models, 1)
-    ]
-    print(json.dumps({name: [round(run[name], 2) for run in runs] for name in runs[0]}))
-
-
-if __name__ == "__main__":
-    main()
