@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test lint bench install
 
@@ -20,7 +20,7 @@ lint: .venv/has-test .venv/has-lint
 bench: .venv/has-bench
 	$(BIN)/python scripts/bench_speed.py
 
-install: $(addprefix .venv/has-,test lint bench demo gpu serve tensorboard vectors)
+install: $(addprefix .venv/has-,test lint bench demo gpu serve spacy tensorboard vectors)
 
 # torch goes first, so that the pinned release is the one that everything else finds.
 .venv/has-torch:

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from latticener.cli.options import add_read_arguments, read_options
+from latticener.cli.options import add_read_arguments, add_splits_argument, read_options
 from latticener.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,12 +40,7 @@ _HINTS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "data",
-        nargs="+",
-        metavar="DATA",
-        help="annotated files or a folder; train, dev and test are told apart by name",
-    )
+    add_splits_argument(parser)
     add_read_arguments(parser)
 
 

@@ -4,16 +4,11 @@ import argparse
 import json
 from dataclasses import asdict
 
-from latticener.cli.options import add_read_arguments, read_options
+from latticener.cli.options import add_read_arguments, add_splits_argument, read_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "data",
-        nargs="+",
-        metavar="DATA",
-        help="annotated files or a folder; train, dev and test are told apart by name",
-    )
+    add_splits_argument(parser)
     parser.add_argument(
         "--lexicon",
         action="append",

@@ -10,6 +10,15 @@ if TYPE_CHECKING:
     from latticener.config.data import ReadOptions
 
 
+def add_splits_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="annotated files or a folder; train, dev and test are told apart by name",
+    )
+
+
 def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading annotated text").add_argument
     add(

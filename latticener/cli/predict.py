@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.files import read_lines
+from latticener.files import display_name, read_lines
 from latticener.text.schemes import SCHEMES
 
 _CHUNK_CHARACTERS = 100_000
@@ -37,17 +37,22 @@ def run(arguments: argparse.Namespace) -> None:
     tagger = open_tagger(arguments)
     lines = arguments.text or read_lines(arguments.file or "-", arguments.encoding, progress=True)
     typed_by_hand = not arguments.text and arguments.file in (None, "-") and sys.stdin.isatty()
+    number = 0
     for texts in _chunks(lines, 1 if typed_by_hand else _CHUNK_CHARACTERS):
         found = tagger.predict(texts, threshold=arguments.threshold)
         for text, entities in zip(texts, found, strict=True):
-            document = Document(text, tuple(entities))
+            document, number = Document(text, tuple(entities)), number + 1
             if arguments.to == "conll":
                 write_conll(document, sys.stdout, arguments.scheme)
             elif arguments.n_best is None:
                 write_jsonl(document, sys.stdout)
             else:
-                taggings = [tagging.to_json() for tagging in tagger.n_best(text, arguments.n_best)]
-                write_jsonl(document, sys.stdout, taggings=taggings)
+                try:
+                    taggings = tagger.n_best(text, arguments.n_best)
+                except InputError as error:
+                    name = display_name(arguments.file or "-") if not arguments.text else "--text"
+                    raise InputError(error.cause, error.remedy, path=name, line=number) from error
+                write_jsonl(document, sys.stdout, taggings=[own.to_json() for own in taggings])
         sys.stdout.flush()
 
 

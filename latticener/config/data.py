@@ -1,12 +1,11 @@
 """Where the annotated text is, and how to read it."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints, model_validator
 
-from latticener.config.section import Section
+from latticener.config.section import Section, UserPath
 
 Format = Literal[
     "conll", "jsonl", "cluener", "doccano", "label-studio", "tokens", "brat", "peoples-daily"
@@ -21,7 +20,7 @@ def _as_list(paths: Any) -> Any:
     return (paths,) if isinstance(paths, str | PathLike) else paths
 
 
-Paths = Annotated[tuple[Path, ...], BeforeValidator(_as_list)]
+Paths = Annotated[tuple[UserPath, ...], BeforeValidator(_as_list)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 

@@ -18,7 +18,7 @@ from latticener.config.section import Section
 
 
 def _path_as_text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    return os.path.expanduser(value) if isinstance(value, str | os.PathLike) else value  # noqa: PTH111
 
 
 def _known_encoding(name: str) -> str:

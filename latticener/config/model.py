@@ -1,8 +1,8 @@
 """The `model` block of a config."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from latticener.config.section import Section
 
@@ -24,6 +24,12 @@ class ModelConfig(Section):
     word_features: bool = True
     char_profiles: bool = True
     word_table_per_direction: bool = False
+
+    @model_validator(mode="after")
+    def _softlexicon_has_context(self) -> Self:
+        if self.encoder == "softlexicon" and not self.context_size:
+            raise ValueError("softlexicon reads words only as context; raise model.context_size")
+        return self
 
     @property
     def reads_words(self) -> bool:

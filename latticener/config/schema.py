@@ -1,6 +1,5 @@
 """A whole config."""
 
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -8,7 +7,7 @@ from pydantic import Field
 from latticener.config.data import DataConfig
 from latticener.config.lexicon import LexiconConfig, TextConfig, VectorsConfig
 from latticener.config.model import ModelConfig
-from latticener.config.section import Section
+from latticener.config.section import Section, UserPath
 from latticener.config.train import TrainConfig
 
 
@@ -16,7 +15,7 @@ class Config(Section):
     """Only `data` and `output` are required."""
 
     data: DataConfig
-    output: Path
+    output: UserPath
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
     device: str = "auto"
     text: TextConfig = TextConfig()

@@ -1,11 +1,10 @@
 """The `train` block of a config."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from latticener.config.section import Section
+from latticener.config.section import Section, UserPath
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
 
@@ -29,5 +28,5 @@ class TrainConfig(Section):
     dropout: Rate | None = None
     unknown_rate: Rate = 0.1
     added_words: bool = True
-    start_from: Path | None = None
+    start_from: UserPath | None = None
     tensorboard: bool = False

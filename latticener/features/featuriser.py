@@ -18,6 +18,8 @@ from latticener.ops.lattice.graph import Lattice
 from latticener.ops.packing import offsets_of
 from latticener.text.normalise import Normaliser
 
+_ALPHANUMERIC = np.array([chr(code).isalnum() for code in range(128)])
+
 
 class Scan(NamedTuple):
     """Packed sentences as normalised code points [rows], and the words in them."""
@@ -64,6 +66,11 @@ class Featuriser:
             word_features=self._facts.num_features,
         )
 
+    @cached_property
+    def name_normaliser(self) -> Normaliser:
+        """For added words, whose digits matter: 301医院 is not 304医院."""
+        return Normaliser(self.normaliser.config.model_copy(update={"digits": False}))
+
     def __call__(self, texts: Sequence[str]) -> Batch:
         return self.batch(self.scan(texts))
 
@@ -71,9 +78,7 @@ class Featuriser:
         codes, offsets = self.normaliser.codes("".join(texts)), offsets_of(list(map(len, texts)))
         words = Matches.find(self.lexicon, codes, offsets)
         if self.added_words:
-            lexicon, added_as = self._added
-            starts, ends, ids, _ = Matches.find(lexicon, codes, offsets)
-            words = words.adding(Spans(starts, ends, added_as[ids]))
+            words = words.adding(self._find_added(texts, offsets))
         return Scan(codes, offsets, words)
 
     def batch(self, scan: Scan) -> Batch:
@@ -93,6 +98,18 @@ class Featuriser:
             word_features=features[used],
             context=self._context(scan),
         )
+
+    def _find_added(self, texts: Sequence[str], offsets: np.ndarray) -> Spans:
+        """An added name never matches a part of a number or of a Latin word."""
+        lexicon, added_as = self._added
+        codes = self.name_normaliser.codes("".join(texts))
+        starts, ends, ids, _ = Matches.find(lexicon, codes, offsets)
+        alphanumeric = _ALPHANUMERIC.take(codes, mode="clip")
+        glued = np.zeros(len(codes) + 1, bool)
+        glued[1:-1] = alphanumeric[:-1] & alphanumeric[1:]
+        glued[offsets] = False
+        whole = ~glued[starts] & ~glued[ends]
+        return Spans(starts[whole], ends[whole], added_as[ids[whole]])
 
     def _context(self, scan: Scan) -> Context:
         starts, ends, ids, _ = scan.words

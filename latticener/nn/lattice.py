@@ -83,10 +83,19 @@ class LatticeLSTM(nn.Module):
     def _weights(self) -> list[Weights]:
         char_cells = cast(Sequence[MultiInputLSTMCell], self.char_cells)
         word_cells = cast(Sequence[WordLSTMCell], self.word_cells)
-        return [
+        weights = [
             Weights(char._gates, word._gates, char._alpha)
             for char, word in zip(char_cells, word_cells, strict=True)
         ]
+        # Weights that were assigned by hand may have any shape, and the kernels check no bounds.
+        chars, words, hidden = self.input_size, self.word_size, self.hidden_size
+        sizes = (chars, 3 * hidden), (words, 3 * hidden), (chars, hidden)
+        for own in weights:
+            for (weight_ih, weight_hh, bias), (inputs, gates) in zip(own, sizes, strict=True):
+                shapes = weight_ih.shape, weight_hh.shape, (gates,) if bias is None else bias.shape
+                if shapes != (expected := ((inputs, gates), (hidden, gates), (gates,))):
+                    raise ValueError(f"a cell's weights must be {expected}, not {shapes}")
+        return weights
 
     def extra_repr(self) -> str:
         return f"backend={self.backend!r}"

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import partial
-from heapq import nlargest
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
@@ -60,16 +59,14 @@ def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
         emissions, offsets = _emissions(model, [piece])
         trellis = Trellis(emissions, offsets, model.network.head._chain())
         paths, scores = best_paths(emissions, model.network.head._chain(), count)
-        combined: dict[tuple[Entity, ...], float] = {}
-        scored: dict[tuple[int, int, str], Entity] = {}  # Equal spans get the very same score.
-        for path, score in zip(paths, scores - trellis.log_partition()[0], strict=True):
-            found = _entities(model, [piece], offsets, trellis, path)[0]
-            found = [scored.setdefault(entity.span, entity) for entity in found]
-            for earlier, log_probability in best.items():
-                take_over(kept := list(earlier), window, found)
-                tagging = tuple(kept)
-                combined[tagging] = max(combined.get(tagging, -np.inf), log_probability + score)
-        best = dict(nlargest(count, combined.items(), key=lambda item: item[1]))
+        options = [_entities(model, [piece], offsets, trellis, path)[0] for path in paths]
+        totals = np.add.outer(list(best.values()), scores - trellis.log_partition()[0])
+        earlier, best = list(best), {}
+        for pair in zip(*np.unravel_index((-totals).argsort(axis=None), totals.shape), strict=True):
+            take_over(kept := list(earlier[pair[0]]), window, options[pair[1]])
+            best.setdefault(tuple(kept), totals[pair])
+            if len(best) == count:
+                break
     return [Tagging(list(found), min(float(np.exp(score)), 1.0)) for found, score in best.items()]
 
 

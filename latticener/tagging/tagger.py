@@ -24,10 +24,13 @@ MAX_TAGGINGS = 100
 # For `n_best` and `explain`, which are made for looking closely. `predict` has no limit.
 MAX_DETAILED_LENGTH = 10_000
 
+# One for all, since a lock of its own would keep a Tagger from being sent to another process.
+_EDITING = threading.Lock()
+
 
 def load(path: str | PathLike[str], device: str | torch.device = "auto") -> "Tagger":
     """Open a model folder."""
-    model = load_model(Path(path))
+    model = load_model(Path(path).expanduser())
     model.network.to(choose_device(device))
     return Tagger(model)
 
@@ -38,7 +41,6 @@ class Tagger:
     def __init__(self, model: Model) -> None:
         # Never changed, only replaced, so each call works with one consistent model.
         self._model = model
-        self._editing = threading.Lock()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -104,7 +106,7 @@ class Tagger:
             label: the type of the names that have none of their own. It may be left out.
         """
         own_labels = words if isinstance(words, Mapping) else {}
-        with self._editing:
+        with _EDITING:
             featuriser = self._model.featuriser
             if not featuriser.config.reads_words:
                 raise InputError(
@@ -112,17 +114,19 @@ class Tagger:
                     "Train one with model.encoder: lattice",
                 )
             new = {
-                featuriser.normaliser(word.strip()): self._known(own_labels.get(word) or label)
+                featuriser.name_normaliser(word.strip()): self._known(own_labels.get(word) or label)
                 for word in _strings(words)
                 if word.strip()
             }
             Lexicon(new)  # Refuses a bad word now, and not at the next prediction.
-            edited = replace(featuriser, added_words={**featuriser.added_words, **new})
+            known = featuriser.added_words
+            new = {word: own or known.get(word) for word, own in new.items()}
+            edited = replace(featuriser, added_words={**known, **new})
             self._model = replace(self._model, featuriser=edited)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, with the words that were added."""
-        save_model(self._model, Path(path), overwrite)
+        save_model(self._model, Path(path).expanduser(), overwrite)
 
     def _tag(self, documents: Iterable[Document]) -> list[Document]:
         """The same documents with predicted entities in place of their own."""

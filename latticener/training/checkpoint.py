@@ -29,7 +29,8 @@ class Checkpoints:
 
     def __init__(self, path: Path, config: Config, documents: Iterable[Document]) -> None:
         self._path = path
-        self._settings = dict(_flatten(config.model_dump(mode="json")))
+        inherited = {"model", "text"} if config.train.start_from else set()
+        self._settings = dict(_flatten(config.model_dump(mode="json", exclude=inherited)))
         self._data = 0
         for document in documents:
             content = ascii((document.text, [entity.span for entity in document.entities]))
@@ -47,13 +48,14 @@ class Checkpoints:
     def load(self) -> Checkpoint:
         state, details = read_arrays(self._path)
         check_version(details, FORMAT_VERSION, self._path)
-        remedy = "Put that back, or start again with --overwrite"
         for key, then in details["settings"].items():
             if (now := self._settings.get(key)) != then:
                 cause = f"this run began with {key}={then}, and now has {now}"
+                remedy = "Resume with the config.yaml beside it, or start again with --overwrite"
                 raise InputError(cause, remedy, path=self._path)
         if details["data"] != self._data:
             cause = "the train or dev data has changed since this run began"
+            remedy = "Put it back, or start again with --overwrite"
             raise InputError(cause, remedy, path=self._path)
         return Checkpoint(state, details["history"])
 

@@ -20,8 +20,9 @@ from latticener.storage import replacing, write_text
 Record = dict[str, Any]
 
 _MODEL, _CHECKPOINT, _METRICS = "model", "checkpoint.safetensors", "metrics.json"
+_CONFIG, _LOG = "config.yaml", "log.jsonl"
 # In the order of removal: a checkpoint must never outlive its model.
-_CONTENTS = _METRICS, _CHECKPOINT, _MODEL, "log.jsonl", "predictions", "tensorboard"
+_CONTENTS = _METRICS, _CHECKPOINT, _MODEL, "predictions", "tensorboard"
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,18 @@ class Output:
         if self.folder.exists() and not self.folder.is_dir():
             raise InputError("output is a file", "Name a folder", path=self.folder)
         found = [name for name in _CONTENTS if (self.folder / name).exists()]
+        log = self.folder / _LOG
+        # A run writes its log first, so without one, whatever is here is the user's own.
+        if not log.exists() and (found or (self.folder / _CONFIG).exists()):
+            cause = f"{[*found, _CONFIG][0]} is there, but no {_LOG}, so it is not a run's folder"
+            raise InputError(cause, "Set output to a folder of its own", path=self.folder)
         if found and not (resume or overwrite):
             raise InputError(
                 f"a run is there already (it has {found[0]})",
                 "Continue it with --resume, replace it with --overwrite, or set another output",
                 path=self.folder,
             )
-        started = (self.folder / "config.yaml").exists() and not self.metrics.exists()
-        if found and resume and not self.checkpoint.exists() and not started:
+        if found and resume and not self.checkpoint.exists() and log.stat().st_size:
             raise InputError(
                 f"there is no {_CHECKPOINT} to resume from",
                 "Train further from its model with train.start_from and another output",
@@ -73,7 +78,7 @@ class Output:
             yield
 
     def clear(self) -> None:
-        """Remove what a run writes, and nothing else."""
+        """Remove what a run has learned, and nothing else."""
         for path in *map(self.folder.joinpath, _CONTENTS), *self.folder.glob(".*.partial*"):
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
@@ -81,10 +86,10 @@ class Output:
                 path.unlink(missing_ok=True)
 
     def write_config(self, config: Config) -> None:
-        write_text(self.folder / "config.yaml", dump_config(config))
+        write_text(self.folder / _CONFIG, dump_config(config))
 
     def write_log(self, history: Sequence[Record]) -> None:
-        write_text(self.folder / "log.jsonl", "".join(f"{json.dumps(row)}\n" for row in history))
+        write_text(self.folder / _LOG, "".join(f"{json.dumps(row)}\n" for row in history))
 
     def write_predictions(
         self, split: str, gold: Sequence[Document], predicted: Sequence[Document]

@@ -15,7 +15,7 @@ import torch
 from latticener.config.loading import load_config
 from latticener.config.schema import Config
 from latticener.corpus import load_splits
-from latticener.errors import TrainingError, import_extra
+from latticener.errors import InputError, TrainingError, import_extra
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
@@ -51,12 +51,14 @@ def train(
 
 
 def run_once(config: Config, team: Team, resume: bool, overwrite: bool) -> dict[str, Any]:
-    output = Output(config.output)
-    team.from_leader(lambda: output.check(resume, overwrite))
+    output, source = Output(config.output), config.train.start_from
+    if source and source.resolve() in (output.folder.resolve(), output.model.resolve()):
+        raise InputError("this would replace the model that it starts from", "Set another output")
+    team.from_leader(partial(output.check, resume, overwrite))
     with torch.random.fork_rng(devices=[]), ExitStack() as held:
         # Whatever can be wrong with the input shows here, before anything is replaced.
         current = _Run(config, team, output, resume)
-        team.from_leader(lambda: current.claim_output(held))
+        team.from_leader(partial(current.claim_output, held))
         current.learn()
         return team.from_leader(current.finish)
 
@@ -96,10 +98,10 @@ class _Run:
         held.enter_context(self.output.locked())
         if not self.history:
             self.output.clear()
+        self.output.write_log(self.history)
         featuriser = self.model.featuriser
         inherited = {"model": featuriser.config, "text": featuriser.normaliser.config}
         self.output.write_config(self.config.model_copy(update=inherited))
-        self.output.write_log(self.history)
         if self.config.train.tensorboard:
             from torch.utils.tensorboard import SummaryWriter
 
@@ -108,7 +110,7 @@ class _Run:
     def learn(self) -> None:
         patience = self.config.train.patience or math.inf
         while (done := len(self.history)) < self.learner.plan.epochs:
-            if done - _best_epoch(self.history) >= patience:
+            if _epochs_without_gain(self.history) >= patience:
                 logger.info(f"Stopping early: dev has not improved for {patience} epochs")
                 break
             began = time.perf_counter()
@@ -166,6 +168,12 @@ class _Run:
         return metrics
 
 
+def _epochs_without_gain(history: Sequence[Record]) -> int:
+    """A run that is still at an F1 of 0 has yet to begin, and is not stopped."""
+    scores = [row["dev"]["f1"] for row in history]
+    return len(scores) - 1 - scores.index(max(scores)) if any(scores) else 0
+
+
 def _best_epoch(history: Sequence[Record]) -> int:
-    """Counted from 1. The later of equals wins, so that a run still at an F1 of 0 goes on."""
+    """Counted from 1. The later of equals wins, as it has learned more."""
     return max(history, key=lambda row: (row["dev"]["f1"], row["epoch"]))["epoch"] if history else 0

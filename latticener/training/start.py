@@ -1,11 +1,13 @@
 """The model that a run starts from: a new one, or a saved one grown to fit new data."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
 
+from latticener.config.lexicon import LexiconConfig, VectorsConfig
 from latticener.config.schema import Config
 from latticener.document import Document
 from latticener.errors import InputError
@@ -18,6 +20,8 @@ from latticener.nn.tags import TagSet
 from latticener.tagging.folder import load_model
 from latticener.tagging.model import Model, new_network
 from latticener.text.windows import Windowing
+
+logger = logging.getLogger("latticener")
 
 
 def starting_model(config: Config, sentences: Sequence[Document]) -> Model:
@@ -46,10 +50,14 @@ def _names(featuriser: Featuriser, sentences: Sequence[Document]) -> Index:
 
 def _check_inherited(config: Config, saved: Featuriser) -> None:
     """Refuse a setting that the saved model would silently overrule."""
+    if config.lexicon != LexiconConfig() or config.vectors != VectorsConfig():
+        logger.warning(
+            "The lexicon and the vectors come from train.start_from, not from the config."
+        )
     blocks = ("model", config.model, saved.config), ("text", config.text, saved.normaliser.config)
     for block, asked, kept in blocks:
-        for key, default in type(asked)():
-            if getattr(asked, key) not in (default, getattr(kept, key)):
+        for key in sorted(asked.model_fields_set):
+            if getattr(asked, key) != getattr(kept, key):
                 raise InputError(
                     f"{block}.{key} is {getattr(asked, key)}, but the model in train.start_from "
                     f"has {getattr(kept, key)}",

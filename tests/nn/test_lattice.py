@@ -202,6 +202,15 @@ def test_spans_outside_their_sentence_are_refused(span):
         Lattice.from_spans([9, 4], [[], [span]])
 
 
+def test_nothing_out_of_bounds_reaches_the_kernels():
+    with pytest.raises(ValueError, match="within one sentence"):
+        Lattice(np.array([0, 2, 4]), np.array([1]), np.array([2]))
+    encoder, *batch = random_case(1)
+    encoder.char_cells[0] = MultiInputLSTMCell(56, 100)
+    with pytest.raises(ValueError, match="56, 300"):
+        encoder(*batch)
+
+
 def test_a_missing_backend_is_an_error(monkeypatch):
     with pytest.raises(ValueError, match="backend must be"):
         LatticeLSTM(3, 2, 4, backend="cuda")

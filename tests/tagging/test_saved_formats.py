@@ -26,7 +26,7 @@ def test_a_saved_model_tags_as_it_did(version, model):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_saved_checkpoint_goes_on_as_it_did(version, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "copy"))
-    latticener.train("config.yaml", ["train.epochs=5"], resume=True)
+    latticener.train("run/config.yaml", ["train.epochs=5"], resume=True)
     log = [json.loads(line) for line in Path("run/log.jsonl").read_text().splitlines()]
     # The config has no noise in it, so the loss does not depend on torch's generator.
     expected = json.loads(Path("expected.json").read_bytes())["losses"]

@@ -1,3 +1,4 @@
+import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -71,6 +72,10 @@ def test_threads_share_one_tagger(tagger, set_threads):
     assert len(tagger._model.featuriser.added_words) == 4
 
 
+def test_a_tagger_can_be_sent_to_another_process(tagger):
+    assert pickle.loads(pickle.dumps(tagger)).predict("张伟在北京") == tagger.predict("张伟在北京")
+
+
 def test_a_threshold_leaves_out_the_doubtful(tagger):
     text = "李雷在拉萨采访了张伟"
     scores = sorted(entity.score for entity in tagger.predict(text))
@@ -116,6 +121,20 @@ def test_added_words_enter_the_lattice_and_are_saved(tagger, tmp_path):
     assert after != before
     tagger.save(tmp_path / "edited")
     assert latticener.load(tmp_path / "edited", "cpu").predict(text) == after
+
+
+def test_added_words_keep_their_digits_their_edges_and_their_type(tagger):
+    tagger.add_words(["360", "AI", "301医院"], label="ORG")
+    tagger.add_words(["ai"])
+    text = "2024年said100元，304医院，3600，３６０和AI在301医院"
+    named = tagger._model.featuriser([text, "AI"]).named
+    found = [(text + "AI")[a:b] for a, b in sorted(zip(*named[:2], strict=True))]
+    assert found == [
+        "３６０",
+        "AI",
+        "301医院",
+        "AI",
+    ]
 
 
 def test_a_bad_word_list_changes_nothing(tagger):

@@ -13,6 +13,7 @@ import latticener
 from latticener import InputError
 from latticener.document import Document, Entity
 from latticener.errors import TrainingError
+from latticener.scoring.spans import Scores
 from latticener.storage import read_arrays, write_arrays
 from latticener.training.learner import Learner
 from tests import toy
@@ -171,15 +172,36 @@ def test_a_run_is_replaced_only_when_asked_and_only_by_a_sound_config(config):
     assert notes.read_text() == "mine"
 
 
-def test_training_stops_when_dev_stops_improving(config, monkeypatch):
-    def forget(learner):
-        learner.averaged.output.weight.zero_()
-        monkeypatch.setattr(Learner, "_average", lambda *_: None)
+def test_nothing_that_cannot_be_made_again_is_replaced(config, tmp_path):
+    (tmp_path / "config.yaml").write_text("# mine")
+    with pytest.raises(InputError, match="not a run's folder"):
+        latticener.train(config, [f"output={tmp_path}"], overwrite=True)
+    stop_after_two_epochs(config, SHORT)
+    with pytest.raises(InputError, match="the model that it starts from"):
+        latticener.train(config, [f"train.start_from={config['output']}/model"], overwrite=True)
+    Path(config["output"], "checkpoint.safetensors").unlink()
+    with pytest.raises(InputError, match="no checkpoint"):
+        latticener.train(config, SHORT, resume=True)
+    assert latticener.load(config["output"]).labels
 
-    before_epoch(monkeypatch, 4, forget)
+
+def test_a_tilde_is_the_home_folder(config, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    overrides = ["data.train=~/dev.jsonl", "lexicon.sources=~/words.txt", "output=~/home-run"]
+    latticener.train(config, [*overrides, "train.epochs=1"])
+    assert (tmp_path / "home-run" / "model").is_dir()
+    assert latticener.load("~/home-run/model").labels
+
+
+@pytest.mark.parametrize(
+    ("correct", "best", "last"), [([1, 3, 2, 2, 9], 2, 4), ([0, 0, 0, 0, 5, 5, 5, 9], 7, 7)]
+)
+def test_training_stops_when_dev_stops_improving(config, monkeypatch, correct, best, last):
+    scripted = (Scores(9, 9, count, {}) for count in [*correct, 0, 0])
+    monkeypatch.setattr("latticener.training.run.score", lambda *_: next(scripted))
     metrics = latticener.train(config, ["train.epochs=20", "train.patience=2"])
     epochs = len(Path(config["output"], "log.jsonl").read_text().splitlines())
-    assert (metrics["best_epoch"], epochs) == (3, 5)
+    assert (metrics["best_epoch"], epochs) == (best, last)
 
 
 def test_long_documents_are_learned_and_scored_whole(config, tmp_path):

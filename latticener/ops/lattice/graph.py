@@ -25,6 +25,13 @@ class Lattice:
     first: np.ndarray
     last: np.ndarray
 
+    def __post_init__(self) -> None:
+        # The kernels check no bounds.
+        sentence = self.offsets.searchsorted(self.first, side="right")
+        stop = self.offsets.take(sentence, mode="clip")
+        if not ((self.first >= 0) & (self.first < self.last) & (self.last < stop)).all():
+            raise ValueError("each word must lie within one sentence; use Lattice.from_spans")
+
     @classmethod
     def from_spans(cls, lengths: Lengths, spans: Sequence[Sequence[tuple[int, int]]]) -> Self:
         """Pack sentences of these lengths, given the half-open spans of each one's words.
