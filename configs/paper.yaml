@@ -26,6 +26,7 @@ train:
   optimiser: sgd
   batch_size: 1
   learning_rate: 0.015
+  embedding_rate: 1
   schedule: exponential
   decay: 0.95
   epochs: 100
@@ -36,4 +37,6 @@ train:
   averaging: 0
   dropout: 0.5
   unknown_rate: 0
+  margin: 0
+  run_on_rate: 0
   added_words: false

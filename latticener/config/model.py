@@ -21,6 +21,7 @@ class ModelConfig(Section):
     word_size: Size = 48
     context_size: OptionalSize = 64
     hidden_size: Size = 128
+    layers: Annotated[int, Field(ge=1, le=8)] = 1
     word_features: bool = True
     char_profiles: bool = True
     word_table_per_direction: bool = False

@@ -19,6 +19,7 @@ class TrainConfig(Section):
     max_length: Annotated[int, Field(ge=10)] = 250
     optimiser: Literal["adamw", "sgd"] = "adamw"
     learning_rate: PositiveFloat = 6e-3
+    embedding_rate: NonNegativeFloat = 0.3
     schedule: Literal["linear", "exponential", "constant"] = "constant"
     decay: Annotated[float, Field(gt=0, le=1)] = 0.95
     warmup: NonNegativeInt = 80
@@ -27,6 +28,8 @@ class TrainConfig(Section):
     averaging: Rate = 0.35
     dropout: Rate | None = None
     unknown_rate: Rate = 0.1
+    margin: NonNegativeFloat = 1.5
+    run_on_rate: Rate = 0.4
     added_words: bool = True
     start_from: UserPath | None = None
     tensorboard: bool = False

@@ -20,18 +20,22 @@ class Network(nn.Module):
         super().__init__()
         self.embedder = Embedder(config, shapes)
         self.encoder = _encoder(config, self.embedder.output_size)
+        self.upper_layers = nn.ModuleList(
+            _encoder(config, 2 * config.hidden_size) for _ in range(config.layers - 1)
+        )
         self.dropout = Dropout(0.0)  # The rate belongs to a run, which sets it.
         self.output = nn.Linear(2 * config.hidden_size, len(tags))
         self.head: Head = (CRF if config.head == "crf" else Softmax)(tags.names())
 
     def forward(self, batch: Batch) -> Tensor:
         """The emissions, [rows, tags]."""
-        embedded, lattice = self.embedder(batch), batch.lattice
-        chars = self.dropout(embedded.chars)
-        if isinstance(self.encoder, LatticeLSTM):
-            states = self.encoder(chars, self.dropout(embedded.words), lattice)
-        else:
-            states = self.encoder(chars, lattice)
+        chars, words = self.embedder(batch)
+        chars = self.dropout(chars)
+        reads_lattice = isinstance(self.encoder, LatticeLSTM)
+        others = (self.dropout(words), batch.lattice) if reads_lattice else (batch.lattice,)
+        states = self.encoder(chars, *others)
+        for layer in self.upper_layers:
+            states = states + layer(self.dropout(states), *others)
         return self.output(self.dropout(states))
 
     def to_arrays(self) -> Arrays:

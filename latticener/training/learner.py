@@ -26,13 +26,16 @@ _SAMPLES_PER_EPOCH = 8
 class _Loss(nn.Module):
     """The summed loss of a lesson. A module, so that DistributedDataParallel can wrap it."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, margin: float) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.margin = network, margin
 
     def forward(self, lesson: Lesson) -> Tensor:
         emissions = self.network(lesson.batch)
         tags = to_device(lesson.tags, emissions.device)
+        if self.margin:  # Softmax-margin: the gold tags must win even with a handicap.
+            handicap = emissions.new_full((len(tags), 1), -self.margin)
+            emissions = emissions.scatter_add(1, tags[:, None], handicap)
         return -self.network.head(emissions, tags, lesson.batch.lattice).sum()
 
 
@@ -53,7 +56,7 @@ class Learner:
             if isinstance(module, nn.Embedding):
                 # A GPU would stop to count a sparse gradient's rows, and NCCL cannot send one.
                 module.sparse = team.device.type == "cpu"
-        self._loss = team.share_gradients(_Loss(self._network))
+        self._loss = team.share_gradients(_Loss(self._network, config.train.margin))
         self._optimiser = Optimiser(self._network, config.train)
         self.lessons = Lessons(model.featuriser, sentences, config.train)
 

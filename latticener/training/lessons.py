@@ -1,6 +1,9 @@
 """Turns training sentences into a batch and its tags, with noise that makes the model robust."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +19,8 @@ from latticener.nn.tags import Spans, TagSet
 # A token seen this often is hidden half of the time: rare ones resemble those never seen at all.
 _RARE = 3
 
-# How `add_words` is taught. Half of the sentences are left alone, so the model does not lean on it.
-_SENTENCES_WITH_ADDED = 0.5
+# How `add_words` is taught. Most sentences are left alone, so the model does not lean on it.
+_SENTENCES_WITH_ADDED = 0.2
 _NAMES_ADDED = 0.5
 _ADDED_WITHOUT_TYPE = 0.1
 _WRONG_WORDS_PER_NAME = 0.12
@@ -45,7 +48,11 @@ class Lessons:
                 self._kept_shares[kind] = kept
 
     def __call__(self, indices: np.ndarray, rng: np.random.Generator) -> Lesson:
-        sentences = [self._sentences[index] for index in indices]
+        run_on = rng.random(len(indices)) < self._config.run_on_rate
+        sentences = [
+            with_lists_run_on(self._sentences[index]) if chosen else self._sentences[index]
+            for index, chosen in zip(indices, run_on, strict=True)
+        ]
         scan = self._featuriser.scan([sentence.text for sentence in sentences])
         spans = [
             (offset + entity.start, offset + entity.end, self._label_numbers[entity.label])
@@ -76,3 +83,21 @@ class Lessons:
         labels[rng.random(len(labels)) < _ADDED_WITHOUT_TYPE] = UNTYPED
         starts = np.concatenate([words.starts[wrong], gold.starts[right]])
         return Spans(starts, np.concatenate([words.ends[wrong], gold.ends[right]]), labels)
+
+
+def with_lists_run_on(sentence: Document) -> Document:
+    """Take the 、 out of lists of names, as in a roll call. Few corpora show enough of those."""
+    commas = [
+        left.end
+        for left, right in pairwise(sentence.entities)
+        if left.label == right.label and sentence.text[left.end : right.start] == "、"
+    ]
+    if len(commas) < 2:
+        return sentence
+    pieces = pairwise([-1, *commas, len(sentence.text)])
+    entities = [
+        replace(entity, start=entity.start - gone, end=entity.end - gone)
+        for entity in sentence.entities
+        for gone in [bisect_left(commas, entity.start)]
+    ]
+    return Document("".join(sentence.text[a + 1 : b] for a, b in pieces), tuple(entities))

@@ -16,6 +16,7 @@ class Optimiser:
 
     def __init__(self, network: nn.Module, config: TrainConfig) -> None:
         self._clip, adam = config.clip, config.optimiser == "adamw"
+        self._embedding_rate = config.embedding_rate
         self._tables = {
             f"{name}.weight": _Table(module.weight, adam)
             for name, module in network.named_modules()
@@ -34,7 +35,7 @@ class Optimiser:
             if not norm.is_cpu or norm > self._clip:  # A GPU would have to stop to compare.
                 torch._foreach_mul_(gradients, (self._clip / norm).clamp(max=1))
         for table, gradient in zip(self._tables.values(), gradients, strict=False):
-            table.update(gradient, learning_rate)
+            table.update(gradient, learning_rate * self._embedding_rate)
         self._rule.param_groups[0]["lr"] = learning_rate
         self._rule.step()
         for parameter in self._dense.values():

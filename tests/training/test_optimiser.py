@@ -22,9 +22,10 @@ def test_equals_torchs_own_optimisers(sparse, name, for_table, for_rest):
     theirs = nn.Sequential(nn.Embedding(20, 19, sparse=True), nn.Linear(19, 2))
     ours = copy.deepcopy(theirs)
     ours[0].sparse = sparse
-    optimiser = Optimiser(ours, TrainConfig(optimiser=name, clip=None, weight_decay=0.1))
+    config = TrainConfig(optimiser=name, clip=None, weight_decay=0.1, embedding_rate=0.5)
+    optimiser = Optimiser(ours, config)
     rules = (
-        for_table(theirs[0].parameters(), 0.1),
+        for_table(theirs[0].parameters(), 0.05),
         for_rest(theirs[1].parameters(), 0.1, weight_decay=0.1),
     )
     for _ in range(6):
@@ -41,7 +42,8 @@ def test_equals_torchs_own_optimisers(sparse, name, for_table, for_rest):
 def test_clipping_counts_sparse_and_dense_gradients_together():
     network = nn.Sequential(nn.Embedding(5, 3, sparse=True), nn.Linear(3, 2))
     before = nn.utils.parameters_to_vector(network.parameters())
-    optimiser = Optimiser(network, TrainConfig(optimiser="sgd", clip=0.5, weight_decay=0))
+    config = TrainConfig(optimiser="sgd", clip=0.5, weight_decay=0, embedding_rate=1)
+    optimiser = Optimiser(network, config)
     (100 * network(torch.tensor([1, 1, 4])).sum()).backward()
     optimiser.step(learning_rate=1)
     moved = nn.utils.parameters_to_vector(network.parameters()) - before

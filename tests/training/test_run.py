@@ -71,6 +71,7 @@ def test_a_run_learns_and_writes_its_files(toy_folder):
         ["model.encoder=lstm", "model.bigram_size=0", "model.segment_size=0"],
         ["model.encoder=softlexicon"],
         ["model.head=softmax"],
+        ["model.layers=3"],
         ["lexicon.sources=[]"],
         [
             "train.optimiser=sgd",
