@@ -8,3 +8,7 @@ lexicon:
 vectors:
   chars: {source: google-bert/bert-base-chinese, dimensions: 256}
   words: synonyms
+model:
+  layers: 2
+train:
+  epochs: 16

@@ -7,6 +7,8 @@ lexicon:
 vectors:
   chars: {source: google-bert/bert-base-chinese, dimensions: 256}
   words: synonyms
+model:
+  layers: 2
 train:
   schedule: linear
   warmup: 485

@@ -67,27 +67,43 @@ BASELINES = {
     for baseline in ("chars", "segments", "bptt", "softlexicon")
 }
 
-ABLATION_EPOCHS = 12
+# Overrides that give both corpora the default model, and keep a run to a minute or two.
+ABLATION_STARTS = {
+    "weibo": ("train.epochs=12",),
+    "cluener": ("train.epochs=12", "data.limit=4000", "model.layers=1", "model.hidden_size=128"),
+}
 _NO_VECTORS = "vectors=null", "lexicon.sources=jieba"
 _CHARS = "model.bigram_size=0", "model.segment_size=0", "model.char_profiles=false"
 _BARE = *_CHARS, "model.context_size=0", "model.word_features=false"
-ABLATIONS = {
-    title: Experiment(
-        f"ablation/{name}", "weibo", (f"train.epochs={ABLATION_EPOCHS}", *overrides), dev_only=True
-    )
-    for name, title, overrides in [
-        ("all", "Everything", ()),
-        ("softlexicon", "No lattice: words are only pooled", ("model.encoder=softlexicon",)),
-        ("bare", "The lattice alone", _BARE),
-        ("no-words", "The same with no words in it", (*_BARE, "lexicon.sources=[]")),
-        ("features", "No word features", ("model.word_features=false",)),
-        ("context", "No words around each character", ("model.context_size=0",)),
-        ("segments", "No segments", ("model.segment_size=0",)),
-        ("bigrams", "No bigrams", ("model.bigram_size=0",)),
-        ("averaging", "No weight averaging", ("train.averaging=0",)),
-        ("unknown", "No dropping to unknown", ("train.unknown_rate=0",)),
-        ("added", "Not taught added words", ("train.added_words=false",)),
-        ("vectors", "No vectors", _NO_VECTORS),
-        ("profiles", "No vectors, no profiles", (*_NO_VECTORS, "model.char_profiles=false")),
-    ]
-}
+
+
+@dataclass(frozen=True)
+class Ablation:
+    name: str
+    title: str
+    changes: tuple[str, ...] = ()
+
+    def on(self, corpus: str) -> Experiment:
+        overrides = *ABLATION_STARTS[corpus], *self.changes
+        return Experiment(f"ablation/{corpus}-{self.name}", corpus, overrides, dev_only=True)
+
+
+ABLATIONS = [
+    Ablation("all", "Everything"),
+    Ablation("softlexicon", "No lattice: words are only pooled", ("model.encoder=softlexicon",)),
+    Ablation("bare", "The lattice alone", _BARE),
+    Ablation("no-words", "The same with no words in it", (*_BARE, "lexicon.sources=[]")),
+    Ablation("features", "No word features", ("model.word_features=false",)),
+    Ablation("context", "No words around each character", ("model.context_size=0",)),
+    Ablation("segments", "No segments", ("model.segment_size=0",)),
+    Ablation("bigrams", "No bigrams", ("model.bigram_size=0",)),
+    Ablation("averaging", "No weight averaging", ("train.averaging=0",)),
+    Ablation("unknown", "No dropping to unknown", ("train.unknown_rate=0",)),
+    Ablation("margin", "No margin", ("train.margin=0",)),
+    Ablation("embedding-rate", "Embeddings at the full rate", ("train.embedding_rate=1",)),
+    Ablation("run-on", "No run-on lists", ("train.run_on_rate=0",)),
+    Ablation("added", "Not taught added words", ("train.added_words=false",)),
+    Ablation("layers", "Two layers", ("model.layers=2",)),
+    Ablation("vectors", "No vectors", _NO_VECTORS),
+    Ablation("profiles", "No vectors, no profiles", (*_NO_VECTORS, "model.char_profiles=false")),
+]

@@ -11,7 +11,7 @@ from statistics import mean, stdev
 
 import torch
 from added_words import measure
-from experiments import ABLATION_EPOCHS, ABLATIONS, BASELINES, SHIPPED, Experiment
+from experiments import ABLATION_STARTS, ABLATIONS, BASELINES, SHIPPED, Ablation, Experiment
 from timing import DOCS, hardware, table
 
 import latticener
@@ -67,14 +67,19 @@ def every_seed() -> str:
 
 
 def ablation() -> str:
-    scores = {title: percents(experiment, "dev")[0] for title, experiment in ABLATIONS.items()}
-    whole = next(iter(scores.values()))
+    def dev(ablation: Ablation, corpus: str) -> str:
+        f1, whole = (percents(each.on(corpus), "dev")[0] for each in (ablation, ABLATIONS[0]))
+        return f"{f1:.1f} ({f1 - whole:+.1f})" if ablation.changes else f"{f1:.1f}"
+
     rows = [
-        [title, f"{f1:.1f}", f"{f1 - whole:+.1f}", " ".join(f"`{key}`" for key in changes)]
-        for title, f1 in scores.items()
-        for changes in [ABLATIONS[title].overrides[1:]]
+        [
+            each.title,
+            *(dev(each, corpus) for corpus in ABLATION_STARTS),
+            " ".join(f"`{change}`" for change in each.changes),
+        ]
+        for each in ABLATIONS
     ]
-    return table(["", "Dev F1", "Change", "Overrides"], rows)
+    return table(["Dev F1", "Weibo", "CLUENER", "Overrides"], rows)
 
 
 def added_words() -> str:
@@ -97,7 +102,10 @@ def main() -> None:
         hardware=hardware(torch.device("cpu")),
         headline=headline(),
         every_seed=every_seed(),
-        ablation_epochs=ABLATION_EPOCHS,
+        ablation_commands="\n".join(
+            f"latticener train {corpus} {' '.join(start)}"
+            for corpus, start in ABLATION_STARTS.items()
+        ),
         ablation=ablation(),
         added_words=added_words(),
     )
