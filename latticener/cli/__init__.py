@@ -28,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger = logging.getLogger("latticener")
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
+    level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
@@ -44,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(level)
     return 0
 
 
