@@ -70,7 +70,7 @@ BASELINES = {
 # Overrides that give both corpora the default model, and keep a run to a minute or two.
 ABLATION_STARTS = {
     "weibo": ("train.epochs=12",),
-    "cluener": ("train.epochs=12", "data.limit=4000", "model.layers=1", "model.hidden_size=128"),
+    "cluener": ("train.epochs=12", "data.limit=4000", "model.layers=1"),
 }
 _NO_VECTORS = "vectors=null", "lexicon.sources=jieba"
 _CHARS = "model.bigram_size=0", "model.segment_size=0", "model.char_profiles=false"
