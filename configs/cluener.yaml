@@ -2,6 +2,7 @@
 # Its test labels are not public, so its dev set is the test here, and dev comes from train.
 data:
   name: cluener
+  dev_share: 0.05
 output: runs/cluener
 lexicon:
   sources: [jieba, synonyms]

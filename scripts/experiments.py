@@ -30,14 +30,14 @@ class Experiment:
         for seed in self.seeds:
             if not (self.folder(seed) / "metrics.json").exists():
                 overrides = [*self.overrides, f"seed={seed}", f"output={self.folder(seed)}"]
-                data = _without_test(self.config) if self.dev_only else []
+                data = _without_test(self.config, self.overrides) if self.dev_only else []
                 latticener.train(self.config, [*overrides, *data], resume=True)
         return [json.loads((self.folder(s) / "metrics.json").read_bytes()) for s in self.seeds]
 
 
-def _without_test(config: str) -> list[str]:
+def _without_test(config: str, changes: tuple[str, ...]) -> list[str]:
     """Overrides that name copies of train and dev, so that test is not even scored."""
-    splits, overrides = load_splits(load_config(config).data, seed=1), []
+    splits, overrides = load_splits(load_config(config, changes).data, seed=1), []
     RUNS.mkdir(exist_ok=True)
     for split in "train", "dev":
         path = RUNS / f"{config}-{split}.jsonl"
@@ -70,7 +70,7 @@ BASELINES = {
 # Overrides that give both corpora the default model, and keep a run to a minute or two.
 ABLATION_STARTS = {
     "weibo": ("train.epochs=12",),
-    "cluener": ("train.epochs=12", "data.limit=4000", "model.layers=1"),
+    "cluener": ("train.epochs=12", "data.dev_share=0.1", "data.limit=4000", "model.layers=1"),
 }
 _NO_VECTORS = "vectors=null", "lexicon.sources=jieba"
 _CHARS = "model.bigram_size=0", "model.segment_size=0", "model.char_profiles=false"
