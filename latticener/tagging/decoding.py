@@ -23,7 +23,7 @@ _CPU_BATCH, _GPU_BATCH = 3000, 60_000
 _POOL = 2000
 # Training adds wrong words and misses right ones far more often than users do, and sees few names
 # of a rare type. So a word that is added with a type starts with these log-odds in its favour.
-_TRUST = 3.5
+_TRUST = 6.0
 
 
 class _Piece(NamedTuple):
