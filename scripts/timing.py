@@ -170,7 +170,8 @@ def encoder_work(
         per_word = 3 * (word_size + hidden) + char_size + hidden
         products = hidden * (3 * (char_size + hidden) * rows + per_word * words)
     module.to(device)
-    d_states = torch.randn(2 * hidden * 250 * (len(lattices[0].offsets) - 1), device=device)
+    most_padded = max((len(x.offsets) - 1) * np.diff(x.offsets).max() for x in lattices)
+    d_states = torch.randn(2 * hidden * most_padded, device=device)
 
     @torch.set_grad_enabled(mode == TRAINING)
     def run() -> None:
