@@ -147,6 +147,7 @@ def encoder_work(
     """`sizes` are those of a character, a word and the hidden state."""
     char_size, word_size, hidden = sizes
     rows, words = (sum(getattr(x, n) for x in lattices) for n in ("num_chars", "num_words"))
+    lengths = [np.diff(lattice.offsets) for lattice in lattices]
 
     def noise(*shape: int) -> Tensor:
         return torch.randn(shape, device=device, requires_grad=True)
@@ -156,7 +157,6 @@ def encoder_work(
     products = 4 * hidden * (char_size + hidden) * rows
     if name == LSTM:
         module = nn.LSTM(char_size, hidden, bidirectional=True)
-        lengths = [np.diff(lattice.offsets) for lattice in lattices]
         calls = [(noise(own.max(), len(own), char_size),) for own in lengths]
     elif name == BPTT:
         module = BPTTLSTM(char_size, hidden, bidirectional=True)
@@ -170,7 +170,7 @@ def encoder_work(
         per_word = 3 * (word_size + hidden) + char_size + hidden
         products = hidden * (3 * (char_size + hidden) * rows + per_word * words)
     module.to(device)
-    most_padded = max((len(x.offsets) - 1) * np.diff(x.offsets).max() for x in lattices)
+    most_padded = max(len(own) * own.max() for own in lengths)
     d_states = torch.randn(2 * hidden * most_padded, device=device)
 
     @torch.set_grad_enabled(mode == TRAINING)
