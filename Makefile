@@ -20,7 +20,7 @@ lint: .venv/has-test .venv/has-lint
 bench: .venv/has-bench
 	$(BIN)/python scripts/bench_speed.py
 
-install: $(addprefix .venv/has-,test lint bench demo gpu serve spacy tensorboard vectors)
+install: $(addprefix .venv/has-,test lint bench demo gpu serve spacy tensorboard transformers vectors)
 
 # torch goes first, so that the pinned release is the one that everything else finds.
 .venv/has-torch:

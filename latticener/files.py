@@ -59,13 +59,16 @@ def open_text(
             raise _undecodable(error, path, encoding) from error
 
 
-def read_text(path: AnyPath, encoding: str | None = None, newline: str | None = None) -> str:
-    """Return a whole file."""
+def read_text(
+    path: AnyPath, encoding: str | None = None, newline: str | None = None, *, limit: int = -1
+) -> str:
+    """Return a whole file, or its first `limit` characters."""
     with open_text(path, encoding, newline) as file:
         try:
-            text = file.read()
+            text = file.read(limit)
         except UnicodeError as error:
-            raise _undecodable(error, path, encoding, lines_read=0) from error
+            # A limited read decodes a block at a time, so the error does not tell the line.
+            raise _undecodable(error, path, encoding, 0 if limit < 0 else None) from error
     if len(text) > MAX_LINE_LENGTH:
         for number, line in enumerate(text.split("\n"), 1):
             if len(line) > MAX_LINE_LENGTH:

@@ -116,9 +116,13 @@ class Bench:
         """From sentences to updated weights, on the batches that `encoder` times."""
         batches, rng = self.batches(BATCH_SIZE, 16_000), np.random.default_rng(0)
         characters = sum(len(self.sentences[index].text) for batch in batches for index in batch)
-        return Work(
-            lambda: [learner.step(learner.lessons(b, rng), 1e-3) for b in batches], characters
-        )
+
+        def run() -> None:
+            for step, batch in enumerate(batches):
+                learner.study(learner.lessons(batch, rng))
+                learner.update(step)
+
+        return Work(run, characters)
 
     def tagging(self, tagger: Tagger) -> Work:
         """From strings to entities, on the same sentences."""

@@ -2,13 +2,24 @@ import pytest
 import torch
 
 import latticener
-from tests import toy
+from tests import tiny_transformers, toy
 
 
 @pytest.fixture(autouse=True, scope="session")
 def one_thread():
     """Tiny tensors gain nothing from threads, and lose much on a busy machine."""
     torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("LATTICENER_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def full_precision(monkeypatch):
+    """A transformer gives the same numbers on a processor that has bfloat16."""
+    monkeypatch.setattr("latticener.nn.transformer._has_bfloat16", lambda device: False)
 
 
 @pytest.fixture
@@ -29,6 +40,11 @@ def toy_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_model(toy_folder):
     return toy_folder / "run" / "model"
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return tiny_transformers.save("bert", tmp_path_factory.mktemp("bert"))
 
 
 @pytest.fixture

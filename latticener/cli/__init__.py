@@ -15,7 +15,7 @@ from latticener import __version__
 from latticener.errors import InputError, LatticenerError
 
 COMMANDS = (
-    *("train", "evaluate", "predict", "serve"),
+    *("train", "distill", "evaluate", "predict", "serve"),
     *("init", "inspect", "convert", "score", "compare"),
 )
 

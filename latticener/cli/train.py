@@ -2,8 +2,12 @@
 
 import argparse
 import re
+from typing import TYPE_CHECKING
 
 from latticener.cli.options import add_read_arguments, read_options
+
+if TYPE_CHECKING:
+    from latticener.config.schema import Config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +23,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    run_config(config_of(arguments), arguments)
+
+
+def config_of(arguments: argparse.Namespace) -> "Config":
     from latticener.config.loading import load_config
 
     config = load_config(arguments.config, arguments.overrides)
     flags = read_options(arguments).model_dump(exclude_unset=True)
-    config = config.model_copy(update={"data": config.data.model_copy(update=flags)})
+    return config.model_copy(update={"data": config.data.model_copy(update=flags)})
 
+
+def run_config(config: "Config", arguments: argparse.Namespace) -> None:
     from latticener.training.run import run_once
     from latticener.training.seeds import run_seeds, summary
     from latticener.training.team import joined

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from latticener.config.lexicon import PathOrName
 from latticener.config.section import Section
 
 Size = Annotated[int, Field(ge=1, le=4096)]
@@ -13,7 +14,8 @@ OptionalSize = Annotated[int, Field(ge=0, le=4096)]
 class ModelConfig(Section):
     """The network. docs/config.md explains each key."""
 
-    encoder: Literal["lattice", "bptt", "lstm", "softlexicon"] = "lattice"
+    encoder: Literal["lattice", "bptt", "lstm", "softlexicon", "none"] = "lattice"
+    transformer: PathOrName | None = None
     head: Literal["crf", "softmax"] = "crf"
     char_size: Size = 96
     bigram_size: OptionalSize = 32
@@ -27,9 +29,11 @@ class ModelConfig(Section):
     word_table_per_direction: bool = False
 
     @model_validator(mode="after")
-    def _softlexicon_has_context(self) -> Self:
+    def _encoder_has_input(self) -> Self:
         if self.encoder == "softlexicon" and not self.context_size:
             raise ValueError("softlexicon reads words only as context; raise model.context_size")
+        if self.encoder == "none" and not self.transformer:
+            raise ValueError("with no encoder the head reads a transformer; set model.transformer")
         return self
 
     @property

@@ -1,10 +1,11 @@
 """A whole config."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from latticener.config.data import DataConfig
+from latticener.config.distill import DistillConfig
 from latticener.config.lexicon import LexiconConfig, TextConfig, VectorsConfig
 from latticener.config.model import ModelConfig
 from latticener.config.section import Section, UserPath
@@ -23,3 +24,10 @@ class Config(Section):
     vectors: VectorsConfig = VectorsConfig()
     model: ModelConfig = ModelConfig()
     train: TrainConfig = TrainConfig()
+    distill: DistillConfig = DistillConfig()
+
+    @model_validator(mode="after")
+    def _student_is_small(self) -> Self:
+        if self.distill.teachers and self.model.transformer:
+            raise ValueError("a student runs without a transformer; set model.transformer to null")
+        return self

@@ -15,6 +15,7 @@ class TrainConfig(Section):
     epochs: PositiveInt | None = None
     patience: PositiveInt | None = 10
     batch_size: PositiveInt | None = None
+    accumulation: PositiveInt = 1
     bucket: PositiveInt | None = None
     max_length: Annotated[int, Field(ge=10)] = 250
     optimiser: Literal["adamw", "sgd"] = "adamw"
@@ -23,6 +24,8 @@ class TrainConfig(Section):
     schedule: Literal["linear", "exponential", "constant"] = "constant"
     decay: Annotated[float, Field(gt=0, le=1)] = 0.95
     warmup: NonNegativeInt = 80
+    transformer_rate: NonNegativeFloat = 5e-5
+    transformer_warmup: Rate = 0.1
     weight_decay: NonNegativeFloat = 0.05
     clip: PositiveFloat | None = 5.0
     averaging: Rate = 0.35

@@ -59,17 +59,21 @@ def log_flaws(source: Source) -> None:
         logger.warning("%s%s: %s.", place(first.path, first.line), more, message)
 
 
-def _read_text(text: str, source: Source) -> None:
+def check_is_text(text: str, source: Source) -> None:
     if 10 * text.count("\0", 0, 1000) > len(text[:1000]):
         cause = "the file has NUL bytes, so it is binary or UTF-16"
         raise source.error(None, cause, f"If it is text, give {option('encoding', 'utf-16-le')}")
+
+
+def _read_text(text: str, source: Source) -> None:
+    check_is_text(text, source)
     if text.startswith("```"):  # Copied from a chat, with its code fence.
         text = _CODE_FENCE.sub("", text)
     source.format = source.options.format or _format_of(text)
     if source.format == "peoples-daily":
         read_peoples_daily(text, source)
     elif source.format != "conll":
-        _read_json(json_records(text, source), source)
+        read_json(json_records(text, source), source)
     else:
         try:
             read_columns(text, source)
@@ -87,8 +91,8 @@ def _format_of(text: str) -> str:
     return "peoples-daily" if looks_like_peoples_daily(text) else "conll"
 
 
-def _read_json(records: Sequence[JsonRecord], source: Source) -> None:
-    if source.format == "jsonl":
+def read_json(records: Sequence[JsonRecord], source: Source) -> None:
+    if source.format in ("", "jsonl"):
         sample = [record for _, record in records[:_SAMPLE_RECORDS]]
         if any(map(is_task, sample)):
             source.format = "label-studio"

@@ -22,8 +22,9 @@ _ALPHANUMERIC = np.array([chr(code).isalnum() for code in range(128)])
 
 
 class Scan(NamedTuple):
-    """Packed sentences as normalised code points [rows], and the words in them."""
+    """Packed sentences as written and as normalised code points [rows], and the words in them."""
 
+    texts: Sequence[str]
     codes: np.ndarray
     offsets: np.ndarray
     words: Matches
@@ -75,11 +76,12 @@ class Featuriser:
         return self.batch(self.scan(texts))
 
     def scan(self, texts: Sequence[str]) -> Scan:
-        codes, offsets = self.normaliser.codes("".join(texts)), offsets_of(list(map(len, texts)))
+        text, offsets = "".join(texts), offsets_of(list(map(len, texts)))
+        codes = self.normaliser.codes(text)
         words = Matches.find(self.lexicon, codes, offsets)
         if self.added_words:
-            words = words.adding(self._find_added(texts, offsets))
-        return Scan(codes, offsets, words)
+            words = words.adding(self._find_added(text, offsets))
+        return Scan(texts, codes, offsets, words)
 
     def batch(self, scan: Scan) -> Batch:
         rows, config = len(scan.codes), self.config
@@ -91,6 +93,7 @@ class Featuriser:
         starts, ends, _, added = scan.words
         singles, typed = np.count_nonzero(ends - starts == 1), added >= TYPED
         return Batch(
+            texts=scan.texts,
             lattice=Lattice(scan.offsets, starts[singles:], ends[singles:] - 1),
             **{kind: known(scan.keys(kind)) for kind, known in self.vocabularies.items()},
             segments=segments,
@@ -99,10 +102,10 @@ class Featuriser:
             context=self._context(scan),
         )
 
-    def _find_added(self, texts: Sequence[str], offsets: np.ndarray) -> Spans:
+    def _find_added(self, text: str, offsets: np.ndarray) -> Spans:
         """An added name never matches a part of a number or of a Latin word."""
         lexicon, added_as = self._added
-        codes = self.name_normaliser.codes("".join(texts))
+        codes = self.name_normaliser.codes(text)
         starts, ends, ids, _ = Matches.find(lexicon, codes, offsets)
         alphanumeric = _ALPHANUMERIC.take(codes, mode="clip")
         glued = np.zeros(len(codes) + 1, bool)

@@ -26,7 +26,7 @@ _COVERAGE_SAMPLE = 3000  # sentences
 def new_featuriser(config: Config, train: Sequence[Document]) -> Featuriser:
     model, normaliser, labels = config.model, Normaliser(config.text), _labels(train)
     texts = [document.text for document in train]
-    if model.reads_words or model.segment_size or model.char_profiles:
+    if model.encoder != "none" and (model.reads_words or model.segment_size or model.char_profiles):
         lexicon = build_lexicon(config.lexicon, config.text, labels)
         log_lexicon_coverage(lexicon, texts)
     else:

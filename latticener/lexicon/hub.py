@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from string import ascii_uppercase
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -15,16 +14,13 @@ from latticener.errors import InputError, import_extra
 from latticener.files import read_text
 from latticener.lexicon.packaged import take_rows
 from latticener.lexicon.vector_files import Block
+from latticener.text.normalise import STAND_INS
 
 logger = logging.getLogger("latticener")
 
 _VOCABULARY, _WEIGHTS = "vocab.txt", "model.safetensors"
 _MODEL_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 _FILE_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]*$")
-# Characters that Chinese BERT vocabularies lack, and the ones whose vectors serve for them.
-_STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
-    capital: capital.lower() for capital in ascii_uppercase
-}
 
 
 def is_model(source: str) -> bool:
@@ -45,7 +41,7 @@ def read_model_characters(source: str, limit: int | None) -> Iterator[Block]:
             path=source,
         )
     rows = {token: row for row, token in enumerate(tokens) if len(token) == 1}
-    for missing, stand_in in _STAND_INS.items():
+    for missing, stand_in in STAND_INS.items():
         if stand_in in rows:
             rows.setdefault(missing, rows[stand_in])
     yield Block(list(rows)[:limit], partial(take_rows, table, list(rows.values())))

@@ -46,7 +46,7 @@ class Head(nn.Module):
             raise ValueError(f"tags must be {list(emissions.shape[:-1])}, not {list(tags.shape)}")
         rows = layout.pack(emissions)
         rows = rows.to(torch.promote_types(rows.dtype, torch.float32))
-        return self._log_likelihood(rows, layout.pack(tags).long(), layout.offsets)
+        return self._log_likelihood(rows, layout.pack(tags).long()[None], layout.offsets)
 
     def decode(self, emissions: Tensor, lengths: Sentences = None) -> Tensor:
         """The best legal tags: [rows], or [batch, time] with zeros for padding."""
@@ -67,6 +67,7 @@ class Head(nn.Module):
         return Chain(self._penalties[-1, :-1], self._penalties[:-1, :-1], self._penalties[:-1, -1])
 
     def _log_likelihood(self, emissions: Tensor, tags: Tensor, offsets: np.ndarray) -> Tensor:
+        """The mean over several taggings: [rows, tags] and [taggings, rows] -> [sentences]."""
         raise NotImplementedError
 
 
@@ -74,7 +75,7 @@ class Softmax(Head):
     """Learns each tag on its own, and still decodes only legal sequences."""
 
     def _log_likelihood(self, emissions: Tensor, tags: Tensor, offsets: np.ndarray) -> Tensor:
-        return _sentence_sums(emissions.log_softmax(dim=1).gather(1, tags[:, None])[:, 0], offsets)
+        return _sentence_sums(emissions.log_softmax(dim=1).gather(1, tags.T).mean(dim=1), offsets)
 
 
 class CRF(Head):
@@ -104,24 +105,29 @@ class CRF(Head):
     def _log_likelihood(self, emissions: Tensor, tags: Tensor, offsets: np.ndarray) -> Tensor:
         chain = self._chain()
         backend = implementation("crf", self.backend, emissions, self.num_tags)
-        gold = self._moves(chain, tags, offsets) + emissions.gather(1, tags[:, None])[:, 0]
+        gold = (self._moves(chain, tags.T, offsets) + emissions.gather(1, tags.T)).mean(dim=1)
         return _sentence_sums(gold, offsets) - backend.log_partition(emissions, offsets, chain)
 
     def _moves(self, chain: Chain, tags: Tensor, offsets: np.ndarray) -> Tensor:
-        """The score of arriving at each row's tag, and of ending there for a last row: [rows]."""
+        """The score of arriving at each row's tag, and of ending there: [rows, taggings]."""
         boundaries = np.zeros(len(tags) + 1, bool)
         boundaries[offsets] = True
-        at_boundary = to_device(boundaries, tags.device)
-        previous = tags.roll(1).masked_fill(at_boundary[:-1], self.num_tags)
+        at_boundary = to_device(boundaries, tags.device)[:, None]
+        previous = tags.roll(1, dims=0).masked_fill(at_boundary[:-1], self.num_tags)
         arrivals = torch.cat([chain.transitions, chain.start[None]]).flatten()
-        moves = arrivals.gather(0, previous * self.num_tags + tags)
-        moves = moves + chain.end.gather(0, tags).where(at_boundary[1:], 0)
+        moves = _pick(arrivals, previous * self.num_tags + tags)
+        moves = moves + _pick(chain.end, tags).where(at_boundary[1:], 0)
         if moves.is_cpu and moves.isneginf().any():  # A GPU would have to stop to check.
-            row = int(moves.argmin())
+            row = int(moves.amin(dim=1).argmin())
             sentence = offsets.searchsorted(row, side="right") - 1
             place = row - offsets[sentence]
             raise ValueError(f"the tags of sentence {sentence} break the scheme at place {place}")
         return moves
+
+
+def _pick(scores: Tensor, indices: Tensor) -> Tensor:
+    """`scores[indices]`, with a gradient that sums in the same order every time on a CPU."""
+    return scores.gather(0, indices.flatten()).view(indices.shape)
 
 
 def _sentence_sums(rows: Tensor, offsets: np.ndarray) -> Tensor:

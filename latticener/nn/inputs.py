@@ -1,5 +1,6 @@
 """What the network reads: a packed batch of host arrays, and the sizes of its tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Batch:
     """Sentences, ready for the network.
 
     Attributes:
+        texts: the sentences as they were written.
         chars, bigrams: one for each row. A row's bigram is its character and the next.
         segments: [rows], each character's place in the likeliest segmentation, and its word's tag.
         words: any of one character, and after them the lattice's words in its order.
@@ -52,6 +54,7 @@ class Batch:
         named: the words that were added with a type.
     """
 
+    texts: Sequence[str]
     lattice: Lattice
     chars: Tokens
     bigrams: Tokens

@@ -33,15 +33,20 @@ class _Piece(NamedTuple):
     text: str
     window: Window
 
+    @property
+    def content(self) -> str:
+        return self.text[self.window.start : self.window.end]
+
 
 def find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
     entities: list[list[Entity]] = [[] for _ in texts]
     pieces = (_Piece(n, text, w) for n, text in enumerate(texts) for w in model.windowing(text))
-    on_cpu = model.network.output.weight.is_cpu
+    device = model.network.output.weight.device
+    on_cpu = device.type == "cpu"
     # With a batch for each thread, one thread's Python overlaps another's kernels.
-    limit, threads = (_CPU_BATCH, torch.get_num_threads()) if on_cpu else (_GPU_BATCH, 1)
+    threads = torch.get_num_threads() if on_cpu else 1
     while pool := list(islice(pieces, _POOL)):
-        batches = _batches([end - start for _, _, (start, end, *_) in pool], limit, threads)
+        batches = similar_lengths([p.window.length for p in pool], batch_limit(device), threads)
         jobs = [[pool[index] for index in batch] for batch in batches]
         results = (in_parallel if on_cpu else map)(partial(_decode, model), jobs)
         found = dict(zip(chain(*batches), chain(*results), strict=True))
@@ -56,7 +61,7 @@ def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
     best: dict[tuple[Entity, ...], float] = {(): 0.0}
     for window in model.windowing(text):
         piece = _Piece(0, text, window)
-        emissions, offsets = _emissions(model, [piece])
+        emissions, offsets = emissions_of(model, [piece.content])
         trellis = Trellis(emissions, offsets, model.network.head._chain())
         paths, scores = best_paths(emissions, model.network.head._chain(), count)
         options = [_entities(model, [piece], offsets, trellis, path)[0] for path in paths]
@@ -70,7 +75,11 @@ def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
     return [Tagging(list(found), min(float(np.exp(score)), 1.0)) for found, score in best.items()]
 
 
-def _batches(lengths: list[int], limit: int, threads: int) -> list[list[int]]:
+def batch_limit(device: torch.device) -> int:
+    return _CPU_BATCH if device.type == "cpu" else _GPU_BATCH
+
+
+def similar_lengths(lengths: list[int], limit: int, threads: int = 1) -> list[list[int]]:
     """Indices of similar lengths, in one batch or in equal batches of up to about `limit`."""
     if sum(lengths) <= limit:
         return [list(range(len(lengths)))]
@@ -83,13 +92,14 @@ def _batches(lengths: list[int], limit: int, threads: int) -> list[list[int]]:
 
 @torch.inference_mode()
 def _decode(model: Model, pieces: Sequence[_Piece]) -> Iterable[list[Entity]]:
-    emissions, offsets = _emissions(model, pieces)
+    emissions, offsets = emissions_of(model, [piece.content for piece in pieces])
     trellis = Trellis(emissions, offsets, model.network.head._chain())
     return _entities(model, pieces, offsets, trellis, trellis.best_path())
 
 
-def _emissions(model: Model, pieces: Sequence[_Piece]) -> tuple[torch.Tensor, np.ndarray]:
-    batch = model.featuriser([text[window.start : window.end] for _, text, window in pieces])
+def emissions_of(model: Model, texts: Sequence[str]) -> tuple[torch.Tensor, np.ndarray]:
+    """The emissions [rows, tags] on the host, and the offsets [texts + 1]."""
+    batch = model.featuriser(texts)
     emissions = model.network(batch).cpu()
     if len(batch.named.starts):
         np.add.at(emissions.numpy(), model.tags.ends_of(batch.named), _TRUST / 2)

@@ -3,6 +3,7 @@
 Whatever training or `add_words` changes is in the second file, so that one rename updates it.
 """
 
+import hashlib
 import json
 import tempfile
 from dataclasses import asdict
@@ -18,6 +19,8 @@ from latticener.features.featuriser import Featuriser
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary
 from latticener.lexicon import Lexicon
 from latticener.nn.inputs import KINDS
+from latticener.nn.transformer import Transformer
+from latticener.nn.transformer.blueprint import Blueprint
 from latticener.storage import (
     Arrays,
     check_version,
@@ -33,7 +36,7 @@ from latticener.tagging.model import Model, new_network
 from latticener.text.normalise import Normaliser
 from latticener.text.windows import Windowing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, CONTENTS = "model.json", "model.safetensors"
 
 
@@ -64,8 +67,7 @@ def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
 
 def load_model(folder: Path) -> Model:
     """Open a model folder, or the output folder of the run that made it."""
-    if (folder / "model" / MANIFEST).is_file():
-        folder /= "model"
+    folder = model_folder(folder)
     if not (folder / MANIFEST).is_file() and not (folder / CONTENTS).is_file():
         cause = f"there is no {MANIFEST} in it" if folder.is_dir() else "there is no such folder"
         raise InputError(cause, "Name the `model` folder in a run's output", path=folder)
@@ -75,6 +77,16 @@ def load_model(folder: Path) -> Model:
     manifest = details.get("manifest") if isinstance(details, dict) else None
     check_version(manifest, FORMAT_VERSION, folder / CONTENTS)
     return _model(manifest, arrays, details)
+
+
+def model_folder(folder: Path) -> Path:
+    return folder / "model" if (folder / "model" / MANIFEST).is_file() else folder
+
+
+def fingerprint(folder: Path) -> str:
+    """Names a saved model by what it holds, wherever it lies."""
+    with (model_folder(folder) / CONTENTS).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def _read_json(path: Path) -> Any:
@@ -109,6 +121,8 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
         "calibration": model.calibration,
         "history": model.history,
     }
+    if transformer := model.network.transformer:
+        details["transformer"] = transformer.blueprint._asdict()
     return arrays, details
 
 
@@ -125,7 +139,9 @@ def _model(manifest: Any, arrays: Arrays, details: dict[str, Any]) -> Model:
         added_words=details["added_words"],
     )
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
-        network = new_network(featuriser)
+        blueprint = details.get("transformer")
+        transformer = Transformer(Blueprint(**blueprint)) if blueprint else None
+        network = new_network(featuriser, transformer)
     network.load_arrays(under("network", arrays))
     return Model(
         featuriser,

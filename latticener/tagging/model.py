@@ -7,6 +7,7 @@ from latticener.features.featuriser import Featuriser
 from latticener.features.vocabulary import Index
 from latticener.nn.network import Network
 from latticener.nn.tags import TagSet
+from latticener.nn.transformer import Transformer
 from latticener.tagging.calibration import Calibration
 from latticener.text.windows import Windowing
 
@@ -32,5 +33,6 @@ class Model:
         return TagSet(len(self.featuriser.labels))
 
 
-def new_network(featuriser: Featuriser) -> Network:
-    return Network(featuriser.config, featuriser.shapes, TagSet(len(featuriser.labels)))
+def new_network(featuriser: Featuriser, transformer: Transformer | None) -> Network:
+    tags = TagSet(len(featuriser.labels))
+    return Network(featuriser.config, featuriser.shapes, tags, transformer)

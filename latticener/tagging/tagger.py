@@ -83,7 +83,7 @@ class Tagger:
             if not isinstance(encoder, LatticeLSTM):
                 break
             batch = model.featuriser([text[window.start : window.end]])
-            embedded = model.network.embedder(batch)
+            embedded = model.network.embed(batch)
             shares = encoder._word_shares(embedded.chars, embedded.words, batch.lattice)
             starts, ends = batch.lattice.first + window.start, batch.lattice.last + window.start + 1
             words += [
@@ -110,7 +110,7 @@ class Tagger:
             featuriser = self._model.featuriser
             if not featuriser.config.reads_words:
                 raise InputError(
-                    f"this model's {featuriser.config.encoder} encoder reads no words",
+                    f"this model reads no words, since its encoder is {featuriser.config.encoder}",
                     "Train one with model.encoder: lattice",
                 )
             new = {

@@ -4,10 +4,16 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, pairwise
+from string import ascii_uppercase
 
 import numpy as np
 
 from latticener.config.lexicon import TextConfig
+
+# Characters that Chinese BERT vocabularies lack, and the ones whose vectors serve for them.
+STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
+    capital: capital.lower() for capital in ascii_uppercase
+}
 
 _HALF_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict(
     zip("\u3000￠￡￢￣￤￥￦", " ¢£¬¯¦¥₩", strict=True)

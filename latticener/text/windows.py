@@ -23,6 +23,10 @@ class Window(NamedTuple):
     own_start: int
     own_end: int
 
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
 
 @dataclass(frozen=True)
 class Windowing:
@@ -47,7 +51,7 @@ class Windowing:
         for line in self._lines.finditer(text):
             short = line.end() - line.start() <= self.whole_length or not self.cuts_sentences
             for piece in [line] if short else _SENTENCES.finditer(text, *line.span()):
-                yield from _overlapping(*piece.span())
+                yield from overlapping(*piece.span(), CORE + 2 * MARGIN, MARGIN)
 
     @cached_property
     def _lines(self) -> re.Pattern[str]:
@@ -58,11 +62,12 @@ class Windowing:
 _SENTENCES = re.compile(rf"\S[^。]*。*[{_CLOSERS}]*")
 
 
-def _overlapping(start: int, end: int) -> Iterator[Window]:
-    own_start = start
+def overlapping(start: int, end: int, limit: int, margin: int) -> Iterator[Window]:
+    """Windows of up to `limit`, whose own parts cover `start` to `end` once."""
+    own_start, core = start, limit - 2 * margin
     while own_start < end:
-        own_end = own_start + CORE if own_start + CORE + MARGIN < end else end
-        yield Window(max(start, own_start - MARGIN), min(end, own_end + MARGIN), own_start, own_end)
+        own_end = own_start + core if own_start + core + margin < end else end
+        yield Window(max(start, own_start - margin), min(end, own_end + margin), own_start, own_end)
         own_start = own_end
 
 

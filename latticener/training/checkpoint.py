@@ -14,7 +14,10 @@ from latticener.training.output import Record
 FORMAT_VERSION = 1
 
 # What may differ when a run goes on. The data may move too: its content is checked instead.
-_FREE = {"data", "output", "device", "train.epochs", "train.patience", "train.tensorboard"}
+_FREE = {
+    *("data", "distill", "output", "device"),
+    *("train.epochs", "train.patience", "train.tensorboard"),
+}
 
 
 class Checkpoint(NamedTuple):
@@ -54,7 +57,7 @@ class Checkpoints:
                 remedy = "Resume with the config.yaml beside it, or start again with --overwrite"
                 raise InputError(cause, remedy, path=self._path)
         if details["data"] != self._data:
-            cause = "the train or dev data has changed since this run began"
+            cause = "the train, dev or model-labelled data has changed since this run began"
             remedy = "Put it back, or start again with --overwrite"
             raise InputError(cause, remedy, path=self._path)
         return Checkpoint(state, details["history"])

@@ -15,7 +15,7 @@ from latticener.ops.packing import to_device
 from latticener.storage import Arrays, prefixed, under
 from latticener.tagging.model import Model
 from latticener.training.lessons import Lesson, Lessons
-from latticener.training.optimiser import Optimiser
+from latticener.training.optimiser import Optimiser, own_tables
 from latticener.training.plan import Plan
 from latticener.training.team import Team
 
@@ -34,9 +34,11 @@ class _Loss(nn.Module):
         emissions = self.network(lesson.batch)
         tags = to_device(lesson.tags, emissions.device)
         if self.margin:  # Softmax-margin: the gold tags must win even with a handicap.
-            handicap = emissions.new_full((len(tags), 1), -self.margin)
-            emissions = emissions.scatter_add(1, tags[:, None], handicap)
-        return -self.network.head(emissions, tags, lesson.batch.lattice).sum()
+            handicap = emissions.new_full(tags.T.shape, -self.margin / len(tags))
+            emissions = emissions.scatter_add(1, tags.T, handicap)
+        # Over taggings drawn from a teacher, this is the cross-entropy with its distribution.
+        offsets = lesson.batch.lattice.offsets
+        return -self.network.head._log_likelihood(emissions, tags, offsets).sum()
 
 
 class Learner:
@@ -46,16 +48,22 @@ class Learner:
         self, model: Model, sentences: Sequence[Document], config: Config, team: Team
     ) -> None:
         self._config, self._team = config, team
-        self.plan = Plan(
-            config.train, np.array([len(s.text) for s in sentences]), config.seed, team.size
-        )
         self._network = model.network.to(team.device).train()
+        transformer = self._network.transformer
+        fine_tunes = transformer is not None and config.train.transformer_rate > 0
+        shared = {}
+        if transformer and not fine_tunes:
+            transformer.freeze()
+            shared[id(transformer)] = transformer
+        lengths = np.array([len(sentence.text) for sentence in sentences])
+        self.plan = Plan(config.train, lengths, config.seed, team.size, fine_tunes)
         self._network.dropout.p = self.plan.dropout
-        self.averaged = copy.deepcopy(self._network).eval().requires_grad_(False)
-        for module in self._network.modules():
-            if isinstance(module, nn.Embedding):
-                # A GPU would stop to count a sparse gradient's rows, and NCCL cannot send one.
-                module.sparse = team.device.type == "cpu"
+        self.averaged = copy.deepcopy(self._network, shared).eval().requires_grad_(False)
+        self._weights = {n: w for n, w in self._network.named_parameters() if w.requires_grad}
+        self.averaged_weights = [self.averaged.get_parameter(name) for name in self._weights]
+        for table in own_tables(self._network).values():
+            # A GPU would stop to count a sparse gradient's rows, and NCCL cannot send one.
+            table.sparse = team.device.type == "cpu"
         self._loss = team.share_gradients(_Loss(self._network, config.train.margin))
         self._optimiser = Optimiser(self._network, config.train)
         self.lessons = Lessons(model.featuriser, sentences, config.train)
@@ -72,34 +80,43 @@ class Learner:
         progress = tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not team.leads or None)
         for index, sentences in enumerate(progress):
             step = epoch * len(batches) + index
-            total += self.step(self.lessons(sentences, rng), plan.learning_rate(step))
+            total += self.study(self.lessons(sentences, rng))
+            if (index + 1) % self._config.train.accumulation == 0 or index + 1 == len(batches):
+                self.update(step)
             if (len(batches) - 1 - index) % interval == 0:
                 self._average(step + 1, interval)
         return team.mean(total) / len(batches)
 
-    def step(self, lesson: Lesson, learning_rate: float) -> Tensor:
-        """Returns the loss, still on the device."""
-        loss = self._loss(lesson) / self.plan.batch_size
+    def study(self, lesson: Lesson) -> Tensor:
+        """Add a batch's gradients to those so far. Returns its loss, still on the device."""
+        accumulation = self._config.train.accumulation
+        loss = self._loss(lesson) / (self.plan.batch_size * accumulation)
         loss.backward()
-        self._optimiser.step(learning_rate)
-        return loss.detach()
+        return loss.detach() * accumulation
+
+    def update(self, step: int) -> None:
+        """Use up the gradients, at the rates of this step."""
+        self._optimiser.step(self.plan.learning_rate(step), self.plan.transformer_rate(step))
 
     @torch.no_grad()
     def _average(self, steps_taken: int, interval: int) -> None:
         """Keep a moving average over about the latest `averaging` share of the steps so far."""
         weight = interval / max(interval, self._config.train.averaging * steps_taken)
-        for mean, latest in zip(
-            self.averaged.parameters(), self._network.parameters(), strict=True
-        ):
+        for mean, latest in zip(self.averaged_weights, self._weights.values(), strict=True):
             mean.lerp_(latest, weight)
 
     def state(self) -> Arrays:
-        arrays = prefixed("optimiser", self._optimiser.state())
-        for name, network in ("network", self._network), ("averaged", self.averaged):
-            arrays |= prefixed(name, network.to_arrays())
-        return arrays
+        """All that training changes. A frozen transformer stays in the model folder."""
+        arrays = {name: weights.numpy(force=True) for name, weights in self._changing().items()}
+        return arrays | prefixed("optimiser", self._optimiser.state())
 
+    @torch.no_grad()
     def restore(self, state: Arrays) -> None:
         self._optimiser.restore(under("optimiser", state))
-        self._network.load_arrays(under("network", state))
-        self.averaged.load_arrays(under("averaged", state))
+        for name, weights in self._changing().items():
+            weights.copy_(torch.from_numpy(state[name]))
+
+    def _changing(self) -> dict[str, Tensor]:
+        latest = {f"network.{name}": weights for name, weights in self._weights.items()}
+        means = zip(self._weights, self.averaged_weights, strict=True)
+        return {**latest, **{f"averaged.{name}": mean for name, mean in means}}

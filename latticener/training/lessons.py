@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latticener.config.train import TrainConfig
+from latticener.distillation.labelled import ModelLabelled
 from latticener.document import Document
 from latticener.features.featuriser import Featuriser, Scan
 from latticener.features.fitting import count_tokens
@@ -27,7 +28,7 @@ _WRONG_WORDS_PER_NAME = 0.12
 
 
 class Lesson(NamedTuple):
-    """A batch, and its gold tags [rows]."""
+    """A batch, and its tags [taggings, rows]. A gold sentence has the same in every tagging."""
 
     batch: Batch
     tags: np.ndarray
@@ -66,7 +67,17 @@ class Lessons:
         for kind, kept in self._kept_shares.items():
             ids = getattr(batch, kind).ids
             ids[rng.random(len(ids)) >= kept[ids]] = UNKNOWN
-        return Lesson(batch, TagSet(len(self._label_numbers)).encode(gold, len(scan.codes)))
+        return Lesson(batch, self._taggings(sentences, scan.offsets, gold))
+
+    def _taggings(self, sentences: list[Document], offsets: np.ndarray, gold: Spans) -> np.ndarray:
+        tag_set = TagSet(len(self._label_numbers))
+        tags = tag_set.encode(gold, offsets[-1])[None]
+        for sentence, first in zip(sentences, offsets.tolist(), strict=False):
+            if isinstance(sentence, ModelLabelled):
+                tags = tags if len(tags) > 1 else tags.repeat(sentence.draws, axis=0)
+                own = sentence.tags(tag_set, self._label_numbers)
+                tags[:, first : first + len(sentence.text)] = own
+        return tags
 
     def _words_to_add(self, scan: Scan, gold: Spans, rng: np.random.Generator) -> Spans:
         """Some of the gold names, and a few words that are wrong, as a user's list would give."""

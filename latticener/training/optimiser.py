@@ -9,6 +9,16 @@ from latticener.ops import rows
 from latticener.storage import Arrays, under
 
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8
+_PRETRAINED = "transformer."
+
+
+def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:
+    """The embedding tables by name, apart from a transformer's, which learn with the rest of it."""
+    return {
+        name: module
+        for name, module in network.named_modules()
+        if isinstance(module, nn.Embedding) and not name.startswith(_PRETRAINED)
+    }
 
 
 class Optimiser:
@@ -19,14 +29,21 @@ class Optimiser:
         self._embedding_rate = config.embedding_rate
         self._tables = {
             f"{name}.weight": _Table(module.weight, adam)
-            for name, module in network.named_modules()
-            if isinstance(module, nn.Embedding)
+            for name, module in own_tables(network).items()
         }
-        self._dense = {n: p for n, p in network.named_parameters() if n not in self._tables}
+        self._dense = {
+            name: parameter
+            for name, parameter in network.named_parameters()
+            if parameter.requires_grad and name not in self._tables
+        }
+        groups = [
+            {"params": [p for n, p in self._dense.items() if n.startswith(_PRETRAINED) == chosen]}
+            for chosen in (False, True)
+        ]
         kind = torch.optim.AdamW if adam else torch.optim.SGD
-        self._rule = kind(self._dense.values(), weight_decay=config.weight_decay, fused=True)
+        self._rule = kind(groups, weight_decay=config.weight_decay, fused=True)
 
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: float, transformer_rate: float = 0.0) -> None:
         """Use up the gradients."""
         gradients = [table.take_gradient() for table in self._tables.values()]
         gradients += [p.grad for p in self._dense.values() if p.grad is not None]
@@ -36,7 +53,8 @@ class Optimiser:
                 torch._foreach_mul_(gradients, (self._clip / norm).clamp(max=1))
         for table, gradient in zip(self._tables.values(), gradients, strict=False):
             table.update(gradient, learning_rate * self._embedding_rate)
-        self._rule.param_groups[0]["lr"] = learning_rate
+        own, pretrained = self._rule.param_groups
+        own["lr"], pretrained["lr"] = learning_rate, transformer_rate
         self._rule.step()
         for parameter in self._dense.values():
             parameter.grad = None

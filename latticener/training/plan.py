@@ -10,6 +10,7 @@ from latticener.config.train import TrainConfig
 
 # What `epochs: null` aims for, so that a small corpus is not left half learned.
 _STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 2000, 12, 60
+_FINE_TUNING_EPOCHS, _FINE_TUNING_BUCKET = 5, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +20,14 @@ class Plan:
     Attributes:
         lengths: [sentences].
         ranks: the number of processes. Each takes a batch of its own at every step.
+        fine_tunes: whether a transformer learns too. It needs few epochs, and pays for padding.
     """
 
     config: TrainConfig
     lengths: np.ndarray
     seed: int
     ranks: int
+    fine_tunes: bool = False
 
     @cached_property
     def batch_size(self) -> int:
@@ -37,13 +40,16 @@ class Plan:
 
     @cached_property
     def epochs(self) -> int:
+        if self.fine_tunes:
+            return self.config.epochs or _FINE_TUNING_EPOCHS
         enough = math.ceil(_STEPS / self.steps_per_epoch)
         return self.config.epochs or int(np.clip(enough, _MIN_EPOCHS, _MAX_EPOCHS))
 
     @property
     def bucket(self) -> int:
         """Batches that are sorted by length together. It is faster, but a small corpus loses F1."""
-        return self.config.bucket or int(np.clip(self.steps_per_epoch // 150, 1, 16))
+        least = _FINE_TUNING_BUCKET if self.fine_tunes else 1
+        return self.config.bucket or int(np.clip(self.steps_per_epoch // 150, least, 16))
 
     @property
     def steps(self) -> int:
@@ -53,6 +59,8 @@ class Plan:
     def dropout(self) -> float:
         if self.config.dropout is not None:
             return self.config.dropout
+        if self.fine_tunes:
+            return 0.3
         characters = self.lengths.sum()
         return 0.5 if characters < 200_000 else 0.4 if characters < 1_000_000 else 0.3
 
@@ -76,3 +84,11 @@ class Plan:
         if config.schedule == "exponential":
             return rate * config.decay ** (step // self.steps_per_epoch)
         return rate
+
+    def transformer_rate(self, step: int) -> float:
+        """It rises in a line over the warm-up, and falls in a line to the end of the run."""
+        rising = max(1, self.config.transformer_warmup * self.steps)
+        falling = max(1, self.steps - rising)
+        return self.config.transformer_rate * min(
+            1, (step + 1) / rising, (self.steps - step) / falling
+        )

@@ -15,11 +15,12 @@ import torch
 from latticener.config.loading import load_config
 from latticener.config.schema import Config
 from latticener.corpus import load_splits
+from latticener.distillation import with_model_labelled
 from latticener.errors import InputError, TrainingError, import_extra
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
-from latticener.tagging.folder import load_model, save_model
+from latticener.tagging.folder import load_model, model_folder, save_model
 from latticener.tagging.model import Model
 from latticener.tagging.tagger import Tagger
 from latticener.text.split import training_pieces
@@ -51,9 +52,11 @@ def train(
 
 
 def run_once(config: Config, team: Team, resume: bool, overwrite: bool) -> dict[str, Any]:
-    output, source = Output(config.output), config.train.start_from
-    if source and source.resolve() in (output.folder.resolve(), output.model.resolve()):
-        raise InputError("this would replace the model that it starts from", "Set another output")
+    output = Output(config.output)
+    for source in filter(None, [config.train.start_from, *config.distill.teachers]):
+        if model_folder(source).resolve() == output.model.resolve():
+            role = "teacher" if source in config.distill.teachers else "model that it starts from"
+            raise InputError(f"this would replace the {role}", "Set another output")
     team.from_leader(partial(output.check, resume, overwrite))
     with torch.random.fork_rng(devices=[]), ExitStack() as held:
         # Whatever can be wrong with the input shows here, before anything is replaced.
@@ -72,6 +75,9 @@ class _Run:
             import_extra("tensorboard", "tensorboard")
         self.splits = team.from_leader(lambda: load_splits(config.data, config.seed))
         sentences = training_pieces(self.splits.train, config.train.max_length)
+        if config.distill.teachers:
+            label = partial(with_model_labelled, sentences, self.splits, config, team.device)
+            sentences = team.from_leader(label)
         self.checkpoints = Checkpoints(output.checkpoint, config, [*sentences, *self.splits.dev])
 
         def begin() -> tuple[Model, Checkpoint | None]:
@@ -115,7 +121,7 @@ class _Run:
                 break
             began = time.perf_counter()
             loss = self.learner.run_epoch(done)
-            weights = self.learner.averaged.parameters()
+            weights = self.learner.averaged_weights
             if not math.isfinite(loss) or not all(w.isfinite().all() for w in weights):
                 kept = f"{self.output.model} holds the best so far" if done else "nothing was saved"
                 raise TrainingError(

@@ -17,6 +17,8 @@ from latticener.features.vocabulary import Index, keys_of
 from latticener.nn.inputs import UNKNOWN
 from latticener.nn.network import Network
 from latticener.nn.tags import TagSet
+from latticener.nn.transformer import Transformer
+from latticener.nn.transformer.blueprint import open_pretrained
 from latticener.tagging.folder import load_model
 from latticener.tagging.model import Model, new_network
 from latticener.text.windows import Windowing
@@ -28,8 +30,11 @@ def starting_model(config: Config, sentences: Sequence[Document]) -> Model:
     torch.manual_seed(config.seed)
     windowing = Windowing.learned_from(sentences, config.train.max_length)
     if config.train.start_from is None:
+        source, frozen = config.model.transformer, not config.train.transformer_rate
+        transformer = Transformer(*open_pretrained(source, frozen)) if source else None
         featuriser = new_featuriser(config, sentences)
-        return Model(featuriser, new_network(featuriser), windowing, _names(featuriser, sentences))
+        network = new_network(featuriser, transformer)
+        return Model(featuriser, network, windowing, _names(featuriser, sentences))
 
     saved = load_model(config.train.start_from)
     _check_inherited(config, saved.featuriser)
@@ -68,7 +73,7 @@ def _check_inherited(config: Config, saved: Featuriser) -> None:
 @torch.no_grad()
 def _grown(saved: Model, featuriser: Featuriser) -> Network:
     """A network for more tokens and types, which at first behaves much like the saved one."""
-    network = new_network(featuriser)
+    network = new_network(featuriser, saved.network.transformer)
     names = TagSet(len(featuriser.labels)).names()
     tags = torch.tensor([names.index(name) for name in saved.tags.names()])
     old = saved.network.state_dict()
@@ -77,7 +82,7 @@ def _grown(saved: Model, featuriser: Featuriser) -> Network:
             weights[tags[:, None], tags] = old[name]
         elif name.startswith(("head.", "output.")):
             weights[tags] = old[name]
-        else:
+        elif not name.startswith("transformer."):
             if name.endswith("table.weight"):
                 weights[:] = old[name][UNKNOWN]  # What each new token was read as until now.
             weights[: len(old[name])] = old[name]

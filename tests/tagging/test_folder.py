@@ -5,6 +5,7 @@ import pytest
 
 import latticener
 from latticener import InputError
+from latticener.tagging.folder import FORMAT_VERSION
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_one_wrong_bit_is_noticed(folder):
 
 
 def test_a_newer_format_is_refused(folder):
-    (folder / "model.json").write_text(json.dumps({"format_version": 2}))
+    (folder / "model.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
     with pytest.raises(InputError, match="newer latticener"):
         latticener.load(folder)
 

@@ -12,6 +12,8 @@ from latticener.tagging.folder import FORMAT_VERSION
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSIONS = range(1, FORMAT_VERSION + 1)
 
+pytestmark = pytest.mark.usefixtures("full_precision")
+
 
 @pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("model", ["run/model", "edited"])

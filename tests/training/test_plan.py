@@ -22,6 +22,11 @@ def test_ranks_take_equal_steps_and_cover_every_sentence(sentences, ranks):
     assert len(seen) == max(sentences, ranks)
 
 
+def test_a_transformers_rate_rises_and_falls_on_its_own():
+    own = plan(80, batch_size=8, epochs=1, transformer_rate=8, transformer_warmup=0.2, warmup=0)
+    assert [own.transformer_rate(step) for step in range(10)] == [4, 8, 8, 7, 6, 5, 4, 3, 2, 1]
+
+
 def test_batches_hold_similar_lengths_and_change_with_the_epoch():
     own = plan(2048, batch_size=16, bucket=8)
     first, second = own.batches(0, 0), own.batches(1, 0)

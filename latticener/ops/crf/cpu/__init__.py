@@ -47,6 +47,11 @@ class Trellis:
         self._share_out(lambda batch, own: kernels.forward(*batch, self._incoming, log_z[own]))
         return log_z
 
+    def forward_scores(self) -> np.ndarray:
+        """The log-sum over the paths that end in each tag, [rows, tags], less a constant a row."""
+        self.log_partition()
+        return self._incoming[:, : self._emissions.shape[1]] + self._emissions
+
     def gradients(self, d_log_z: np.ndarray) -> tuple[np.ndarray, ...]:
         """After `log_partition`: the gradients of the emissions, then of the chain's fields."""
         d_emissions = np.empty_like(self._emissions)

@@ -1,0 +1,78 @@
+"""Keeps dev and test sentences out of the raw text, however they are spaced or punctuated there."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby, pairwise
+
+# Counted in letters and digits. Anything shorter turns up inside other sentences by chance.
+_DISTINCTIVE = 10
+
+_SENTENCE = re.compile(r".+?(?:[。！？!?]+[”’」』）)]*|\Z)")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def without_leaks(texts: Iterable[str], held_out: Iterable[str]) -> tuple[list[str], int]:
+    """Return the lines of `texts` around the sentences that leak, and how many those are.
+
+    A sentence leaks if it equals a held-out one, holds some of one that stands whole in the raw
+    text, even across lines, or is itself a part of one.
+    """
+    known = _HeldOut(held_out)
+    sentences = [(n, found) for n, line in enumerate(_lines(texts)) for found in _sentences(line)]
+    skeletons = [_skeleton(sentence) for _, sentence in sentences]
+    quoted = known.mark("".join(skeletons))
+    bounds = pairwise(accumulate(map(len, skeletons), initial=0))
+    leaks = [
+        skeleton in known or quoted.find(1, start, end) >= 0
+        for skeleton, (start, end) in zip(skeletons, bounds, strict=True)
+    ]
+    runs = groupby(range(len(sentences)), key=lambda at: (sentences[at][0], leaks[at]))
+    kept = ["".join(sentences[at][1] for at in run) for (_, leak), run in runs if not leak]
+    return kept, sum(leaks)
+
+
+class _HeldOut:
+    def __init__(self, texts: Iterable[str]) -> None:
+        lines = list(_lines(texts))
+        # Whole lines too, since a line may be distinctive where none of its sentences is.
+        parts = [*lines, *(sentence for line in lines for sentence in _sentences(line))]
+        self._skeletons = set(map(_skeleton, parts)) - {""}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        self._holders: dict[str, list[str]] = defaultdict(list)
+        for skeleton in self._skeletons:
+            if len(skeleton) >= _DISTINCTIVE:
+                self._lengths[skeleton[:_DISTINCTIVE]].add(len(skeleton))
+            for opening in set(_openings(skeleton)):
+                self._holders[opening].append(skeleton)
+
+    def __contains__(self, skeleton: str) -> bool:
+        holders = self._holders.get(skeleton[:_DISTINCTIVE], ())
+        return skeleton in self._skeletons or any(skeleton in holder for holder in holders)
+
+    def mark(self, skeleton: str) -> bytearray:
+        """1 for each character that lies in a copy of a held-out sentence."""
+        marks = bytearray(len(skeleton))
+        for start, opening in enumerate(_openings(skeleton)):
+            for length in self._lengths.get(opening, ()):
+                if (copy := skeleton[start : start + length]) in self._skeletons:
+                    marks[start : start + len(copy)] = b"\1" * len(copy)
+        return marks
+
+
+def _openings(skeleton: str) -> Iterator[str]:
+    return (skeleton[at : at + _DISTINCTIVE] for at in range(len(skeleton) - _DISTINCTIVE + 1))
+
+
+def _lines(texts: Iterable[str]) -> Iterator[str]:
+    # Files that were joined end to end keep their BOMs.
+    return (line.lstrip("\ufeff").strip() for text in texts for line in text.splitlines())
+
+
+def _sentences(line: str) -> list[str]:
+    return _SENTENCE.findall(line)
+
+
+def _skeleton(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())

@@ -1,0 +1,73 @@
+import gzip
+import json
+
+import pytest
+
+from latticener import InputError
+from latticener.config.data import ReadOptions
+from latticener.corpus import raw
+from latticener.corpus.raw import read_raw
+
+TEXTS = ["我在杭州工作", "[微笑] 今天 B 站很热闹"]
+
+
+def read(path, **options):
+    return list(filter(None, read_raw([path], ReadOptions(**options))))
+
+
+def jsonl(records):
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("\n".join(TEXTS).encode(), {}),
+        ("\r\n\r\n".join(TEXTS).encode("utf-8-sig"), {}),
+        ("\r".join(TEXTS).encode("gb18030"), {"encoding": "gb18030"}),
+        (gzip.compress("\n".join(TEXTS).encode()), {}),
+        (jsonl({"id": 1, "text": text, "tags": [1]} for text in [None, *TEXTS]), {}),
+        (jsonl({"正文": text} for text in TEXTS), {"keys": {"text": "正文"}}),
+        (json.dumps(TEXTS, indent=1).encode(), {}),
+        (json.dumps([{"data": {"text": text}, "annotations": []} for text in TEXTS]).encode(), {}),
+        (jsonl({"tokens": list(text), "tags": ["O"] * len(text)} for text in TEXTS), {}),
+    ],
+)
+def test_text_is_found_however_it_was_saved(tmp_path, content, options):
+    (tmp_path / "raw").write_bytes(content)
+    assert read(tmp_path / "raw", **options) == TEXTS
+
+
+def test_columns_are_read_as_their_sentences(tmp_path):
+    (tmp_path / "raw").write_text("去 O\n杭 B-LOC\n州 I-LOC\n\n好 O\n", encoding="utf-8")
+    assert read(tmp_path / "raw") == ["去杭州", "好"]
+
+
+def test_a_folder_gives_its_text_files_in_order(tmp_path):
+    with pytest.raises(InputError, match=r"has no \.txt"):
+        read(tmp_path)
+    (tmp_path / "b").mkdir()
+    for name, text in (
+        ("b/c.TXT", TEXTS[1]),
+        ("a.txt", TEXTS[0]),
+        ("._a.txt", "\0"),
+        ("a.ann", "T1"),
+    ):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert read(tmp_path) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TEXTS[0].encode("gb18030"), "not UTF-8"),
+        ("a b c".encode("utf-16-le"), "NUL bytes"),
+        (jsonl([{"正文": TEXTS[0]}]), "no usable 'text'"),
+        (b"a" * 101, "over the limit of 100 characters"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, monkeypatch, content, message):
+    monkeypatch.setattr(raw, "MAX_CHARACTERS", 100)
+    (tmp_path / "raw").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "raw")

@@ -1,0 +1,173 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import latticener
+from latticener import InputError
+from latticener.cli import main
+from latticener.config.loading import load_config
+from latticener.corpus import load_splits
+from latticener.distillation import teacher as teacher_module
+from latticener.distillation import with_model_labelled
+from latticener.distillation.labelled import DRAWS, ModelLabelled
+from latticener.distillation.teacher import Teacher
+from latticener.tagging.decoding import emissions_of
+from latticener.tagging.folder import load_model
+from tests import toy
+
+CPU, LABELS = torch.device("cpu"), ["LOC", "ORG", "PER"]
+RAW = [document.text for document in toy.sentences(400, seed="raw")]
+
+
+@pytest.fixture
+def settings(tmp_path, toy_model):
+    """Two gold sentences of one pattern, which are too few to learn from."""
+    settings = toy.config(tmp_path)
+    gold = [document for document in toy.sentences(40, seed=0) if "记者" in document.text][:2]
+    settings["data"]["train"] = toy.write(tmp_path / "few.jsonl", gold)
+    (tmp_path / "raw.txt").write_text("\n".join(RAW), encoding="utf-8")
+    return settings | {"distill": {"teachers": str(toy_model), "raw": str(tmp_path / "raw.txt")}}
+
+
+def epoch_of(settings, *overrides):
+    config = load_config(settings, overrides)
+    splits = load_splits(config.data, config.seed)
+    return with_model_labelled(splits.train, splits, config, CPU), splits
+
+
+def test_a_student_catches_up_with_a_transformer_and_runs_without_it(
+    settings, tiny_bert, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    raw, config, teacher = settings.pop("distill")["raw"], tmp_path / "toy.yaml", tmp_path / "老师"
+    config.write_text(json.dumps(settings))
+    latticener.train(
+        config, ["data.train=train.jsonl", f"model.transformer={tiny_bert}", f"output={teacher}"]
+    )
+    alone = latticener.train(config, [f"output={tmp_path / 'alone'}", "train.epochs=60"])
+    assert main(["distill", str(config), "--teacher", str(teacher), "--raw", raw]) == 0
+    student = json.loads((tmp_path / "run/metrics.json").read_bytes())
+    assert alone["test"]["f1"] < 0.8 < 0.95 < student["test"]["f1"]
+
+    shutil.rmtree(teacher)
+    program = (
+        "import sys; sys.modules.update(transformers=None, tokenizers=None); import latticener;"
+        "print(*(e.label for e in latticener.load(sys.argv[1]).predict(sys.argv[2])))"
+    )
+    command = [sys.executable, "-c", program, settings["output"], "张伟在北京工作。"]
+    assert subprocess.check_output(command, text=True).split() == ["PER", "LOC"]
+
+
+def test_no_dev_or_test_sentence_is_labelled(settings, caplog):
+    sentences, splits = epoch_of(settings)
+    held_out = {document.text for document in (*splits.dev, *splits.test)}
+    labelled = [sentence.text for sentence in sentences if isinstance(sentence, ModelLabelled)]
+    assert sorted(labelled) == sorted({*RAW} - held_out - {d.text for d in splits.train})
+    assert f"dropped: {sum(text in held_out for text in RAW)}" in caplog.text
+    assert len(sentences) - len(labelled) == 2 * 10
+
+
+def test_an_ensemble_gives_the_mean_of_its_teachers_marginals(settings, toy_model, tmp_path):
+    unsure = tmp_path / "unsure"
+    latticener.train(settings, ["distill=null", "train.epochs=1", f"output={unsure}"])
+    sentences, _ = epoch_of(settings, f"distill.teachers=[{toy_model}, {unsure}]")
+    labelled = [sentence for sentence in sentences if isinstance(sentence, ModelLabelled)]
+    marginals = []
+    for model in map(load_model, (toy_model, unsure)):
+        emissions, offsets = emissions_of(model, [sentence.text for sentence in labelled])
+        marginals.append(model.network.head.marginals(emissions, np.diff(offsets)).numpy())
+    numbers = {label: number for number, label in enumerate(LABELS)}
+    tags = np.hstack([sentence.tags(model.tags, numbers) for sentence in labelled])
+    assert len(tags) == 2 * DRAWS
+    errors = np.eye(len(model.tags))[tags].mean(axis=0) - np.mean(marginals, axis=0)
+    assert np.abs(errors.mean(axis=0)).max() < 0.005
+    assert np.abs(errors).mean() < 0.03
+
+
+def test_a_stopped_pass_goes_on_and_a_finished_one_is_not_repeated(
+    toy_model, tmp_path, monkeypatch
+):
+    texts, read, draw = list(dict.fromkeys(RAW)), [], Teacher._draw
+
+    def label(folder, most=None):
+        def counting(self, batch):
+            if most and len(read) > most:
+                raise KeyboardInterrupt
+            read.extend(batch)
+            return draw(self, batch)
+
+        monkeypatch.setattr(Teacher, "_draw", counting)
+        return [spans.tolist() for spans in Teacher(folder, LABELS, {}).label(texts, CPU)]
+
+    monkeypatch.setattr(teacher_module, "batch_limit", lambda device: 300)
+    with pytest.raises(KeyboardInterrupt):
+        label(toy_model, most=50)
+    assert 50 < len(read) < len(texts)
+    resumed, moved = label(toy_model), shutil.copytree(toy_model, tmp_path / "moved")
+    assert label(moved) == resumed
+    assert sorted(read) == sorted(texts)
+
+    tagger = latticener.load(moved)
+    tagger.add_words("青禾云")  # Now it is another teacher, though none of these texts shows it.
+    tagger.save(moved, overwrite=True)
+    assert label(moved) == resumed
+    assert len(read) == 2 * len(texts)
+
+
+def test_the_teachers_types_are_renamed_and_dropped_as_the_datas_are(settings):
+    sentences, _ = epoch_of(settings, "data.labels={LOC: place, ORG: null}")
+    found = {
+        (e.text, e.label) for s in sentences if isinstance(s, ModelLabelled) for e in s.entities
+    }
+    assert {label for _, label in found} == {"place", "PER"}
+    assert ("北京", "place") in found
+
+
+def test_a_teacher_must_know_every_type(toy_model):
+    with pytest.raises(InputError, match="does not know TIME"):
+        Teacher(toy_model, [*LABELS, "TIME"], {})
+
+
+def test_a_student_resumes_to_the_same_weights(settings, tmp_path):
+    latticener.train(settings, ["train.epochs=2", f"output={tmp_path / 'whole'}"])
+    latticener.train(settings, ["train.epochs=1"])
+    latticener.train(tmp_path / "run/config.yaml", ["train.epochs=2"], resume=True)
+    assert toy.same_weights(tmp_path / "whole", settings["output"])
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("distill=null", "no teacher and no raw text"),
+        ("distill.raw=null", "give --raw"),
+        ("distill.teachers=null", "give --teacher"),
+        ("distill.raw=nowhere.txt", "no such file"),
+        ("distill.raw=dev.jsonl", "no sentence that is not in train, dev or test"),
+        ("distill.teachers=nowhere", "no such folder"),
+        ("distill.teachers=run/model", "would replace the teacher"),
+        ("model.transformer=bert", "set model.transformer to null"),
+    ],
+)
+def test_a_fault_is_named_and_nothing_is_written(
+    settings, tmp_path, monkeypatch, capsys, override, message
+):
+    monkeypatch.chdir(tmp_path)
+    Path("toy.yaml").write_text(json.dumps(settings))
+    assert main(["distill", "toy.yaml", override]) == 2
+    assert message in capsys.readouterr().err
+    assert not Path("run").exists()
+
+
+def test_a_damaged_cache_is_named(settings):
+    epoch_of(settings)
+    (path,) = Path(os.environ["LATTICENER_CACHE"]).rglob("*.sqlite")
+    path.write_bytes(b"damaged" * 100)
+    with pytest.raises(InputError, match=f"{path.name}: the teacher's cache cannot be used"):
+        epoch_of(settings)
