@@ -59,16 +59,16 @@ def log_flaws(source: Source) -> None:
         logger.warning("%s%s: %s.", place(first.path, first.line), more, message)
 
 
-def check_is_text(text: str, source: Source) -> None:
+def checked_text(text: str, source: Source) -> str:
+    """Refuse what is not text, and take off the code fence of a copy from a chat."""
     if 10 * text.count("\0", 0, 1000) > len(text[:1000]):
         cause = "the file has NUL bytes, so it is binary or UTF-16"
         raise source.error(None, cause, f"If it is text, give {option('encoding', 'utf-16-le')}")
+    return _CODE_FENCE.sub("", text) if text.startswith("```") else text
 
 
 def _read_text(text: str, source: Source) -> None:
-    check_is_text(text, source)
-    if text.startswith("```"):  # Copied from a chat, with its code fence.
-        text = _CODE_FENCE.sub("", text)
+    text = checked_text(text, source)
     source.format = source.options.format or _format_of(text)
     if source.format == "peoples-daily":
         read_peoples_daily(text, source)

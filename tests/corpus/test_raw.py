@@ -29,6 +29,7 @@ def jsonl(records):
         (jsonl({"id": 1, "text": text, "tags": [1]} for text in [None, *TEXTS]), {}),
         (jsonl({"正文": text} for text in TEXTS), {"keys": {"text": "正文"}}),
         (json.dumps(TEXTS, indent=1).encode(), {}),
+        (b"```jsonl\n" + jsonl({"text": text} for text in TEXTS) + b"```", {}),
         (json.dumps([{"data": {"text": text}, "annotations": []} for text in TEXTS]).encode(), {}),
         (jsonl({"tokens": list(text), "tags": ["O"] * len(text)} for text in TEXTS), {}),
     ],
@@ -36,6 +37,21 @@ def jsonl(records):
 def test_text_is_found_however_it_was_saved(tmp_path, content, options):
     (tmp_path / "raw").write_bytes(content)
     assert read(tmp_path / "raw", **options) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("content", "warns"),
+    [
+        ('id,Text,url\n1,甲乙丙,https://example.com/1\n2,"丁,""戊"""\n\n', False),
+        ('导出\nid;content\n1;甲乙丙\n2;"丁,""戊"""\n', False),
+        ('1\t甲乙丙\n2\t"丁,""戊"""\n', True),
+        ('甲乙丙\n"丁,""戊"""\n', False),
+    ],
+)
+def test_a_table_gives_its_column_of_text(tmp_path, caplog, content, warns):
+    (tmp_path / "raw.csv").write_text(content, encoding="utf-8-sig")
+    assert read(tmp_path / "raw.csv") == ["甲乙丙", '丁,"戊"']
+    assert ("column 2 was read as the text" in caplog.text) == warns
 
 
 def test_columns_are_read_as_their_sentences(tmp_path):
