@@ -1,11 +1,12 @@
 """What a source of words gives: entries, and a count of what it had to leave out."""
 
 import logging
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from latticener.text.schemes import fold_tag
 
 logger = logging.getLogger("latticener")
 
@@ -47,11 +48,6 @@ class Entries:
 
     def __iter__(self) -> Iterator[Entry]:
         return map(Entry, self.words, self.frequencies, self.tags)
-
-
-def fold_tag(tag: str) -> str:
-    """The form in which `ORG`, `org` and `ＯＲＧ` are one."""
-    return unicodedata.normalize("NFKC", tag).casefold()
 
 
 def entity_types_of(tags: Iterable[str | None], entity_types: Collection[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from latticener.config.lexicon import Column
-from latticener.lexicon.entries import fold_tag
+from latticener.text.schemes import fold_tag
 
 MAX_FREQUENCY = 2**62
 

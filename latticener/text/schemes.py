@@ -1,6 +1,7 @@
 """Spans to tags and back, in BIO, IOB1, BIOES, BMES and BILOU."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -81,6 +82,11 @@ def to_spans(tags: Sequence[Tag]) -> Iterator[Span]:
             open_label = ""
     if open_label:
         yield start, end, open_label
+
+
+def fold_tag(tag: str) -> str:
+    """The form in which `ORG`, `org` and `ＯＲＧ` are one."""
+    return unicodedata.normalize("NFKC", tag).casefold()
 
 
 def same_type(one: str, other: str) -> bool:
