@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 import numpy as np
@@ -17,7 +17,6 @@ _SAMPLE_CHARACTERS = 500_000
 _SAMPLE_WORDS = 20_000
 _LOW_LEXICON = 0.1
 _LOW_VECTORS = {"chars": 0.8, "bigrams": 0.2, "words": 0.2}
-_TOKEN_LENGTHS = {"chars": 1, "bigrams": 2}
 # Frequent characters that belong to one script only.
 _SIMPLIFIED = frozenset("国这个们来为说时会对学发经过现开关业东车长门马电华区产动机实员务军书万与")
 _TRADITIONAL = frozenset("國這個們來為說時會對學發經過現開關業東車長門馬電華區產動機實員務軍書萬與")
@@ -52,16 +51,14 @@ def log_lexicon_coverage(lexicon: Lexicon, texts: Sequence[str]) -> float:
     return float(share)
 
 
-def log_vector_coverage(
-    kind: str, words: Collection[str], tokens: Mapping[str, int] | Iterable[str]
-) -> float:
-    """Log and return the share of `tokens` that have a vector.
+def log_vector_coverage(kind: str, words: Collection[str], counts: Counter[str]) -> float:
+    """Log and return the share of tokens that have a vector.
 
     kind: `chars`, `bigrams` or `words`.
-    words: the words of the table. The cause is clearest if `keep` has not narrowed them.
-    tokens: the training text's normalised tokens of that kind, or how often each occurs.
+    words: those that were kept of the table.
+    counts: how often the training text has each normalised token of that kind.
     """
-    counts, held = Counter(tokens), set(words)
+    held = set(words)
     if not counts.total():
         return 0.0
     share = sum(count for token, count in counts.items() if token in held) / counts.total()
@@ -113,15 +110,16 @@ def _foreign_characters(words: list[str], text: str) -> str | None:
 
 
 def _unsuitable_lexicon(words: list[str]) -> str:
-    if 2 * sum(len(word) == 1 for word in words) > len(words):
+    if _mostly_characters(words):
         return "Most of its entries are single characters, and the lattice needs words."
     return "It may be too small or from another field: add jieba to lexicon.sources."
 
 
 def _wrong_kind(kind: str, words: list[str]) -> str | None:
-    lengths = Counter(map(len, words))
-    if kind != "chars" and 2 * lengths[1] > len(words):
+    if kind == "words" and _mostly_characters(words):
         return "These look like character vectors, which belong in vectors.chars."
-    if kind in _TOKEN_LENGTHS and 2 * lengths[_TOKEN_LENGTHS[kind]] < len(words):
-        return "These look like word vectors, which belong in vectors.words."
     return None
+
+
+def _mostly_characters(words: list[str]) -> bool:
+    return 2 * sum(len(word) == 1 for word in words) > len(words)

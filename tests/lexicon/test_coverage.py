@@ -1,4 +1,5 @@
 import logging
+from collections import Counter
 
 import pytest
 
@@ -38,24 +39,24 @@ def test_a_lexicon_that_covers_little_gets_a_cause(caplog, words, cause):
 def test_nothing_to_cover_is_no_fault(caplog):
     assert log_lexicon_coverage(Lexicon([]), TEXTS) == 0
     assert log_lexicon_coverage(Lexicon(WORDS), []) == 0
-    assert log_vector_coverage("words", WORDS, []) == 0
+    assert log_vector_coverage("words", WORDS, Counter()) == 0
     assert not caplog.records
 
 
 def test_vector_coverage_weighs_tokens_by_their_counts(caplog):
-    assert log_vector_coverage("chars", ["杭"], {"杭": 9, "州": 1}) == 0.9
+    assert log_vector_coverage("chars", ["杭"], Counter({"杭": 9, "州": 1})) == 0.9
     assert not caplog.records
 
 
 @pytest.mark.parametrize(
     ("kind", "words", "tokens", "cause"),
     [
-        ("chars", WORDS, "".join(TEXTS), "belong in vectors.words"),
+        ("chars", list("abc"), "".join(TEXTS), "Hardly any of its words are Chinese"),
         ("words", list("".join(TEXTS)), WORDS, "belong in vectors.chars"),
         ("words", TRADITIONAL, WORDS, "traditional"),
         ("words", [], WORDS, "`encoding` is right"),
     ],
 )
 def test_vectors_that_cover_little_get_a_cause(caplog, kind, words, tokens, cause):
-    assert log_vector_coverage(kind, words, tokens) == 0
+    assert log_vector_coverage(kind, words, Counter(tokens)) == 0
     assert cause in caplog.text
