@@ -39,7 +39,7 @@ def run_config(config: "Config", arguments: argparse.Namespace) -> None:
     from latticener.training.seeds import run_seeds, summary
     from latticener.training.team import joined
 
-    with joined(config.device) as team:
+    with joined(config) as team:
         if arguments.seeds:
             metrics = run_seeds(
                 config, arguments.seeds, team, arguments.resume, arguments.overwrite

@@ -29,7 +29,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def json_records(text: str, source: Source) -> list[JsonRecord]:
-    records = [(line, _as_record(value, line, source)) for line, value in _values(text, source)]
+    records = [(line, _as_record(value, line, source)) for line, value in json_values(text, source)]
     return _unwrapped(records[0]) if len(records) == 1 else records
 
 
@@ -41,7 +41,7 @@ def whole_characters(text: str, line: int, source: Source) -> str:
     return text
 
 
-def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
     """An array is walked here and not by the decoder, to learn the line of each item."""
     position, counted, line, in_array = 0, 0, 1, False
     while (position := _skip_gap(text, position)) < len(text):

@@ -2,19 +2,20 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any
 
 from latticener.config.data import ReadOptions, option
 from latticener.corpus import keys
 from latticener.corpus.columns import read_columns
-from latticener.corpus.json_values import json_records, looks_like_json
-from latticener.corpus.reading import checked_text, log_flaws, read_json
+from latticener.corpus.json_values import json_values, looks_like_json, whole_characters
+from latticener.corpus.peoples_daily import looks_like_peoples_daily, read_peoples_daily
+from latticener.corpus.reading import checked_text, log_flaws
 from latticener.corpus.source import Source
 from latticener.errors import InputError
 from latticener.files import display_name, read_text
@@ -23,8 +24,9 @@ MAX_CHARACTERS = 10**8
 
 _TABLES = ".csv", ".tsv"
 _SUFFIXES = ".txt", ".json", ".jsonl", *_TABLES
-_TITLE_ROWS = 20
-_STRINGS = TypeAdapter(list[str])
+_TOP_LINES, _JSON_DEPTH = 100, 6
+# A row with a tag in it, or with one character and a tag's number.
+_TAGGED_ROW = re.compile(r".*[\s,;](?:O|[BIMELSU][-_]\S+)(?:\s[!-~\s]*)?|\S\d*[\s,;]+\d+\s*")
 
 
 def read_raw(paths: Iterable[Path], options: ReadOptions) -> list[str]:
@@ -37,8 +39,7 @@ def read_raw(paths: Iterable[Path], options: ReadOptions) -> list[str]:
         if room < 0:
             cause = f"the raw text is over the limit of {MAX_CHARACTERS:,} characters"
             raise source.error(None, cause, "Use a sample of it")
-        read = _cells if _suffix(path) in _TABLES else _texts
-        own = read(checked_text(content, source), source)
+        own = _texts(checked_text(content, source), _suffix(path), source)
         if not any(text.strip() for text in own):
             source.warn(None, "there is no text in it")
         log_flaws(source)
@@ -68,16 +69,33 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _cells(content: str, source: Source) -> list[str]:
+def _texts(content: str, suffix: str, source: Source) -> list[str]:
+    if looks_like_json(content) or suffix in (".json", ".jsonl"):
+        return _from_json(content, source)
+    top = list(islice(filter(str.strip, io.StringIO(content)), _TOP_LINES))
+    if 2 * sum(bool(_TAGGED_ROW.fullmatch(line[:200].rstrip())) for line in top) > len(top):
+        read_columns(content, source)
+    elif looks_like_peoples_daily(content):
+        read_peoples_daily(content, source)
+    elif suffix in _TABLES:
+        return _from_table(content, max(",\t;", key="".join(top).count), source)
+    else:
+        if content.lstrip().startswith(('"', "[")):  # JSON strings, or prose that opens so.
+            with suppress(InputError):
+                return _from_json(content, source)
+        return content.split("\n")
+    return [document.text for document in source.documents]
+
+
+def _from_table(content: str, delimiter: str, source: Source) -> list[str]:
     """The column that is headed as the text, or else the one that holds the most."""
-    top = "".join(islice(io.StringIO(content), _TITLE_ROWS))
-    reader = csv.reader(io.StringIO(content), delimiter=max(",\t;", key=top.count))
+    reader = csv.reader(io.StringIO(content), delimiter=delimiter, strict=True)
     try:
         rows = list(reader)
     except csv.Error as error:
-        remedy = "Look for a quote that is not closed, or save the texts as JSON lines"
+        remedy = "Look for a stray quote, or save the texts as a .txt file with one on each line"
         raise source.error(reader.line_num, f"this is not CSV ({error})", remedy) from error
-    for below, row in enumerate(rows[:_TITLE_ROWS], 1):
+    for below, row in enumerate(rows[:_TOP_LINES], 1):
         column = keys.find({cell: at for at, cell in enumerate(row)}, "text", int, source)
         if column is not None:
             return [row[column] for row in rows[below:] if len(row) > column]
@@ -91,25 +109,34 @@ def _cells(content: str, source: Source) -> list[str]:
     return [row[column] for row in rows if len(row) > column]
 
 
-def _texts(content: str, source: Source) -> list[str]:
-    if looks_like_json(content):
-        return _json_texts(content, source)
-    with suppress(ValidationError):
-        return _STRINGS.validate_json(content)
-    # Taken as a line, `杭 B-LOC` would be a sentence. Only real columns yield an entity.
-    with suppress(InputError):
-        read_columns(content, source)
-        if any(document.entities for document in source.documents):
-            return [document.text for document in source.documents]
-    return content.split("\n")
+def _from_json(content: str, source: Source) -> list[str]:
+    texts, without_text = [], []
+    for line, value in json_values(content, source):
+        own = [whole_characters(text, line, source) for text in _texts_in(value, source)]
+        texts += own
+        without_text += [] if own else [(line, value)]
+    if without_text and not texts:
+        line, value = without_text[0]
+        raise keys.missing(value, "text", line, source)
+    for line, _ in without_text:
+        source.warn(line, "skipped a record with no text")
+    return texts
 
 
-def _json_texts(content: str, source: Source) -> list[str]:
-    records = json_records(content, source)
-    # Label Studio keeps a task's text under `data`, whether or not it is annotated yet.
-    fields = [r["data"] if isinstance(r.get("data"), dict) else r for _, r in records]
-    texts = [keys.find(own, "text", str, source) for own in fields]
-    if any(texts):
-        return list(filter(None, texts))  # A table's empty cell is exported as null.
-    read_json(records, source)
-    return [document.text for document in source.documents]
+def _texts_in(value: Any, source: Source, depth: int = _JSON_DEPTH) -> Iterator[str]:
+    inner: Any = ()
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        inner = value
+    elif isinstance(value, dict):
+        text, tokens = (
+            keys.find(value, "text", str, source),
+            keys.find(value, "tokens", list, source),
+        )
+        if text is not None or tokens:
+            yield "".join(map(str, tokens)) if text is None else text
+        else:  # A Label Studio task, or an envelope around the records.
+            inner = [value[key] for key in ("data", "texts", "sentences") if key in value]
+    for item in inner if depth else ():
+        yield from _texts_in(item, source, depth - 1)

@@ -73,7 +73,7 @@ def _read_text(text: str, source: Source) -> None:
     if source.format == "peoples-daily":
         read_peoples_daily(text, source)
     elif source.format != "conll":
-        read_json(json_records(text, source), source)
+        _read_json(json_records(text, source), source)
     else:
         try:
             read_columns(text, source)
@@ -91,8 +91,8 @@ def _format_of(text: str) -> str:
     return "peoples-daily" if looks_like_peoples_daily(text) else "conll"
 
 
-def read_json(records: Sequence[JsonRecord], source: Source) -> None:
-    if source.format in ("", "jsonl"):
+def _read_json(records: Sequence[JsonRecord], source: Source) -> None:
+    if source.format == "jsonl":
         sample = [record for _, record in records[:_SAMPLE_RECORDS]]
         if any(map(is_task, sample)):
             source.format = "label-studio"

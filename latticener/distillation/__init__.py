@@ -42,10 +42,8 @@ def with_model_labelled(
 
 def _raw_sentences(gold: Sequence[Document], splits: Splits, config: Config) -> list[str]:
     """Short enough to train on, with no repeats, and none from train, dev or test."""
-    encoding = config.distill.encoding or config.data.encoding
-    options = config.data.model_copy(update={"encoding": encoding, "format": None})
     held_out = [document.text for document in (*splits.dev, *splits.test)]
-    texts, dropped = without_leaks(read_raw(config.distill.raw, options), held_out)
+    texts, dropped = without_leaks(_read(config), held_out)
     level = logging.WARNING if dropped else logging.INFO
     logger.log(level, f"dev or test sentences found in the raw text and dropped: {dropped:,}")
     pieces = (
@@ -58,3 +56,16 @@ def _raw_sentences(gold: Sequence[Document], splits: Splits, config: Config) -> 
         return sentences
     cause = "the raw text has no sentence that is not in train, dev or test"
     raise InputError(cause, "Give text that is not labelled yet", path=config.distill.raw[0])
+
+
+def _read(config: Config) -> list[str]:
+    encoding = config.distill.encoding or config.data.encoding
+    options = config.data.model_copy(update={"encoding": encoding, "format": None, "columns": None})
+    try:
+        return read_raw(config.distill.raw, options)
+    except InputError as error:
+        if "--encoding" not in error.remedy:
+            raise
+        # That flag would change how the gold files are read too.
+        remedy = "Name its encoding, as in distill.encoding=gb18030 for GBK, or utf-16"
+        raise InputError(error.cause, remedy, path=error.path, line=error.line) from error

@@ -35,6 +35,7 @@ class Teacher:
         self, folder: Path, labels: Sequence[str], renames: Mapping[str, str | None]
     ) -> None:
         self._folder, self._model = folder, load_model(folder)
+        self._cache_name = f"{fingerprint(folder)}-{DRAWS}.sqlite"
         own = self._model.featuriser.labels
         renamed = [label if label in labels else renames.get(label, label) for label in own]
         if missing := [label for label in labels if label not in renamed]:
@@ -51,7 +52,7 @@ class Teacher:
     def label(self, texts: Sequence[str], device: torch.device) -> list[np.ndarray]:
         """For each text, its `ModelLabelled.spans`. Work that was done before is not repeated."""
         root = os.environ.get("LATTICENER_CACHE") or user_cache_path("latticener")
-        path = Path(root, "teachers", f"{fingerprint(self._folder)}-{DRAWS}.sqlite").expanduser()
+        path = Path(root, "teachers", self._cache_name).expanduser()
         with open_cache(path) as cache:
             drawn = cache.find(texts)
             waiting = [text for text in texts if text not in drawn]

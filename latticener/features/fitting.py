@@ -84,6 +84,8 @@ def _labels(documents: Sequence[Document]) -> tuple[str, ...]:
 
 def _used_kinds(featuriser: Featuriser) -> list[str]:
     config = featuriser.config
+    if config.encoder == "none":
+        return []
     return ["chars"] + ["bigrams"] * bool(config.bigram_size) + ["words"] * config.reads_words
 
 

@@ -19,6 +19,7 @@ from latticener.ops.backends import choose_device
 from latticener.tagging.decoding import best_taggings, find_entities
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
+from latticener.text.schemes import fold_tag
 
 MAX_TAGGINGS = 100
 # For `n_best` and `explain`, which are made for looking closely. `predict` has no limit.
@@ -143,7 +144,7 @@ class Tagger:
         if label is None or label in self.labels:
             return label
         for known in self.labels:
-            if known.casefold() == str(label).casefold():
+            if fold_tag(known) == fold_tag(str(label)):
                 return known
         raise InputError(
             f"this model has no entity type {label!r}",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from latticener.config.schema import Config
+from latticener.distillation.labelled import ModelLabelled
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.storage import Arrays, check_version, read_arrays, write_arrays
@@ -15,7 +16,7 @@ FORMAT_VERSION = 1
 
 # What may differ when a run goes on. The data may move too: its content is checked instead.
 _FREE = {
-    *("data", "distill", "output", "device"),
+    *("data", "distill.raw", "distill.encoding", "output", "device"),
     *("train.epochs", "train.patience", "train.tensorboard"),
 }
 
@@ -36,7 +37,9 @@ class Checkpoints:
         self._settings = dict(_flatten(config.model_dump(mode="json", exclude=inherited)))
         self._data = 0
         for document in documents:
-            content = ascii((document.text, [entity.span for entity in document.entities]))
+            # A teacher may round otherwise on another machine, and draw other taggings.
+            entities = () if isinstance(document, ModelLabelled) else document.entities
+            content = ascii((document.text, [entity.span for entity in entities]))
             self._data = zlib.crc32(content.encode(), self._data)
 
     def save(self, checkpoint: Checkpoint) -> None:
@@ -57,7 +60,7 @@ class Checkpoints:
                 remedy = "Resume with the config.yaml beside it, or start again with --overwrite"
                 raise InputError(cause, remedy, path=self._path)
         if details["data"] != self._data:
-            cause = "the train, dev or model-labelled data has changed since this run began"
+            cause = "the train or dev data, or the raw text, has changed since this run began"
             remedy = "Put it back, or start again with --overwrite"
             raise InputError(cause, remedy, path=self._path)
         return Checkpoint(state, details["history"])

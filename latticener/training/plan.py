@@ -10,7 +10,7 @@ from latticener.config.train import TrainConfig
 
 # What `epochs: null` aims for, so that a small corpus is not left half learned.
 _STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 2000, 12, 60
-_FINE_TUNING_EPOCHS, _FINE_TUNING_BUCKET = 5, 4
+_FINE_TUNING_STEPS, _FINE_TUNING_MIN_EPOCHS, _FINE_TUNING_BUCKET = 400, 3, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,11 @@ class Plan:
 
     @cached_property
     def epochs(self) -> int:
+        steps, least = _STEPS, _MIN_EPOCHS
         if self.fine_tunes:
-            return self.config.epochs or _FINE_TUNING_EPOCHS
-        enough = math.ceil(_STEPS / self.steps_per_epoch)
-        return self.config.epochs or int(np.clip(enough, _MIN_EPOCHS, _MAX_EPOCHS))
+            steps, least = _FINE_TUNING_STEPS, _FINE_TUNING_MIN_EPOCHS
+        enough = math.ceil(steps / self.steps_per_epoch)
+        return self.config.epochs or int(np.clip(enough, least, _MAX_EPOCHS))
 
     @property
     def bucket(self) -> int:

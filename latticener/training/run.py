@@ -47,7 +47,7 @@ def train(
         overrides: such as `["train.epochs=3"]`.
     """
     settings = load_config(config, [overrides] if isinstance(overrides, str) else overrides)
-    with joined(settings.device) as team:
+    with joined(settings) as team:
         return run_once(settings, team, resume, overwrite)
 
 

@@ -9,6 +9,7 @@ import torch
 
 from latticener.config.lexicon import LexiconConfig, VectorsConfig
 from latticener.config.schema import Config
+from latticener.distillation.labelled import ModelLabelled
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.features.featuriser import Featuriser
@@ -28,13 +29,14 @@ logger = logging.getLogger("latticener")
 
 def starting_model(config: Config, sentences: Sequence[Document]) -> Model:
     torch.manual_seed(config.seed)
-    windowing = Windowing.learned_from(sentences, config.train.max_length)
+    gold = [sentence for sentence in sentences if not isinstance(sentence, ModelLabelled)]
+    windowing = Windowing.learned_from(gold, config.train.max_length)
     if config.train.start_from is None:
         source, frozen = config.model.transformer, not config.train.transformer_rate
         transformer = Transformer(*open_pretrained(source, frozen)) if source else None
         featuriser = new_featuriser(config, sentences)
         network = new_network(featuriser, transformer)
-        return Model(featuriser, network, windowing, _names(featuriser, sentences))
+        return Model(featuriser, network, windowing, _names(featuriser, gold))
 
     saved = load_model(config.train.start_from)
     _check_inherited(config, saved.featuriser)
@@ -44,7 +46,7 @@ def starting_model(config: Config, sentences: Sequence[Document]) -> Model:
         cuts_lines=windowing.cuts_lines and saved.windowing.cuts_lines,
         cuts_sentences=windowing.cuts_sentences and saved.windowing.cuts_sentences,
     )
-    names = Index(np.union1d(saved.names.keys, _names(featuriser, sentences).keys))
+    names = Index(np.union1d(saved.names.keys, _names(featuriser, gold).keys))
     return Model(featuriser, _grown(saved, featuriser), windowing, names)
 
 
@@ -55,6 +57,9 @@ def _names(featuriser: Featuriser, sentences: Sequence[Document]) -> Index:
 
 def _check_inherited(config: Config, saved: Featuriser) -> None:
     """Refuse a setting that the saved model would silently overrule."""
+    if config.distill.teachers and saved.config.transformer:
+        cause = "a student runs without a transformer, and the model in train.start_from has one"
+        raise InputError(cause, "Leave train.start_from out")
     if config.lexicon != LexiconConfig() or config.vectors != VectorsConfig():
         logger.warning(
             "The lexicon and the vectors come from train.start_from, not from the config."

@@ -5,11 +5,13 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, distributed, nn
 
+from latticener.config.schema import Config
 from latticener.errors import LatticenerError
 from latticener.ops.backends import choose_device
 
@@ -58,8 +60,8 @@ class Team:
 
 
 @contextmanager
-def joined(device_name: str) -> Iterator[Team]:
-    device = choose_device(device_name)
+def joined(config: Config) -> Iterator[Team]:
+    device = choose_device(config.device)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "RANK" not in os.environ:
         yield Team(device)
         return
@@ -68,7 +70,9 @@ def joined(device_name: str) -> Iterator[Team]:
         torch.cuda.set_device(device)
     ours = not distributed.is_initialized()
     if ours:
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        # The other ranks wait while the leader's teachers label, which may take days.
+        timeout = timedelta(weeks=2) if config.distill.teachers else None
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timeout)
     team = Team(device, distributed.get_rank(), distributed.get_world_size())
     logger = logging.getLogger("latticener")
     level = logger.level

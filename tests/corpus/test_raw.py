@@ -28,7 +28,10 @@ def jsonl(records):
         (gzip.compress("\n".join(TEXTS).encode()), {}),
         (jsonl({"id": 1, "text": text, "tags": [1]} for text in [None, *TEXTS]), {}),
         (jsonl({"正文": text} for text in TEXTS), {"keys": {"text": "正文"}}),
-        (json.dumps(TEXTS, indent=1).encode(), {}),
+        (json.dumps([*TEXTS, None], indent=1).encode(), {}),
+        (jsonl(TEXTS), {}),
+        (jsonl([{"texts": TEXTS}]), {}),
+        (jsonl([{"version": 2, "data": [{"text": text} for text in TEXTS]}]), {}),
         (b"```jsonl\n" + jsonl({"text": text} for text in TEXTS) + b"```", {}),
         (json.dumps([{"data": {"text": text}, "annotations": []} for text in TEXTS]).encode(), {}),
         (jsonl({"tokens": list(text), "tags": ["O"] * len(text)} for text in TEXTS), {}),
@@ -54,9 +57,24 @@ def test_a_table_gives_its_column_of_text(tmp_path, caplog, content, warns):
     assert ("column 2 was read as the text" in caplog.text) == warns
 
 
-def test_columns_are_read_as_their_sentences(tmp_path):
-    (tmp_path / "raw").write_text("去 O\n杭 B-LOC\n州 I-LOC\n\n好 O\n", encoding="utf-8")
-    assert read(tmp_path / "raw") == ["去杭州", "好"]
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("raw.txt", "去 O\n杭 B-LOC\n州 I-LOC\n\n好 O\n"),
+        ("raw.txt", "去 O\n杭 O\n州 O\n\n好 O\n"),
+        ("raw.csv", "word,tag\n去,O\n杭,B-LOC\n州,I-LOC\n,\n好,O\n"),
+        ("raw.txt", "去/v  杭州/ns\n好/a\n"),
+    ],
+)
+def test_an_annotated_file_is_read_as_its_sentences(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert read(tmp_path / name) == ["去杭州", "好"]
+
+
+@pytest.mark.parametrize("opening", ['"你好"，他说', "[微笑]", "[1] 注释", '"好"'])
+def test_prose_that_opens_like_json_is_prose(tmp_path, opening):
+    (tmp_path / "raw").write_text("\n".join([opening, *TEXTS]), encoding="utf-8")
+    assert read(tmp_path / "raw") == [opening, *TEXTS]
 
 
 def test_a_folder_gives_its_text_files_in_order(tmp_path):
@@ -79,6 +97,7 @@ def test_a_folder_gives_its_text_files_in_order(tmp_path):
         (TEXTS[0].encode("gb18030"), "not UTF-8"),
         ("a b c".encode("utf-16-le"), "NUL bytes"),
         (jsonl([{"正文": TEXTS[0]}]), "no usable 'text'"),
+        ("去 O\n杭 B-LOC\n州\n好 O\n".encode(), "line 3: '州' has no tag"),
         (b"a" * 101, "over the limit of 100 characters"),
     ],
 )

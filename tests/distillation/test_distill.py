@@ -20,6 +20,7 @@ from latticener.distillation.labelled import DRAWS, ModelLabelled
 from latticener.distillation.teacher import Teacher
 from latticener.tagging.decoding import emissions_of
 from latticener.tagging.folder import load_model
+from latticener.training.start import starting_model
 from tests import toy
 
 CPU, LABELS = torch.device("cpu"), ["LOC", "ORG", "PER"]
@@ -163,6 +164,20 @@ def test_a_fault_is_named_and_nothing_is_written(
     assert main(["distill", "toy.yaml", override]) == 2
     assert message in capsys.readouterr().err
     assert not Path("run").exists()
+
+
+def test_raw_text_has_an_encoding_of_its_own(settings, tmp_path):
+    expected, _ = epoch_of(settings)
+    (tmp_path / "raw.txt").write_text("\n".join(RAW), encoding="gb18030")
+    with pytest.raises(InputError, match=r"distill\.encoding=gb18030"):
+        epoch_of(settings)
+    assert epoch_of(settings, "distill.encoding=gb18030")[0] == expected
+
+
+def test_only_gold_entities_count_as_seen(settings):
+    sentences, splits = epoch_of(settings)
+    model = starting_model(load_config(settings), sentences)
+    assert len(model.names.keys) == len({e.text for d in splits.train for e in d.entities})
 
 
 def test_a_damaged_cache_is_named(settings):

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer, T5Config
+from transformers import AutoConfig, AutoModel, AutoTokenizer, T5Config
 
 from latticener import InputError
 from latticener.nn import transformer as module
@@ -99,6 +99,9 @@ def test_what_is_no_encoder_is_refused(tiny_bert, tmp_path):
     for name in "config.json", "model.safetensors":
         shutil.copy(tiny_bert / name, tmp_path)
     with pytest.raises(InputError, match="has no vocabulary"):
+        opened(tmp_path)
+    AutoConfig.from_pretrained(tiny_bert, num_hidden_layers=2).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="lacks 16 of its weights"):
         opened(tmp_path)
     t5 = T5Config(vocab_size=8, d_model=4, d_kv=2, d_ff=4, num_layers=1, num_heads=1)
     AutoModel.from_config(t5).save_pretrained(tmp_path)

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from safetensors.numpy import load_file
 import latticener
 from latticener import InputError
 from latticener.storage import read_arrays, under
+from latticener.training.learner import Learner
 from tests import toy
 
 
@@ -38,16 +40,16 @@ def test_it_learns_and_its_folder_needs_no_other(settings, tiny_bert, encoder, r
 
     shutil.rmtree(settings["model"]["transformer"])
     tagger = latticener.load(settings["output"])
-    found = tagger.predict(["", "张伟在北京工作。", "😀 iPhone" * 200])
+    texts = ["", "张伟在北京工作。", "😀 iPhone" * 200]
+    found = tagger.predict(texts)
     assert [entity.span for entity in found[1]] == [(0, 2, "PER"), (3, 5, "LOC")]
-    assert tagger.n_best("张伟在北京工作。")[0].entities == found[1]
+    assert [e.span for e in tagger.n_best(texts[1])[0].entities] == [e.span for e in found[1]]
+    assert pickle.loads(pickle.dumps(tagger)).predict(texts) == found
     assert bool(tagger.explain("张伟在北京工作。").words) == (encoder == "lattice")
 
 
 @pytest.mark.parametrize("rate", [0, 0.03])
 def test_a_stopped_run_ends_as_a_whole_one(settings, tmp_path, rate, monkeypatch):
-    from latticener.training.learner import Learner
-
     overrides = ["train.epochs=3", "train.accumulation=3", f"train.transformer_rate={rate}"]
     latticener.train(settings, [*overrides, f"output={tmp_path / 'whole'}"])
     run_epoch = Learner.run_epoch

@@ -37,6 +37,10 @@ class Transformer(nn.Module):
         self._memory: dict[str, np.ndarray] | None = None
         self._room = _MEMORY_BYTES
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Once it has run, the body holds hooks that cannot be pickled.
+        return _rebuilt, (self.blueprint, self.body.state_dict(), self.body.device, self.training)
+
     def freeze(self) -> None:
         """Stop learning, and remember the vectors of each sentence for the next epoch."""
         self.eval().requires_grad_(False)
@@ -92,6 +96,15 @@ class Transformer(nn.Module):
         output = self.body(input_ids=ids, attention_mask=attended.long(), output_hidden_states=True)
         layers = [*output.hidden_states[:-1], output.last_hidden_state][-blueprint.layers :]
         return torch.stack(layers).float().mean(dim=0)
+
+
+def _rebuilt(
+    blueprint: Blueprint, weights: dict[str, Tensor], device: torch.device, training: bool
+) -> Transformer:
+    with torch.random.fork_rng(devices=[]):
+        transformer = Transformer(blueprint)
+    transformer.body.load_state_dict(weights)
+    return transformer.to(device).train(training)
 
 
 def _of_similar_length(windows: list[Window]) -> Iterator[list[Window]]:

@@ -45,7 +45,9 @@ def open_pretrained(source: str, frozen: bool) -> tuple[Blueprint, Any]:
     library.logging.set_verbosity_error()  # It would list the pretraining head as unused.
     try:
         tokeniser = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        body = library.AutoModel.from_pretrained(source, trust_remote_code=False)
+        body, report = library.AutoModel.from_pretrained(
+            source, trust_remote_code=False, output_loading_info=True
+        )
     except Exception as error:  # Its errors share no base class.
         reason = str(error).strip().partition("\n")[0]
         raise InputError(
@@ -54,6 +56,11 @@ def open_pretrained(source: str, frozen: bool) -> tuple[Blueprint, Any]:
         ) from error
     finally:
         library.logging.set_verbosity(verbosity)
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise InputError(
+            f"model.transformer {source} lacks {len(missing)} of its weights, such as {missing[0]}",
+            "Check that its config.json and its weights belong together",
+        )
     return _describe(source, body.config, tokeniser, frozen), body
 
 
