@@ -10,9 +10,9 @@ from pathlib import Path
 import torch
 from matplotlib.figure import Figure
 from memory import in_new_process, peak_megabytes
+from pages import DOCS, hardware, table
 from timing import (
     BATCH_SIZE,
-    DOCS,
     ENCODERS,
     FUSED,
     HIDDEN_SIZE,
@@ -28,8 +28,6 @@ from timing import (
     Speed,
     Work,
     encoder_work,
-    hardware,
-    table,
 )
 
 from latticener import InputError

@@ -1,4 +1,4 @@
-"""The runs behind docs/results.md."""
+"""The runs behind docs/results.md and docs/choosing.md."""
 
 import json
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 import latticener
 from latticener.config.loading import load_config
 from latticener.corpus import load_splits, write_jsonl
+from latticener.corpus.datasets import data_folder
 
 RUNS = Path("runs")
 
@@ -21,6 +22,7 @@ class Experiment:
     overrides: tuple[str, ...] = ()
     seeds: tuple[int, ...] = (1,)
     dev_only: bool = False
+    teacher: "Experiment | None" = None
 
     def folder(self, seed: int) -> Path:
         return RUNS / self.name / f"seed-{seed}"
@@ -30,9 +32,15 @@ class Experiment:
         for seed in self.seeds:
             if not (self.folder(seed) / "metrics.json").exists():
                 overrides = [*self.overrides, f"seed={seed}", f"output={self.folder(seed)}"]
+                if self.teacher:
+                    self.teacher.metrics()
+                    overrides.append(f"distill.teachers={self.teacher.folder(seed)}")
                 data = _without_test(self.config, self.overrides) if self.dev_only else []
                 latticener.train(self.config, [*overrides, *data], resume=True)
         return [json.loads((self.folder(s) / "metrics.json").read_bytes()) for s in self.seeds]
+
+    def percents(self, split: str) -> list[float]:
+        return [100 * metrics[split]["f1"] for metrics in self.metrics()]
 
 
 def _without_test(config: str, changes: tuple[str, ...]) -> list[str]:
@@ -97,3 +105,42 @@ ABLATIONS = [
     Ablation("vectors", "No vectors, as in the defaults", _NO_VECTORS),
     Ablation("vectors-bare", "No vectors, the lattice alone", (*_NO_VECTORS, *_BARE)),
 ]
+
+_WITHOUT_LATTICE = {
+    "Frozen, under `nn.LSTM`": ("lstm", "model.encoder=lstm"),
+    "Frozen, straight to the head": ("head", "model.encoder=none"),
+}
+_FINE_TUNED = "model.encoder=none", "train.transformer_rate=5e-5", "train.batch_size=8"
+WITH_BERT = {
+    "Frozen, under the lattice": {
+        name: Experiment(name, name, seeds=(1, 2, 3)) for name in ("weibo-bert", "resume-bert")
+    },
+    **{
+        title: {
+            name: Experiment(f"{name}-{suffix}", name, (change,))
+            for name in ("weibo-bert", "resume-bert")
+        }
+        for title, (suffix, change) in _WITHOUT_LATTICE.items()
+    },
+    "Fine-tuned, straight to the head": {
+        "weibo-bert": Experiment("weibo-bert-tuned", "weibo-bert", (*_FINE_TUNED, "train.epochs=3"))
+    },
+}
+
+# Reading it as raw text leaves its labels behind.
+_RAW = f"distill.raw={data_folder() / 'cluener' / 'train.json'}"
+FEW = "data.limit=2000", "model.layers=1", "train.epochs=12"
+_FROZEN = "model.transformer=google-bert/bert-base-chinese", "train.transformer_rate=0"
+_TEACHER = Experiment("few/teacher", "cluener", (*FEW, *_FROZEN))
+WITH_FEW_LABELS = {
+    "BPTT baseline": Experiment("few/bptt", "cluener", (*FEW, *_model_of("bptt"))),
+    "Lattice": Experiment("few/alone", "cluener", FEW),
+    "Student": Experiment("few/student", "cluener", (*FEW, _RAW), teacher=_TEACHER),
+    "BERT": _TEACHER,
+}
+WEIBO_STUDENT = Experiment(
+    "weibo-student",
+    "weibo",
+    (_RAW, "train.epochs=8"),
+    teacher=WITH_BERT["Frozen, under the lattice"]["weibo-bert"],
+)

@@ -6,13 +6,11 @@ extra. Stop it at any time: it goes on where it left off.
 
 import json
 import logging
-from collections.abc import Sequence
-from statistics import mean, stdev
 
 import torch
 from added_words import measure
 from experiments import ABLATION_STARTS, ABLATIONS, BASELINES, SHIPPED, Ablation, Experiment
-from timing import DOCS, hardware, table
+from pages import fill, hardware, spread, table
 
 import latticener
 from latticener import Entity
@@ -27,19 +25,10 @@ PUBLISHED = [
 ]
 
 
-def percents(experiment: Experiment, split: str) -> list[float]:
-    return [100 * metrics[split]["f1"] for metrics in experiment.metrics()]
-
-
-def spread(values: Sequence[float], digits: int = 2) -> str:
-    deviation = f" ± {stdev(values):.{digits}f}" if len(values) > 1 else ""
-    return f"{mean(values):.{digits}f}{deviation}"
-
-
 def headline() -> str:
-    rows = [["**latticener**", *(f"**{spread(percents(e, 'test'))}**" for e in SHIPPED.values())]]
+    rows = [["**latticener**", *(f"**{spread(e.percents('test'))}**" for e in SHIPPED.values())]]
     for baseline, runs in BASELINES.items():
-        scores = [spread(percents(runs[name], "test")) if name in runs else "" for name in SHIPPED]
+        scores = [spread(runs[name].percents("test")) if name in runs else "" for name in SHIPPED]
         rows.append([f"`baseline-{baseline}`, seed 1", *scores])
     return table(["Test F1", *TITLES.values()], rows + PUBLISHED)
 
@@ -68,7 +57,7 @@ def every_seed() -> str:
 
 def ablation() -> str:
     def dev(ablation: Ablation, corpus: str) -> str:
-        f1, whole = (percents(each.on(corpus), "dev")[0] for each in (ablation, ABLATIONS[0]))
+        f1, whole = (each.on(corpus).percents("dev")[0] for each in (ablation, ABLATIONS[0]))
         return f"{f1:.1f} ({f1 - whole:+.1f})" if ablation.changes else f"{f1:.1f}"
 
     rows = [
@@ -97,8 +86,8 @@ def added_words() -> str:
 
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    template = (DOCS.parent / "scripts" / "results.template.md").read_text(encoding="utf-8")
-    page = template.format(
+    fill(
+        "results",
         hardware=hardware(torch.device("cpu")),
         headline=headline(),
         every_seed=every_seed(),
@@ -109,7 +98,6 @@ def main() -> None:
         ablation=ablation(),
         added_words=added_words(),
     )
-    (DOCS / "results.md").write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

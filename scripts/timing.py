@@ -1,13 +1,10 @@
 """What the benchmarks share: real batches, things to time, and a fair way to time them."""
 
-import platform
-import re
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +41,6 @@ ENCODERS = FUSED, LSTM, BPTT, REFERENCE = (
     "lattice, reference",
 )
 MODES = TRAINING, INFERENCE = "training", "inference"
-DOCS = Path(__file__).parents[1] / "docs"
 
 
 class Work(NamedTuple):
@@ -131,18 +127,22 @@ class Bench:
         return Work(lambda: tagger.predict(texts), sum(map(len, texts)))
 
     def race(self, contenders: Mapping[str, Work]) -> dict[str, Speed]:
-        """Each round runs every contender once, so that a slow moment hits them all."""
-        speeds = {name: Speed([]) for name in contenders}
-        for timed in [False] + [True] * self.rounds:
-            for name, work in contenders.items():
-                torch.set_num_threads(work.threads)
-                began = time.perf_counter()
-                work.run()
-                if self.device.type == "cuda":
-                    torch.cuda.synchronize()
-                if timed:
-                    speeds[name].rounds.append(work.characters / (time.perf_counter() - began))
-        return speeds
+        return race(contenders, self.rounds, self.device)
+
+
+def race(contenders: Mapping[str, Work], rounds: int, device: torch.device) -> dict[str, Speed]:
+    """Each round runs every contender once, so that a slow moment hits them all."""
+    speeds = {name: Speed([]) for name in contenders}
+    for timed in [False] + [True] * rounds:
+        for name, work in contenders.items():
+            torch.set_num_threads(work.threads)
+            began = time.perf_counter()
+            work.run()
+            if device.type == "cuda":
+                torch.cuda.synchronize()
+            if timed:
+                speeds[name].rounds.append(work.characters / (time.perf_counter() - began))
+    return speeds
 
 
 def encoder_work(
@@ -188,18 +188,3 @@ def encoder_work(
 
     # Two directions, two operations a product, and a backward pass of twice the forward's.
     return Work(run, rows, 4 * products * (3 if mode == TRAINING else 1))
-
-
-def hardware(device: torch.device) -> str:
-    if device.type == "cuda":
-        return f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}"
-    details = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", details.read_text() if details.exists() else "")
-    name = found[1] if found else platform.processor()
-    vectors = torch.backends.cpu.get_cpu_capability()
-    return f"{THREADS} thread{'s' * (THREADS > 1)} of {name} ({vectors}), torch {torch.__version__}"
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
