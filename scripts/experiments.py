@@ -129,13 +129,15 @@ WITH_BERT = {
 
 # Reading it as raw text leaves its labels behind.
 _RAW = f"distill.raw={data_folder() / 'cluener' / 'train.json'}"
-FEW = "data.limit=2000", "model.layers=1", "train.epochs=12"
+FEW = "data.limit=2000", "model.layers=1"
+# With only the gold sentences to learn from, a small model needs more epochs to level off.
+_SHORT, _LONG = (*FEW, "train.epochs=12"), (*FEW, "train.epochs=30")
 _FROZEN = "model.transformer=google-bert/bert-base-chinese", "train.transformer_rate=0"
-_TEACHER = Experiment("few/teacher", "cluener", (*FEW, *_FROZEN))
+_TEACHER = Experiment("few/teacher", "cluener", (*_SHORT, *_FROZEN))
 WITH_FEW_LABELS = {
-    "BPTT baseline": Experiment("few/bptt", "cluener", (*FEW, *_model_of("bptt"))),
-    "Lattice": Experiment("few/alone", "cluener", FEW),
-    "Student": Experiment("few/student", "cluener", (*FEW, _RAW), teacher=_TEACHER),
+    "BPTT baseline": Experiment("few/bptt", "cluener", (*_LONG, *_model_of("bptt"))),
+    "Lattice": Experiment("few/alone", "cluener", _LONG),
+    "Student": Experiment("few/student", "cluener", (*_SHORT, _RAW), teacher=_TEACHER),
     "BERT": _TEACHER,
 }
 WEIBO_STUDENT = Experiment(
