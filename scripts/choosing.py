@@ -18,7 +18,7 @@ import latticener
 from latticener.corpus import read_documents
 
 CPU = torch.device("cpu")
-ROUNDS = 5
+ROUNDS = 3
 # Every model reads the same text. BERT gets a tenth of it, which is still whole batches.
 BERT_STRIDE = 10
 
