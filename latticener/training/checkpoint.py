@@ -60,7 +60,7 @@ class Checkpoints:
                 remedy = "Resume with the config.yaml beside it, or start again with --overwrite"
                 raise InputError(cause, remedy, path=self._path)
         if details["data"] != self._data:
-            cause = "the train or dev data, or the raw text, has changed since this run began"
+            cause = "the train, dev or raw data has changed since this run began"
             remedy = "Put it back, or start again with --overwrite"
             raise InputError(cause, remedy, path=self._path)
         return Checkpoint(state, details["history"])
