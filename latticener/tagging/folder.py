@@ -67,7 +67,7 @@ def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
 
 def load_model(folder: Path) -> Model:
     """Open a model folder, or the output folder of the run that made it."""
-    folder = model_folder(folder)
+    folder = _model_folder(folder)
     if not (folder / MANIFEST).is_file() and not (folder / CONTENTS).is_file():
         cause = f"there is no {MANIFEST} in it" if folder.is_dir() else "there is no such folder"
         raise InputError(cause, "Name the `model` folder in a run's output", path=folder)
@@ -79,13 +79,13 @@ def load_model(folder: Path) -> Model:
     return _model(manifest, arrays, details)
 
 
-def model_folder(folder: Path) -> Path:
+def _model_folder(folder: Path) -> Path:
     return folder / "model" if (folder / "model" / MANIFEST).is_file() else folder
 
 
 def fingerprint(folder: Path) -> str:
     """Names a saved model by what it holds, wherever it lies."""
-    with (model_folder(folder) / CONTENTS).open("rb") as file:
+    with (_model_folder(folder) / CONTENTS).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 

@@ -20,7 +20,7 @@ from latticener.errors import InputError, TrainingError, import_extra
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
-from latticener.tagging.folder import load_model, model_folder, save_model
+from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
 from latticener.tagging.tagger import Tagger
 from latticener.text.split import training_pieces
@@ -54,7 +54,7 @@ def train(
 def run_once(config: Config, team: Team, resume: bool, overwrite: bool) -> dict[str, Any]:
     output = Output(config.output)
     for source in filter(None, [config.train.start_from, *config.distill.teachers]):
-        if model_folder(source).resolve() == output.model.resolve():
+        if source.resolve() in (output.folder.resolve(), output.model.resolve()):
             role = "teacher" if source in config.distill.teachers else "model that it starts from"
             raise InputError(f"this would replace the {role}", "Set another output")
     team.from_leader(partial(output.check, resume, overwrite))

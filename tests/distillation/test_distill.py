@@ -153,6 +153,7 @@ def test_a_student_resumes_to_the_same_weights(settings, tmp_path):
         ("distill.raw=dev.jsonl", "no sentence that is not in train, dev or test"),
         ("distill.teachers=nowhere", "no such folder"),
         ("distill.teachers=run/model", "would replace the teacher"),
+        ("distill.teachers=run", "would replace the teacher"),
         ("model.transformer=bert", "set model.transformer to null"),
     ],
 )
