@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+Span = tuple[int, int, str]
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -15,7 +17,7 @@ class Entity:
     score: float | None = None
 
     @property
-    def span(self) -> tuple[int, int, str]:
+    def span(self) -> Span:
         """What a prediction must share with a gold entity to be correct."""
         return self.start, self.end, self.label
 

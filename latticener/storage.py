@@ -76,8 +76,8 @@ def damaged(path: Path, reason: str) -> InputError:
     )
 
 
-def check_version(header: Any, newest: int, path: Path) -> None:
-    """Refuse a `header` that has no `format_version`, or one that this release cannot read."""
+def check_version(header: Any, newest: int, path: Path) -> int:
+    """The `format_version` of a `header`. Refuses one that this release cannot read."""
     version = header.get("format_version") if isinstance(header, dict) else None
     if not isinstance(version, int) or version < 1:
         raise damaged(path, "it has no format version")
@@ -88,6 +88,7 @@ def check_version(header: Any, newest: int, path: Path) -> None:
             "Upgrade latticener",
             path=path,
         )
+    return version
 
 
 def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:

@@ -20,9 +20,10 @@ from latticener.cli import main as command_line
 from latticener.config.data import DataConfig
 from latticener.config.loading import load_config
 from latticener.corpus import load_splits, read_documents, write_conll
-from latticener.features.fitting import new_featuriser
 from latticener.nn import Lattice
-from latticener.text.split import training_pieces
+from latticener.tagging.tagger import model_of
+from latticener.text.split import training_examples
+from latticener.training.start import starting_model
 
 CPU = torch.device("cpu")
 Cost = list[str]
@@ -35,10 +36,10 @@ def cost_since(began: float) -> Cost:
 def featurise(paths: list[Path]) -> Cost:
     began = time.perf_counter()
     config = load_config({"data": {"train": paths}, "output": "unused"})
-    sentences = training_pieces(read_documents(paths), config.train.max_length)
-    featuriser = new_featuriser(config, sentences)
+    sentences = training_examples(read_documents(paths), config.train.max_length)
+    model = starting_model(config, sentences)
     for first in range(0, len(sentences), 256):
-        featuriser([sentence.text for sentence in sentences[first : first + 256]])
+        model.collate([sentence.text for sentence in sentences[first : first + 256]])
     return cost_since(began)
 
 
@@ -57,8 +58,8 @@ def lexicon_size(bench: Bench, folder: Path) -> str:
     (folder / "words.txt").write_text("\n".join(words), encoding="utf-8")
     works = {}
     for sources in ["jieba"], ["jieba", folder / "words.txt"]:
-        learner, tagger = bench.learner({}, lexicon={"sources": sources})
-        works[f"{len(tagger._model.featuriser.lexicon):,}"] = bench.steps(learner)
+        trainer, tagger = bench.trainer({}, lexicon={"sources": sources})
+        works[f"{len(model_of(tagger).featuriser.lexicon):,}"] = bench.steps(trainer)
     return table(
         ["Words in the lexicon", "Training, characters/s"], list(bench.race(works).items())
     )

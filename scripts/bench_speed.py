@@ -87,14 +87,14 @@ def widths(bench: Bench) -> str:
 def whole_jobs(bench: Bench) -> str:
     rows = []
     for name, model in ("the paper's network", PLAIN_MODEL), ("the default network", {}):
-        learner, tagger = bench.learner(model, train={"batch_size": BATCH_SIZE})
-        learner.run_epoch(0)  # An untrained network would find entities everywhere.
-        encoder = learner.averaged.encoder
+        trainer, tagger = bench.trainer(model, train={"batch_size": BATCH_SIZE})
+        trainer.run_epoch(0)  # An untrained network would find entities everywhere.
+        encoder = trainer.averaged.encoder
         assert isinstance(encoder, LatticeLSTM)
         sizes = encoder.input_size, encoder.word_size, encoder.hidden_size
         lattices = [bench.lattice(batch) for batch in bench.batches(BATCH_SIZE, 16_000)]
         for job, mode, work in (
-            ("a whole training step", TRAINING, bench.steps(learner)),
+            ("a whole training step", TRAINING, bench.steps(trainer)),
             ("raw text to entities", INFERENCE, bench.tagging(tagger)),
         ):
             alone = encoder_work(FUSED, mode, lattices, bench.device, *sizes)

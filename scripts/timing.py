@@ -15,14 +15,14 @@ from latticener.config.data import DataConfig
 from latticener.config.lexicon import LexiconConfig, TextConfig
 from latticener.config.loading import load_config
 from latticener.corpus import load_splits
-from latticener.document import Document
-from latticener.lexicon import Lexicon, build_lexicon
+from latticener.example import Example
+from latticener.lexicon import Lexicon, build_lexicons
 from latticener.nn import BPTTLSTM, Lattice, LatticeLSTM
 from latticener.tagging.tagger import Tagger
-from latticener.text.split import training_pieces
-from latticener.training.learner import Learner
+from latticener.text.split import training_examples
+from latticener.training.process_group import ProcessGroup
 from latticener.training.start import starting_model
-from latticener.training.team import Team
+from latticener.training.trainer import Trainer
 
 THREADS = torch.get_num_threads()
 INPUT_SIZE, HIDDEN_SIZE, BATCH_SIZE = 50, 100, 32
@@ -76,20 +76,20 @@ class Bench:
     rounds: int
 
     @cached_property
-    def sentences(self) -> list[Document]:
+    def sentences(self) -> list[Example]:
         splits = load_splits(DataConfig.model_validate({"name": self.dataset}), seed=1)
-        return training_pieces(splits.train, 250)[:4096]
+        return training_examples(splits.train, 250)[:4096]
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return build_lexicon(LexiconConfig(), TextConfig())
+        return build_lexicons(LexiconConfig(), TextConfig())[0]
 
-    def learner(self, model: Mapping[str, object], **blocks: object) -> tuple[Learner, Tagger]:
+    def trainer(self, model: Mapping[str, object], **blocks: object) -> tuple[Trainer, Tagger]:
         settings = {"data": {"name": self.dataset}, "output": "unused", "model": model, **blocks}
         config = load_config(settings)
         start = starting_model(config, self.sentences)
-        learner = Learner(start, self.sentences, config, Team(self.device))
-        return learner, Tagger(replace(start, network=learner.averaged))
+        trainer = Trainer(start, self.sentences, config, ProcessGroup(self.device))
+        return trainer, Tagger(replace(start, network=trainer.averaged))
 
     def batches(self, size: int, characters: int) -> list[np.ndarray]:
         """Length-sorted batches, spread evenly from the shortest to the longest."""
@@ -108,15 +108,15 @@ class Bench:
         lattices = [self.lattice(batch) for batch in self.batches(batch_size, characters)]
         return encoder_work(name, mode, lattices, self.device, INPUT_SIZE, INPUT_SIZE, hidden)
 
-    def steps(self, learner: Learner) -> Work:
+    def steps(self, trainer: Trainer) -> Work:
         """From sentences to updated weights, on the batches that `encoder` times."""
         batches, rng = self.batches(BATCH_SIZE, 16_000), np.random.default_rng(0)
         characters = sum(len(self.sentences[index].text) for batch in batches for index in batch)
 
         def run() -> None:
             for step, batch in enumerate(batches):
-                learner.study(learner.lessons(batch, rng))
-                learner.update(step)
+                trainer.backward(*trainer.collate(batch, rng))
+                trainer.update(step)
 
         return Work(run, characters)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from latticener.document import Document, Entity
+from latticener.example import Example
 from latticener.storage import read_arrays
 
 SURNAMES, GIVEN_NAMES = "张王李赵刘陈杨黄", ["伟", "芳", "敏", "静", "晓明", "建国", "秀英", "丽华"]
@@ -43,6 +44,10 @@ def sentences(count, seed):
             text += piece
         documents.append(Document(text, tuple(entities)))
     return documents
+
+
+def examples(count, seed):
+    return [Example.of(document) for document in sentences(count, seed)]
 
 
 def write(path, documents):
@@ -91,7 +96,7 @@ def joined(documents, between=""):
 
 
 def same_weights(run, other):
-    """Whether two runs ended with the same best model and the same learner, bit for bit."""
+    """Whether two runs ended with the same best model and the same trainer, bit for bit."""
     for name in "model/model.safetensors", "checkpoint.safetensors":
         ours, theirs = (read_arrays(Path(folder, name))[0] for folder in (run, other))
         if ours.keys() != theirs.keys() or not all(

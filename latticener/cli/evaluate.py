@@ -28,12 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from latticener.corpus import read_documents
     from latticener.report.destination import reserved
+    from latticener.tagging.decoding import tag_documents
+    from latticener.tagging.tagger import model_of
 
     inputs = [*arguments.data, *arguments.words]
     with nullcontext() if arguments.report is None else reserved(arguments.report, inputs) as draft:
         gold = read_documents(arguments.data, read_options(arguments))
         tagger = open_tagger(arguments)
-        predicted = tagger._tag(gold)
+        predicted = tag_documents(model_of(tagger), gold)
         scores = score(gold, predicted)
         _warn_of_unknown_types(scores, tagger.labels)
         if draft:

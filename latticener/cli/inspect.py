@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from latticener.config.lexicon import LexiconConfig, TextConfig
     from latticener.inspection import inspect, read_splits, render
-    from latticener.lexicon import build_lexicon
+    from latticener.lexicon import build_lexicons
 
     splits = read_splits(arguments.data, read_options(arguments))
     config = LexiconConfig(sources=arguments.lexicon) if arguments.lexicon else LexiconConfig()
-    report = inspect(splits, build_lexicon(config, TextConfig()))
+    report = inspect(splits, build_lexicons(config, TextConfig())[0])
     print(json.dumps(asdict(report), ensure_ascii=False) if arguments.json else render(report))

@@ -5,7 +5,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from latticener.errors import InputError
-from latticener.text.schemes import fold_tag
+from latticener.text.schemes import fold_label
 
 if TYPE_CHECKING:
     from latticener.tagging.tagger import Tagger
@@ -32,8 +32,10 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
     tagger = load(arguments.model, arguments.device)
     for path in arguments.words:
         entries = read_entries(path, arguments.encoding, entity_types=tagger.labels)
-        types = set(map(fold_tag, tagger.labels))
-        others = {entry.tag for entry in entries if entry.tag and fold_tag(entry.tag) not in types}
+        types = set(map(fold_label, tagger.labels))
+        others = {
+            entry.tag for entry in entries if entry.tag and fold_label(entry.tag) not in types
+        }
         if others:
             logger.warning(
                 f"{path}: the model has no entity type {', '.join(sorted(others)[:10])}, so those "

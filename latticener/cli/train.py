@@ -35,18 +35,18 @@ def config_of(arguments: argparse.Namespace) -> "Config":
 
 
 def run_config(config: "Config", arguments: argparse.Namespace) -> None:
+    from latticener.training.process_group import join_processes
     from latticener.training.run import run_once
     from latticener.training.seeds import run_seeds, summary
-    from latticener.training.team import joined
 
-    with joined(config) as team:
+    with join_processes(config) as group:
         if arguments.seeds:
             metrics = run_seeds(
-                config, arguments.seeds, team, arguments.resume, arguments.overwrite
+                config, arguments.seeds, group, arguments.resume, arguments.overwrite
             )
         else:
-            metrics = run_once(config, team, arguments.resume, arguments.overwrite)
-        if team.leads:
+            metrics = run_once(config, group, arguments.resume, arguments.overwrite)
+        if group.leads:
             print(summary(metrics, config.output))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from latticener.config.explain import explain, sections_in
+from latticener.config.messages import describe_fault, sections_in
 from latticener.config.schema import Config
 from latticener.config.yaml_text import KeyPath, chinese_mark, format_yaml, parse_yaml, plain_value
 from latticener.errors import InputError
@@ -35,7 +35,7 @@ def load_config(
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
-        raise draft.fault(*explain(error, settings, Config)) from error
+        raise draft.fault(*describe_fault(error, settings, Config)) from error
 
 
 def dump_config(config: Config) -> str:

@@ -37,5 +37,14 @@ class ModelConfig(Section):
         return self
 
     @property
+    def has_encoder(self) -> bool:
+        return self.encoder != "none"
+
+    @property
+    def weighs_words(self) -> bool:
+        """Whether the words around a character, single ones too, count by their frequency."""
+        return self.encoder == "softlexicon"
+
+    @property
     def reads_words(self) -> bool:
         return self.encoder in ("lattice", "softlexicon")

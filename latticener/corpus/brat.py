@@ -7,9 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
-from latticener.corpus.source import Flaw, Source, quoted
+from latticener.corpus.source import Source, quoted
 from latticener.errors import InputError
 from latticener.files import read_lines, read_text
+from latticener.flaws import Flaw
 
 _FRAGMENT = r"[0-9]{1,12} +[0-9]{1,12}"
 _TEXT_BOUND = re.compile(
@@ -50,7 +51,7 @@ def read_brat(path: Path, source: Source) -> None:
         if text is None:
             raise InputError("it has no .txt file", "Put its text beside it", path=annotations)
         if annotations is None:
-            source.flaws.append(Flaw("skipped a text with no .ann file", str(text), None))
+            source.flaws.append(Flaw("skipped a text with no .ann file", str(text)))
         else:
             _read_pair(text, replace(source, path=str(annotations)))
 

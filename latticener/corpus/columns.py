@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from latticener.config.data import option
-from latticener.corpus.layout import TAG_HEADINGS, TOKEN_HEADINGS, Layout, find_layout
+from latticener.corpus.column_roles import TAG_HEADINGS, TOKEN_HEADINGS, ColumnRoles, find_roles
 from latticener.corpus.source import Source, quoted
 from latticener.corpus.tagged import (
     TaggedSentences,
@@ -61,26 +61,26 @@ def read_columns(text: str, source: Source) -> None:
         if line.strip() and not _DOCUMENT_START.match(line) and not _METADATA.match(line)
     )
     sample = list(islice(candidates, _SAMPLE_LINES))
-    layout = find_layout(sample, source) if sample else Layout()
-    if layout is None:
+    roles = find_roles(sample, source) if sample else ColumnRoles()
+    if roles is None:
         raise source.error(
             text.count("\n", 0, text.find(sample[0])) + 1,
             f"{quoted(sample[0])} is not a token and its tag, or any other annotated format",
             "Write rows such as '杭 B-LOC', or JSON with a text and its entities; for brat, name "
             f"the folder. If the format is in doubt, give {option('format')}",
         )
-    _Reader(layout, sample, source).read(text)
+    _Reader(roles, sample, source).read(text)
 
 
 class _Reader:
-    def __init__(self, layout: Layout, sample: Sequence[str], source: Source) -> None:
-        self._layout, self._source = layout, source
-        rows = [cells for cells in map(layout.cells, sample) if len(cells) == layout.width]
-        self._sentences = TaggedSentences(source, (cells[layout.tag] for cells in rows))
-        tokens = [cells[layout.token] for cells in rows if self._sentences.parse(cells[layout.tag])]
+    def __init__(self, roles: ColumnRoles, sample: Sequence[str], source: Source) -> None:
+        self._roles, self._source = roles, source
+        rows = [cells for cells in map(roles.cells, sample) if len(cells) == roles.width]
+        self._sentences = TaggedSentences(source, (cells[roles.tag] for cells in rows))
+        tokens = [cells[roles.token] for cells in rows if self._sentences.parse(cells[roles.tag])]
         self._positioned = have_position_digits(tokens)
         self._by_character = self._positioned or all(len(token) <= 1 for token in tokens)
-        tags = filter(None, (self._sentences.parse(cells[layout.tag]) for cells in rows))
+        tags = filter(None, (self._sentences.parse(cells[roles.tag]) for cells in rows))
         positions = {tag.position for tag in tags}
         self._has_long_entities = "B" in positions and not positions.isdisjoint("IMEL")
 
@@ -111,35 +111,35 @@ class _Reader:
         return lines
 
     def _parse(self, line: str) -> _Row | _Line:
-        layout, cells = self._layout, self._cells(line)
-        token, tag_text = _cell(cells, layout.token), _cell(cells, layout.tag).strip()
+        roles, cells = self._roles, self._cells(line)
+        token, tag_text = _cell(cells, roles.token), _cell(cells, roles.tag).strip()
         tag = self._sentences.parse(tag_text)
         if line.strip() == EMPTY_DOCUMENT:
             return _Line.EMPTY_DOCUMENT
         if not line.strip() or _DOCUMENT_START.match(line) or _DOCUMENT_START.match(token):
             return _Line.BREAK
-        is_whole_row = tag and layout.token == 0 and len(cells) == layout.width
+        is_whole_row = tag and roles.token == 0 and len(cells) == roles.width
         if _cell(cells, 0).startswith("#") and not is_whole_row:
             return _Line.LONE_HASH if cells == ["#"] or line[1:2] == "\t" else _Line.COMMENT
         if tag is None:
-            if len(cells) <= layout.token and all(cell.isascii() for cell in cells):
+            if len(cells) <= roles.token and all(cell.isascii() for cell in cells):
                 return _Line.BREAK
             is_heading = len(token) > 1 or token in TOKEN_HEADINGS
             return _Line.HEADER if is_heading and tag_text.lower() in TAG_HEADINGS else _Line.FAULTY
-        if any(map(self._sentences.parse, cells[layout.width :])):
+        if any(map(self._sentences.parse, cells[roles.width :])):
             return _Line.FAULTY
         token = without_position(token) if self._positioned else token
-        counter = "" if layout.counter is None else _cell(cells, layout.counter)
+        counter = "" if roles.counter is None else _cell(cells, roles.counter)
         return _Row(
             _UNESCAPES.get(token, token),
             tag,
-            "\t".join(filter(None, (_cell(cells, index) for index in layout.sentence_ids))),
+            "\t".join(filter(None, (_cell(cells, index) for index in roles.sentence_ids))),
             int(counter) if is_tag_number(counter) else None,
         )
 
     def _cells(self, line: str) -> list[str]:
         # Files joined end to end keep their BOMs, and `copy` on Windows adds a Ctrl-Z.
-        return self._layout.cells(line.rstrip("\n\x1a").removeprefix("\ufeff"))
+        return self._roles.cells(line.rstrip("\n\x1a").removeprefix("\ufeff"))
 
     def _add(self, rows: Sequence[_Row], numbers: Sequence[int]) -> None:
         if rows:
@@ -148,7 +148,7 @@ class _Reader:
                 self._sentences.add(tokens[start:stop], tags[start:stop], numbers[start:stop])
 
     def _unmarked_breaks(self, rows: Sequence[_Row]) -> Iterator[int]:
-        if not self._layout.sentence_ids and self._layout.counter is None:
+        if not self._roles.sentence_ids and self._roles.counter is None:
             return
         sentence_id = rows[0].sentence_id
         for index, (above, row) in enumerate(pairwise(rows), 1):
@@ -176,22 +176,22 @@ class _Reader:
 
     def _resembles_row(self, line: str) -> bool:
         cells = self._cells(line)
-        token = _cell(cells, self._layout.token) or _cell(cells, 0)
+        token = _cell(cells, self._roles.token) or _cell(cells, 0)
         if any(map(self._sentences.parse, cells)) or _GLUED_ROW.fullmatch(token):
             return True
         token = without_position(token) if self._positioned else token
-        return len(token) == 1 and len(cells) <= self._layout.width
+        return len(token) == 1 and len(cells) <= self._roles.width
 
     def _fault(self, line: str, number: int) -> InputError:
-        cells, width, shown = self._cells(line), self._layout.width, quoted(line.strip("\n"))
-        if len(cells) <= self._layout.tag:
+        cells, width, shown = self._cells(line), self._roles.width, quoted(line.strip("\n"))
+        if len(cells) <= self._roles.tag:
             remedy = "Give every token a tag, which is O outside entities"
             return self._source.error(number, f"{shown} has no tag", remedy)
         if len(cells) > width:
             cause = f"{shown} has {len(cells)} columns, and the other rows have {width}"
             remedy = "Put one token on each row; if tokens hold spaces, separate columns with tabs"
             return self._source.error(number, cause, remedy)
-        return self._sentences.bad_tag(cells[self._layout.tag], number)
+        return self._sentences.bad_tag(cells[self._roles.tag], number)
 
 
 def _is_double_spaced(text: str) -> bool:

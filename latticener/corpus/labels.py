@@ -7,7 +7,7 @@ from dataclasses import replace
 from latticener.config.data import option
 from latticener.corpus.source import Source
 from latticener.document import Document
-from latticener.text.schemes import fold_tag
+from latticener.text.schemes import fold_label
 
 
 def renames(source: Source) -> dict[str, str | None]:
@@ -21,7 +21,7 @@ def renames(source: Source) -> dict[str, str | None]:
             lines.setdefault(entity.label, document.line)
     usual_spellings: dict[str, str] = {}
     for label in sorted(uses, key=lambda label: (-uses[label], label)):
-        usual = usual_spellings.setdefault(fold_tag(label), label)
+        usual = usual_spellings.setdefault(fold_label(label), label)
         if label != usual and label not in labels:
             labels[label] = labels.get(usual, usual)
             remedy = f"To keep them apart, give {option('labels', f'{label}={label}')}"

@@ -13,7 +13,7 @@ from latticener.corpus.json_values import JsonRecord, json_records, looks_like_j
 from latticener.corpus.label_studio import is_task, read_tasks
 from latticener.corpus.labels import relabelled, renames
 from latticener.corpus.peoples_daily import looks_like_peoples_daily, read_peoples_daily
-from latticener.corpus.source import Source, by_message, place
+from latticener.corpus.source import Source, place
 from latticener.corpus.span_json import read_spans
 from latticener.corpus.token_lists import is_token_list, read_token_lists
 from latticener.document import Document
@@ -54,7 +54,7 @@ def read_source(path: AnyPath, options: ReadOptions = _NO_OPTIONS) -> Source:
 
 
 def log_flaws(source: Source) -> None:
-    for message, (first, *others) in by_message(source.flaws).items():
+    for message, (first, *others) in source.flaws.by_message().items():
         more = f" and {len(others)} more" if others else ""
         logger.warning("%s%s: %s.", place(first.path, first.line), more, message)
 

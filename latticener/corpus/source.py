@@ -1,26 +1,16 @@
 """The file that a reader is working on, and the flaws that it finds there."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from latticener.config.data import ReadOptions
 from latticener.document import Document
 from latticener.errors import InputError
+from latticener.flaws import Flaw, Flaws
 
 
 class UnlabelledError(InputError):
     """The file has texts and nothing else, as a competition's test file does."""
-
-
-@dataclass(frozen=True, slots=True)
-class Flaw:
-    """Something that was read as well as it could be, and that the user should hear of."""
-
-    message: str
-    path: str
-    line: int | None
 
 
 @dataclass
@@ -32,20 +22,13 @@ class Source:
     format: str = ""
     scheme: str | None = None
     documents: list[Document] = field(default_factory=list)
-    flaws: list[Flaw] = field(default_factory=list)
+    flaws: Flaws = field(default_factory=Flaws)
 
     def error(self, line: int | None, cause: str, remedy: str) -> InputError:
         return InputError(cause, remedy, path=self.path, line=line)
 
     def warn(self, line: int | None, message: str) -> None:
         self.flaws.append(Flaw(message, self.path, line))
-
-
-def by_message(flaws: Iterable[Flaw]) -> dict[str, list[Flaw]]:
-    groups = defaultdict(list)
-    for flaw in flaws:
-        groups[flaw.message].append(flaw)
-    return groups
 
 
 def place(path: str | None, line: int | None) -> str:

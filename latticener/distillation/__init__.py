@@ -2,45 +2,48 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 
 from latticener.config.schema import Config
 from latticener.corpus import Splits
 from latticener.corpus.raw import read_raw
-from latticener.distillation.labelled import ModelLabelled
 from latticener.distillation.leaks import without_leaks
 from latticener.distillation.teacher import Teacher
 from latticener.document import Document
 from latticener.errors import InputError
+from latticener.example import Example, labels_of
 from latticener.text.split import split_document
 
 logger = logging.getLogger("latticener")
 
-# Gold sentences are repeated, up to a point, so that much raw text does not drown them out.
-_RAW_PER_GOLD, _MAX_REPEATS = 4, 10
+# Gold sentences weigh more, up to a point, so that much raw text does not drown them out.
+_RAW_PER_GOLD, _MAX_WEIGHT = 4, 10
 
 
 def with_model_labelled(
-    gold: Sequence[Document], splits: Splits, config: Config, device: torch.device
-) -> list[Document]:
-    """A student's epoch: the gold sentences, and the raw text with its teachers' taggings."""
-    labels = sorted({entity.label for sentence in gold for entity in sentence.entities})
+    gold: Sequence[Example], splits: Splits, config: Config, device: torch.device
+) -> list[Example]:
+    """What a student learns: the gold examples, and the raw text with its teachers' draws."""
+    labels = labels_of(gold)
     teachers = [Teacher(folder, labels, config.data.labels) for folder in config.distill.teachers]
     texts = _raw_sentences(gold, splits, config)
     drawn = [teacher.label(texts, device) for teacher in teachers]
+    # Together, the draws come from the mean of the teachers.
     labelled = [
-        ModelLabelled.pooling(text, own, labels) for text, *own in zip(texts, *drawn, strict=True)
+        Example(text, sum(own, ()), source="teacher")
+        for text, *own in zip(texts, *drawn, strict=True)
     ]
-    repeats = min(max(1, len(labelled) // (_RAW_PER_GOLD * len(gold))), _MAX_REPEATS)
+    weight = min(max(1, len(labelled) // (_RAW_PER_GOLD * len(gold))), _MAX_WEIGHT)
     logger.info(
         f"Learning from {len(labelled):,} model-labelled sentences and {len(gold):,} gold ones"
-        + f", which come {repeats} times an epoch" * (repeats > 1)
+        + f", which come {weight} times an epoch" * (weight > 1)
     )
-    return [*gold] * repeats + [*labelled]
+    return [replace(example, weight=weight) for example in gold] + labelled
 
 
-def _raw_sentences(gold: Sequence[Document], splits: Splits, config: Config) -> list[str]:
+def _raw_sentences(gold: Sequence[Example], splits: Splits, config: Config) -> list[str]:
     """Short enough to train on, with no repeats, and none from train, dev or test."""
     held_out = [document.text for document in (*splits.dev, *splits.test)]
     texts, dropped = without_leaks(_read(config), held_out)

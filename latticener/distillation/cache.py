@@ -18,7 +18,7 @@ def key_of(text: str) -> bytes:
 
 
 class Cache:
-    """Spans [spans, 4] for each sentence, as `ModelLabelled` has them."""
+    """For each sentence, [spans, 4]: the draw, start, end and type of each span."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database

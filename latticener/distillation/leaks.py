@@ -1,15 +1,16 @@
 """Keeps dev and test sentences out of the raw text, however they are spaced or punctuated there."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby, pairwise
 
+from latticener.text.schemes import fold_label
+from latticener.text.sentences import sentence
+
 # Counted in letters and digits. Anything shorter turns up inside other sentences by chance.
 _DISTINCTIVE = 10
 
-_SENTENCE = re.compile(r".+?(?:[。！？!?]+[”’」』）)]*|\Z)")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -21,7 +22,7 @@ def without_leaks(texts: Iterable[str], held_out: Iterable[str]) -> tuple[list[s
     """
     known = _HeldOut(held_out)
     sentences = [(n, found) for n, line in enumerate(_lines(texts)) for found in _sentences(line)]
-    skeletons = [_skeleton(sentence) for _, sentence in sentences]
+    skeletons = [_skeleton(text) for _, text in sentences]
     quoted = known.mark("".join(skeletons))
     bounds = pairwise(accumulate(map(len, skeletons), initial=0))
     leaks = [
@@ -37,7 +38,7 @@ class _HeldOut:
     def __init__(self, texts: Iterable[str]) -> None:
         lines = list(_lines(texts))
         # Whole lines too, since a line may be distinctive where none of its sentences is.
-        parts = [*lines, *(sentence for line in lines for sentence in _sentences(line))]
+        parts = [*lines, *(part for line in lines for part in _sentences(line))]
         self._skeletons = set(map(_skeleton, parts)) - {""}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._holders: dict[str, list[str]] = defaultdict(list)
@@ -71,8 +72,8 @@ def _lines(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _sentences(line: str) -> list[str]:
-    return _SENTENCE.findall(line)
+    return [found[0] for found in sentence().finditer(line)]
 
 
 def _skeleton(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return _NOT_ALPHANUMERIC.sub("", fold_label(text))

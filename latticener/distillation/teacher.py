@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +11,16 @@ from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from latticener.distillation.cache import key_of, open_cache
-from latticener.distillation.labelled import DRAWS
+from latticener.document import Span
 from latticener.errors import InputError
-from latticener.ops.crf.sampling import draw_paths
-from latticener.tagging.decoding import batch_limit, emissions_of, similar_lengths
+from latticener.example import Draws
+from latticener.tagging.decoding import batch_limit, similar_lengths
 from latticener.tagging.folder import fingerprint, load_model
 
 logger = logging.getLogger("latticener")
 
-_DROPPED = -1
+# Answers that each teacher draws for a sentence.
+DRAWS = 16
 
 
 class Teacher:
@@ -36,7 +36,7 @@ class Teacher:
     ) -> None:
         self._folder, self._model = folder, load_model(folder)
         self._cache_name = f"{fingerprint(folder)}-{DRAWS}.sqlite"
-        own = self._model.featuriser.labels
+        own = self._model.labels
         renamed = [label if label in labels else renames.get(label, label) for label in own]
         if missing := [label for label in labels if label not in renamed]:
             raise InputError(
@@ -47,10 +47,10 @@ class Teacher:
             )
         if extra := [label for label in renamed if label and label not in labels]:
             logger.warning(f"{folder}: types that train lacks are left out: {', '.join(extra)}.")
-        self._numbers = np.array([labels.index(x) if x in labels else _DROPPED for x in renamed])
+        self._labels = [label if label in labels else None for label in renamed]
 
-    def label(self, texts: Sequence[str], device: torch.device) -> list[np.ndarray]:
-        """For each text, its `ModelLabelled.spans`. Work that was done before is not repeated."""
+    def label(self, texts: Sequence[str], device: torch.device) -> list[Draws]:
+        """For each text, its `Example.draws`. Work that was done before is not repeated."""
         root = os.environ.get("LATTICENER_CACHE") or user_cache_path("latticener")
         path = Path(root, "teachers", self._cache_name).expanduser()
         with open_cache(path) as cache:
@@ -63,7 +63,9 @@ class Teacher:
             self._model.network.to(device)
             lengths = [len(text) for text in waiting]
             with _progress(sum(lengths), sum(map(len, drawn))) as bar:
-                for batch in similar_lengths(lengths, batch_limit(device)) if waiting else []:
+                for batch in (
+                    similar_lengths(lengths, batch_limit(device.type == "cpu")) if waiting else []
+                ):
                     new = self._draw([waiting[index] for index in batch])
                     cache.add(new)
                     drawn |= new
@@ -71,26 +73,28 @@ class Teacher:
             self._model.network.cpu()
         return [self._for_student(drawn[text]) for text in texts]
 
-    @torch.inference_mode()
     def _draw(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
-        model = self._model
-        emissions, offsets = emissions_of(model, texts)
+        decoder = self._model.network.decoder(self._model.collate(texts))
         # Seeded by the text, so that a pass that was stopped ends as it would have.
         generators = (np.random.default_rng(int.from_bytes(key_of(text))) for text in texts)
         uniforms = [g.random((DRAWS, len(text))) for g, text in zip(generators, texts, strict=True)]
-        paths = draw_paths(emissions, offsets, model.network.head._chain(), np.hstack(uniforms))
-        drawn = {}
-        for text, (first, stop) in zip(texts, pairwise(offsets), strict=True):
-            starts, ends, labels = model.tags.decode(paths[:, first:stop].ravel())
-            draws, places = np.divmod(starts, len(text))
-            spans = [draws, places, places + ends - starts, labels]
-            drawn[text] = np.stack(spans, axis=1, dtype=np.int32)
-        return drawn
+        draws = decoder.sample(np.hstack(uniforms))
+        spans = np.hstack([[np.full_like(own.starts, n), *own] for n, own in enumerate(draws)]).T
+        spans = spans[spans[:, 1].argsort(kind="stable")]
+        firsts = decoder.offsets[:-1]
+        parts = np.split(spans, spans[:, 1].searchsorted(firsts[1:]))
+        return {
+            text: (own - (0, first, first, 0)).astype(np.int32)
+            for text, first, own in zip(texts, firsts, parts, strict=True)
+        }
 
-    def _for_student(self, spans: np.ndarray) -> np.ndarray:
-        renumbered = spans.copy()
-        renumbered[:, 3] = self._numbers[spans[:, 3]]
-        return renumbered[renumbered[:, 3] != _DROPPED]
+    def _for_student(self, spans: np.ndarray) -> Draws:
+        draws: list[list[Span]] = [[] for _ in range(DRAWS)]
+        for draw, start, end, number in spans.tolist():
+            if label := self._labels[number]:
+                draws[draw].append((start, end, label))
+        shared: dict[tuple[Span, ...], tuple[Span, ...]] = {}  # Most draws are alike.
+        return tuple(shared.setdefault(draw, draw) for draw in map(tuple, draws))
 
 
 def _progress(waiting: int, done: int) -> tqdm:

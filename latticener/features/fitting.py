@@ -2,19 +2,18 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from latticener.config.schema import Config
-from latticener.document import Document
+from latticener.features.batch import KINDS
 from latticener.features.featuriser import Featuriser, Scan
 from latticener.features.profiles import char_profiles
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary, keys_of
-from latticener.lexicon import Lexicon, build_lexicon, load_vectors
-from latticener.lexicon.coverage import log_lexicon_coverage, log_vector_coverage
-from latticener.nn.inputs import KINDS
+from latticener.lexicon import Lexicon, load_vectors
+from latticener.lexicon.coverage import log_vector_coverage
 from latticener.text.normalise import Normaliser, from_codes
 
 logger = logging.getLogger("latticener")
@@ -23,15 +22,8 @@ _SCAN_SIZE = 2000  # sentences
 _COVERAGE_SAMPLE = 3000  # sentences
 
 
-def new_featuriser(config: Config, train: Sequence[Document]) -> Featuriser:
-    model, normaliser, labels = config.model, Normaliser(config.text), _labels(train)
-    texts = [document.text for document in train]
-    if model.encoder != "none" and (model.reads_words or model.segment_size or model.char_profiles):
-        lexicon = build_lexicon(config.lexicon, config.text, labels)
-        log_lexicon_coverage(lexicon, texts)
-    else:
-        lexicon = Lexicon()
-    blank = Featuriser(model, normaliser, lexicon, labels, {})
+def new_featuriser(config: Config, lexicon: Lexicon, texts: Sequence[str]) -> Featuriser:
+    blank = Featuriser(config.model, Normaliser(config.text), lexicon, {})
     sample = blank.scan(texts[:: len(texts) // _COVERAGE_SAMPLE + 1])
     fixed = dict.fromkeys(KINDS, FixedVectors.none())
     for kind, source in config.vectors:
@@ -39,30 +31,30 @@ def new_featuriser(config: Config, train: Sequence[Document]) -> Featuriser:
             fixed[kind] = _pretrained(config, kind, lexicon, sample)
         elif source:
             logger.warning(f"vectors.{kind} is not loaded, since this model reads no {kind}")
-    if model.char_profiles:
+    if config.model.char_profiles:
         fixed["chars"] = fixed["chars"].beside(char_profiles(lexicon))
     vocabularies = {kind: Vocabulary(Index(keys_of([])), fixed[kind]) for kind in KINDS}
-    return extended(replace(blank, vocabularies=vocabularies), train)
+    return extended(replace(blank, vocabularies=vocabularies), texts)
 
 
-def extended(featuriser: Featuriser, train: Sequence[Document]) -> Featuriser:
-    """Learn the tokens and types of `train` too. Those already known keep their numbers."""
-    counts = count_tokens(featuriser, train)
+def extended(featuriser: Featuriser, texts: Sequence[str]) -> Featuriser:
+    """Learn the tokens of `texts` too. Those already known keep their numbers."""
+    counts = count_tokens(featuriser, texts)
     vocabularies = dict(featuriser.vocabularies)
     for kind in _used_kinds(featuriser):
         keys, times = counts[kind]
         # Half of all bigrams occur once. They would double the table and teach nothing.
         vocabularies[kind] = vocabularies[kind].extended(keys[times > (kind == "bigrams")])
-    labels = tuple(dict.fromkeys([*featuriser.labels, *_labels(train)]))
-    return replace(featuriser, labels=labels, vocabularies=vocabularies)
+    return replace(featuriser, vocabularies=vocabularies)
 
 
 def count_tokens(
-    featuriser: Featuriser, documents: Sequence[Document]
+    featuriser: Featuriser, texts: Sequence[str]
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """For each kind of token, the distinct keys and how often each occurs."""
     parts: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {kind: [] for kind in KINDS}
-    for scan in _scans(featuriser, documents):
+    for first in range(0, len(texts), _SCAN_SIZE):
+        scan = featuriser.scan(texts[first : first + _SCAN_SIZE])
         for kind in KINDS:
             parts[kind].append(np.unique(scan.keys(kind), return_counts=True))
     totals = {}
@@ -73,18 +65,9 @@ def count_tokens(
     return totals
 
 
-def _scans(featuriser: Featuriser, documents: Sequence[Document]) -> Iterator[Scan]:
-    for first in range(0, len(documents), _SCAN_SIZE):
-        yield featuriser.scan([document.text for document in documents[first : first + _SCAN_SIZE]])
-
-
-def _labels(documents: Sequence[Document]) -> tuple[str, ...]:
-    return tuple(sorted({entity.label for document in documents for entity in document.entities}))
-
-
 def _used_kinds(featuriser: Featuriser) -> list[str]:
     config = featuriser.config
-    if config.encoder == "none":
+    if not config.has_encoder:
         return []
     return ["chars"] + ["bigrams"] * bool(config.bigram_size) + ["words"] * config.reads_words
 

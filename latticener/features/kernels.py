@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latticener.nn.inputs import BEGIN, END, MIDDLE, SINGLE
+from latticener.features.batch import BEGIN, END, MIDDLE, SINGLE
 from latticener.ops.cpu.compiling import inline, kernel
 
 _PLACES = 4

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from latticener.features import kernels
-from latticener.nn.inputs import TableShape, Tokens
+from latticener.features.batch import TableShape, Tokens
 from latticener.ops.packing import offsets_of
 from latticener.text.normalise import to_codes
 

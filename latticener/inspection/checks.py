@@ -8,8 +8,9 @@ from statistics import median_low
 from latticener.config.data import ReadOptions
 from latticener.corpus.discovery import find_splits
 from latticener.corpus.reading import read_source
-from latticener.corpus.source import Source, UnlabelledError, by_message
+from latticener.corpus.source import Source, UnlabelledError
 from latticener.document import Document
+from latticener.flaws import Flaws
 from latticener.inspection.advice import next_steps
 from latticener.inspection.report import (
     Conflict,
@@ -72,7 +73,8 @@ def _summary(source: Source, split: str) -> FileSummary:
 
 
 def _problems(sources: Iterable[Source], documents: Sequence[Document]) -> Iterator[Problem]:
-    for message, flaws in by_message(flaw for source in sources for flaw in source.flaws).items():
+    found = Flaws(flaw for source in sources for flaw in source.flaws)
+    for message, flaws in found.by_message().items():
         yield Problem(message, [Place(flaw.path, flaw.line) for flaw in flaws])
     for message, is_affected in _DOCUMENT_CHECKS.items():
         if places := [_place(document) for document in documents if is_affected(document)]:

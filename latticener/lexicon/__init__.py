@@ -2,7 +2,7 @@
 
 from latticener.lexicon.entries import Entry
 from latticener.lexicon.lexicon import Lexicon, Match
-from latticener.lexicon.sources import build_lexicon, read_entries
+from latticener.lexicon.sources import build_lexicons, read_entries
 from latticener.lexicon.trie import SEPARATOR
 from latticener.lexicon.vectors import Vectors, load_vectors
 
@@ -12,7 +12,7 @@ __all__ = [
     "Lexicon",
     "Match",
     "Vectors",
-    "build_lexicon",
+    "build_lexicons",
     "load_vectors",
     "read_entries",
 ]

@@ -9,7 +9,6 @@ import numpy as np
 
 from latticener.lexicon.lexicon import Lexicon
 from latticener.lexicon.trie import SEPARATOR
-from latticener.text.normalise import to_codes
 
 logger = logging.getLogger("latticener")
 
@@ -31,8 +30,7 @@ def log_lexicon_coverage(lexicon: Lexicon, texts: Sequence[str]) -> float:
     joined = "".join(sample)
     if not joined or not len(lexicon):
         return 0.0
-    codes = lexicon.normaliser.codes(joined) if lexicon.normaliser else to_codes(joined)
-    codes = np.insert(codes, np.cumsum([len(text) for text in sample]), SEPARATOR)
+    codes = np.insert(lexicon.codes(joined), np.cumsum([len(text) for text in sample]), SEPARATOR)
     starts, ends, _ = lexicon.find(codes)
     is_word = ends - starts > 1
     opened, closed = (np.bincount(edge[is_word], minlength=len(codes)) for edge in (starts, ends))

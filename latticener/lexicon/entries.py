@@ -1,14 +1,10 @@
-"""What a source of words gives: entries, and a count of what it had to leave out."""
+"""What a source of words gives."""
 
-import logging
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from latticener.text.schemes import fold_tag
-
-logger = logging.getLogger("latticener")
+from latticener.text.schemes import fold_label
 
 MAX_WORD_LENGTH = 255
 
@@ -52,30 +48,9 @@ class Entries:
 
 def entity_types_of(tags: Iterable[str | None], entity_types: Collection[str]) -> dict[str, str]:
     """Map each of `tags` that names an entity type, in any letter case, to that type."""
-    folded = {fold_tag(name): name for name in sorted(entity_types)}
+    folded = {fold_label(name): name for name in sorted(entity_types)}
     return {
-        tag: tag if tag in entity_types else folded[fold_tag(tag)]
+        tag: tag if tag in entity_types else folded[fold_label(tag)]
         for tag in set(tags)
-        if tag and fold_tag(tag) in folded
+        if tag and fold_label(tag) in folded
     }
-
-
-class Tally:
-    """Counts what a reader skipped or mended, and remembers where each kind first came."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self._first_lines: dict[str, int | None] = {}
-
-    def add(self, what: str, line: int | None = None, count: int = 1) -> None:
-        if count:
-            self.counts[what] += count
-            self._first_lines.setdefault(what, line)
-
-    def log(self, summary: str) -> None:
-        notes = [summary]
-        for what, count in self.counts.items():
-            line = self._first_lines[what]
-            place = f" ({'first on ' if count > 1 else ''}line {line})" if line else ""
-            notes.append(f"{count:,} {what}{place}")
-        logger.info("; ".join(notes))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from latticener.config.lexicon import Column
-from latticener.text.schemes import fold_tag
+from latticener.text.schemes import fold_label
 
 MAX_FREQUENCY = 2**62
 
@@ -71,10 +71,10 @@ class KnownTags:
     """The strings that are surely tags: parts of speech, and entity types in any letter case."""
 
     def __init__(self, entity_types: Collection[str]) -> None:
-        self._types = _COMMON_TYPES | set(map(fold_tag, entity_types))
+        self._types = _COMMON_TYPES | set(map(fold_label, entity_types))
 
     def __contains__(self, field: str) -> bool:
         return field in PARTS_OF_SPEECH or self.is_type(field)
 
     def is_type(self, field: str) -> bool:
-        return fold_tag(field) in self._types
+        return fold_label(field) in self._types

@@ -52,29 +52,7 @@ class Lexicon:
         entries = _collect(words)
         types = entity_types_of(entries.tags, entity_types)
         labels = [types.get(tag or "") for tag in entries.tags]
-        entries.tags = [None if tag in types else tag for tag in entries.tags]
-        self._build(entries, labels, entity_types, normaliser)
-
-    @classmethod
-    def from_columns(
-        cls,
-        entries: Entries,
-        labels: Sequence[str | None],
-        entity_types: Collection[str],
-        normaliser: Normaliser | None,
-    ) -> Self:
-        """Build from entries whose entity types, `labels`, are already told from their tags."""
-        lexicon = cls.__new__(cls)
-        lexicon._build(entries, labels, entity_types, normaliser)
-        return lexicon
-
-    def _build(
-        self,
-        entries: Entries,
-        labels: Sequence[str | None],
-        entity_types: Collection[str],
-        normaliser: Normaliser | None,
-    ) -> None:
+        tags = [None if tag in types else tag for tag in entries.tags]
         self.normaliser = normaliser
         codes, lengths = self._encode(entries.words)
         if lengths.max(initial=0) > MAX_WORD_LENGTH:
@@ -84,10 +62,10 @@ class Lexicon:
                 "Give one word in each entry",
             )
         self._trie, ids = Trie.build(codes, lengths)
-        self.tag_names = ("", *sorted(filter(None, set(entries.tags))))
+        self.tag_names = ("", *sorted(filter(None, set(tags))))
         self.label_names = ("", *sorted(set(entity_types)))
         self.frequencies = _highest(ids, np.array(entries.frequencies, dtype=np.int64))
-        self.tags = _last_named(ids, entries.tags, self.tag_names)
+        self.tags = _last_named(ids, tags, self.tag_names)
         self.labels = _last_named(ids, labels, self.label_names)
         self._freeze()
 
@@ -95,7 +73,7 @@ class Lexicon:
         return len(self._trie)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._trie.holds(self._codes(word).tolist())
+        return isinstance(word, str) and self._trie.holds(self.codes(word).tolist())
 
     def __iter__(self) -> Iterator[str]:
         return map(self.word, range(len(self)))
@@ -105,7 +83,7 @@ class Lexicon:
 
     def match(self, text: str) -> list[Match]:
         """Every word of two or more characters in `text`, ordered by start and then by end."""
-        starts, ends, _ = self.find(self._codes(text))
+        starts, ends, _ = self.find(self.codes(text))
         spans = sorted(zip(starts.tolist(), ends.tolist(), strict=True))
         return [Match(start, end, text[start:end]) for start, end in spans if end - start > 1]
 
@@ -173,12 +151,13 @@ class Lexicon:
             raise InputError("a newer version saved this lexicon", "Upgrade latticener", path=path)
         return cls.from_arrays(arrays, details)
 
-    def _codes(self, text: str) -> np.ndarray:
+    def codes(self, text: str) -> np.ndarray:
+        """A text as `find` takes it."""
         return self.normaliser.codes(text) if self.normaliser else to_codes(text)
 
     def _encode(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         lengths = np.fromiter(map(len, words), dtype=np.int64, count=len(words))
-        return self._codes("".join(words)), lengths
+        return self.codes("".join(words)), lengths
 
     def _freeze(self) -> None:
         for array in self.to_arrays()[0].values():
@@ -186,6 +165,8 @@ class Lexicon:
 
 
 def _collect(words: Iterable[str | Entry]) -> Entries:
+    if isinstance(words, Entries):
+        return words
     if isinstance(words, str | PathLike):
         raise InputError(
             f"a Lexicon takes a list of words, not {words!r} alone",

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from latticener.errors import InputError, import_extra, missing_extra
-from latticener.lexicon.entries import Entries, Tally
+from latticener.flaws import Flaws
+from latticener.lexicon.entries import Entries
 from latticener.lexicon.vector_files import BLOCK_ROWS, Block, read_vector_file
 
 JIEBA = "jieba"
@@ -37,9 +38,9 @@ def is_packaged_table(name: str) -> bool:
     return name == "synonyms" or bool(_SPACY_MODEL.fullmatch(name))
 
 
-def read_packaged_table(name: str, limit: int | None, tally: Tally) -> Iterator[Block]:
+def read_packaged_table(name: str, limit: int | None, flaws: Flaws) -> Iterator[Block]:
     if name == "synonyms":
-        return read_vector_file(_synonyms_file(), None, limit, tally)
+        return read_vector_file(_synonyms_file(), None, limit, flaws)
     return _spacy_blocks(name, limit)
 
 

@@ -2,13 +2,15 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
 from latticener.config.lexicon import LexiconConfig, LexiconSource, TextConfig
 from latticener.errors import InputError
 from latticener.files import AnyPath, display_name
-from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, Tally, entity_types_of
+from latticener.flaws import Flaws
+from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, entity_types_of
 from latticener.lexicon.fields import PARTS_OF_SPEECH
 from latticener.lexicon.lexicon import Lexicon
 from latticener.lexicon.packaged import (
@@ -19,34 +21,42 @@ from latticener.lexicon.packaged import (
 )
 from latticener.lexicon.vector_files import Block, is_vector_file, read_vector_file
 from latticener.lexicon.wordlist import read_word_list
-from latticener.text.normalise import Normaliser
+from latticener.text.normalise import Normaliser, name_normaliser
 
 logger = logging.getLogger("latticener")
 
+_DIGIT_OR_LATIN = re.compile(r"[\da-zａ-ｚ]", re.IGNORECASE)
 
-def build_lexicon(
+
+def build_lexicons(
     config: LexiconConfig, text: TextConfig, entity_types: Collection[str] = ()
-) -> Lexicon:
-    """Read every source, and log what each gave. `entity_types` are those of the training data."""
-    merged = Entries()
-    merged_labels: list[str | None] = []
+) -> tuple[Lexicon, Lexicon]:
+    """Read every source, and log what each gave.
+
+    Returns the words, and the names: the entries that have one of training's `entity_types`.
+    """
+    words, names = Entries(), list[Entry]()
     for source in config.sources:
         label = _source_label(source, entity_types)
-        entries = _read(source, entity_types)
-        types = {} if source.path == JIEBA else entity_types_of(entries.tags, entity_types)
+        entries, types = _read(source, entity_types), {}
         if entity_types and source.path != JIEBA:
+            types = entity_types_of(entries.tags, entity_types)
             _report_types(source, entries, types, entity_types)
-        merged_labels += [types.get(tag or "", label) for tag in entries.tags]
-        if types:
-            entries.tags = [None if tag in types else tag for tag in entries.tags]
-        merged.extend(entries)
+        if not types and not label:
+            words.extend(entries)
+            continue
+        for word, frequency, tag in entries:
+            if own := types.get(tag or "", label):
+                names.append(Entry(word, tag=own))
+            # As a plain word, the name 360 would match any three digits, and AI a part of said.
+            if not (own and _DIGIT_OR_LATIN.search(word)):
+                words.append(word, frequency, None if tag in types else tag)
 
-    label_names = {*entity_types, *filter(None, set(merged_labels))}
-    lexicon = Lexicon.from_columns(merged, merged_labels, label_names, Normaliser(text))
+    lexicon = Lexicon(words, normaliser=Normaliser(text))
     if config.sources:
-        repeats = len(merged) - len(lexicon)
+        repeats = len(words) - len(lexicon)
         logger.info(f"Lexicon: {len(lexicon):,} words, after merging {repeats:,} repeats")
-    return lexicon
+    return lexicon, Lexicon(names, normaliser=name_normaliser(text), entity_types=entity_types)
 
 
 def read_entries(
@@ -61,17 +71,17 @@ def read_entries(
 
 
 def _read(source: LexiconSource, entity_types: Collection[str]) -> Entries:
-    tally, name = Tally(), display_name(source.path)
+    flaws, name = Flaws(), display_name(source.path)
     if source.path == JIEBA:
         entries = jieba_entries(source.limit)
     elif is_packaged_table(source.path):
-        entries = _vocabulary(read_packaged_table(source.path, source.limit, tally), tally)
+        entries = _vocabulary(read_packaged_table(source.path, source.limit, flaws), flaws)
     elif not source.columns and is_vector_file(source.path, source.encoding):
-        blocks = read_vector_file(source.path, source.encoding, source.limit, tally)
-        entries = _vocabulary(blocks, tally)
+        blocks = read_vector_file(source.path, source.encoding, source.limit, flaws)
+        entries = _vocabulary(blocks, flaws)
     else:
-        entries = read_word_list(source, entity_types, tally)
-    tally.log(f"Words from {name}: {len(entries):,}")
+        entries = read_word_list(source, entity_types, flaws)
+    logger.info(flaws.summary(f"Words from {name}: {len(entries):,}"))
     if not entries:
         raise InputError(
             "the file holds no words",
@@ -81,17 +91,17 @@ def _read(source: LexiconSource, entity_types: Collection[str]) -> Entries:
     return entries
 
 
-def _vocabulary(blocks: Iterable[Block], tally: Tally) -> Entries:
+def _vocabulary(blocks: Iterable[Block], flaws: Flaws) -> Entries:
     words = [word for block in blocks for word in block.words]
     short = [word for word in words if len(word) <= MAX_WORD_LENGTH]
     too_long = len(words) - len(short)
-    tally.add(f"skipped for having over {MAX_WORD_LENGTH} characters", count=too_long)
+    flaws.add(f"skipped for having over {MAX_WORD_LENGTH} characters", times=too_long)
     return Entries.of_words(short)
 
 
 def _source_label(source: LexiconSource, entity_types: Collection[str]) -> str | None:
     if source.label is None or not entity_types:
-        return source.label
+        return None
     if label := entity_types_of([source.label], entity_types).get(source.label):
         return label
     raise InputError(

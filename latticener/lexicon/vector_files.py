@@ -14,7 +14,7 @@ import numpy as np
 
 from latticener.errors import InputError
 from latticener.files import AnyPath, open_bytes
-from latticener.lexicon.entries import Tally
+from latticener.flaws import Flaws
 
 logger = logging.getLogger("latticener")
 
@@ -71,7 +71,7 @@ def is_vector_file(path: AnyPath, encoding: str | None) -> bool:
 
 
 def read_vector_file(
-    path: AnyPath, encoding: str | None, limit: int | None, tally: Tally
+    path: AnyPath, encoding: str | None, limit: int | None, flaws: Flaws
 ) -> Iterator[Block]:
     """Stream the first `limit` rows of a file."""
     with open_bytes(path, progress=True) as stream:
@@ -85,7 +85,7 @@ def read_vector_file(
             block = list(islice(rows, BLOCK_ROWS))
             _check_encoding(block, path, encoding)
             while block:
-                sound = _with_sound_words(block, tally)
+                sound = _with_sound_words(block, flaws)
                 yield Block([row.word for row in sound], partial(_parse, sound, path))
                 block = list(islice(rows, BLOCK_ROWS))
         except UnicodeError as error:
@@ -224,13 +224,13 @@ def _check_encoding(rows: list[_Row], path: AnyPath, encoding: str | None) -> No
         raise _wrong_encoding(path, encoding, broken[0].line)
 
 
-def _with_sound_words(rows: list[_Row], tally: Tally) -> list[_Row]:
+def _with_sound_words(rows: list[_Row], flaws: Flaws) -> list[_Row]:
     sound = []
     for row in rows:
         if not row.word:
-            tally.add("skipped for having no word", row.line)
+            flaws.add("skipped for having no word", row.line)
         elif _UNDECODED.search(row.word):
-            tally.add("skipped for a word that does not decode", row.line)
+            flaws.add("skipped for a word that does not decode", row.line)
         else:
             sound.append(row)
     return sound

@@ -1,5 +1,6 @@
 """Loads a table of pretrained vectors, holding little more than the rows it keeps."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from latticener.config.lexicon import TextConfig, VectorSource
 from latticener.errors import InputError
-from latticener.lexicon.entries import Tally
+from latticener.flaws import Flaws
 from latticener.lexicon.hub import is_model, read_model_characters
 from latticener.lexicon.packaged import is_packaged_table, read_packaged_table
 from latticener.lexicon.vector_files import BLOCK_ROWS, Block, read_vector_file
 from latticener.text.normalise import Normaliser
+
+logger = logging.getLogger("latticener")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +33,9 @@ def load_vectors(
     Of the rows that normalise to one word, the first that is spelled exactly so wins, or else the
     first. If `keep` passes nothing, the table is empty but still has its width.
     """
-    tally = Tally()
-    collector = _Collector(Normaliser(text), keep, tally)
-    for block in _blocks(source, tally):
+    flaws = Flaws()
+    collector = _Collector(Normaliser(text), keep, flaws)
+    for block in _blocks(source, flaws):
         collector.add(block)
     if not collector.dimensions:
         raise InputError("the file holds no vectors", "Download it again", path=source.source)
@@ -47,7 +50,11 @@ def load_vectors(
         )
     if source.dimensions and source.dimensions < collector.dimensions:
         table = principal_components(table, source.dimensions)
-    tally.log(f"Vectors from {source.source}: {len(table):,} of {table.shape[1]} dimensions")
+    logger.info(
+        flaws.summary(
+            f"Vectors from {source.source}: {len(table):,} of {table.shape[1]} dimensions"
+        )
+    )
     return Vectors(list(collector.rows), table)
 
 
@@ -70,23 +77,23 @@ def principal_components(table: np.ndarray, count: int) -> np.ndarray:
     return projected
 
 
-def _blocks(source: VectorSource, tally: Tally) -> Iterator[Block]:
+def _blocks(source: VectorSource, flaws: Flaws) -> Iterator[Block]:
     if is_packaged_table(source.source):
-        return read_packaged_table(source.source, source.limit, tally)
+        return read_packaged_table(source.source, source.limit, flaws)
     if is_model(source.source):
         return read_model_characters(source.source, source.limit)
-    return read_vector_file(source.source, source.encoding, source.limit, tally)
+    return read_vector_file(source.source, source.encoding, source.limit, flaws)
 
 
 class _Collector:
     """Gathers one row for each normalised word."""
 
     def __init__(
-        self, normaliser: Normaliser, keep: Callable[[str], bool] | None, tally: Tally
+        self, normaliser: Normaliser, keep: Callable[[str], bool] | None, flaws: Flaws
     ) -> None:
         self.rows: dict[str, int] = {}
         self.dimensions = 0
-        self._normaliser, self._keep, self._tally = normaliser, keep, tally
+        self._normaliser, self._keep, self._flaws = normaliser, keep, flaws
         self._exact = bytearray()  # For each row, whether its word came spelled as it is kept.
         # A bytearray grows in place, where joining blocks would hold the table twice.
         self._values = bytearray()
@@ -95,21 +102,24 @@ class _Collector:
         if block.words and not self.dimensions:
             self.dimensions = block.vectors([0]).shape[1]
         source_of_row: dict[int, int] = {}
+        repeats = unneeded = 0
         for index, word in enumerate(self._normaliser.each(block.words)):
             exact = word == block.words[index]
             if word in self.rows:
-                self._tally.add("skipped as repeats after normalising")
+                repeats += 1
                 if self._exact[self.rows[word]] or not exact:
                     continue
             elif self._keep is None or self._keep(word):
                 self.rows[word] = len(self.rows)
                 self._exact.append(False)
             else:
-                self._tally.add("skipped as not needed")
+                unneeded += 1
                 continue
             self._exact[self.rows[word]] = exact
             source_of_row[self.rows[word]] = index
 
+        self._flaws.add("skipped as repeats after normalising", times=repeats)
+        self._flaws.add("skipped as not needed", times=unneeded)
         if source_of_row:
             self._values += bytes(4 * self.dimensions * len(self.rows) - len(self._values))
             self.table()[list(source_of_row)] = block.vectors(list(source_of_row.values()))

@@ -8,7 +8,8 @@ from itertools import compress, count, islice
 from latticener.config.lexicon import Column, LexiconSource
 from latticener.errors import InputError
 from latticener.files import display_name, read_text
-from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Tally
+from latticener.flaws import Flaws
+from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries
 from latticener.lexicon.fields import KnownTags, column_headed
 from latticener.lexicon.preamble import find_preamble
 from latticener.lexicon.spaced import SpacedLayout
@@ -25,14 +26,14 @@ _OPEN_QUOTE = re.compile(r'(?:^|[\t,;])"(?:[^"]|"")*+$')
 _CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+"(?:[\t,;]|$)')
 
 
-def read_word_list(source: LexiconSource, entity_types: Collection[str], tally: Tally) -> Entries:
+def read_word_list(source: LexiconSource, entity_types: Collection[str], flaws: Flaws) -> Entries:
     path = display_name(source.path)
     known = KnownTags(entity_types)
-    lines = _entry_lines(source, tally)
+    lines = _entry_lines(source, flaws)
     sample = _sample(lines)
     rare = _rare_lines(lines, sample)
     delimiters = find_delimiters(sample + rare, known)
-    header = _take_header(lines, delimiters, known, tally)
+    header = _take_header(lines, delimiters, known, flaws)
     parser = _Parser(_sample(lines) + rare, delimiters, header, known, source.columns)
 
     entries = Entries()
@@ -44,12 +45,12 @@ def read_word_list(source: LexiconSource, entity_types: Collection[str], tally: 
             break
         word, frequency, tag = parser.parse(line)
         if not word:
-            tally.add("skipped for having no word", number)
+            flaws.add("skipped for having no word", number)
         elif len(word) > MAX_WORD_LENGTH:
-            tally.add(f"skipped for having over {MAX_WORD_LENGTH} characters", number)
+            flaws.add(f"skipped for having over {MAX_WORD_LENGTH} characters", number)
         else:
             if frequency is None:
-                tally.add("kept without a malformed frequency", number)
+                flaws.add("kept without a malformed frequency", number)
             entries.append(word, frequency or 0, tags.setdefault(tag, tag))
 
     if doubts := parser.spaced.doubts:
@@ -104,7 +105,7 @@ def _cells(line: str, delimiters: str) -> list[str]:
     return split_cells(line, "\t") if line[0] == '"' else [line.strip(PADDING)]
 
 
-def _entry_lines(source: LexiconSource, tally: Tally) -> list[str]:
+def _entry_lines(source: LexiconSource, flaws: Flaws) -> list[str]:
     """The file's lines in their places, with "" for each that holds no entry."""
     path = display_name(source.path)
     text = read_text(source.path, source.encoding)
@@ -118,7 +119,7 @@ def _entry_lines(source: LexiconSource, tally: Tally) -> list[str]:
     lines = [line.strip(" \xa0\u3000\u200b\ufeff") for line in _whole_rows(text.split("\n"))]
     for index in compress(count(), map(_NOT_AN_ENTRY.fullmatch, lines)):
         if lines[index].startswith(("#", "/")):
-            tally.add("skipped as comments", index + 1)
+            flaws.add("skipped as comments", index + 1)
         lines[index] = ""
     if _JSON.fullmatch(next(filter(None, lines), "")):
         raise InputError(
@@ -162,7 +163,7 @@ def _rare_lines(lines: list[str], sample: list[str]) -> list[str]:
     return list(islice(filter(re.compile(f"[{missed}]").search, lines), _SAMPLE_LINES // 20))
 
 
-def _take_header(lines: list[str], delimiters: str, known: KnownTags, tally: Tally) -> list[str]:
+def _take_header(lines: list[str], delimiters: str, known: KnownTags, flaws: Flaws) -> list[str]:
     """Blank the header and the titles above it, and return the header's cells."""
     top = list(islice((index for index, line in enumerate(lines) if line), _PREAMBLE_LINES))
     rows = [_cells(lines[index], delimiters or ",") for index in top]
@@ -171,6 +172,6 @@ def _take_header(lines: list[str], delimiters: str, known: KnownTags, tally: Tal
     after_gap = [not index or not lines[index - 1] for index in top]
     preamble, header = find_preamble(rows, after_gap, known)
     for index in top[:preamble]:
-        tally.add("skipped as a title or header", index + 1)
+        flaws.add("skipped as a title or header", index + 1)
         lines[index] = ""
     return header

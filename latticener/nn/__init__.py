@@ -2,7 +2,7 @@
 
 from latticener.nn.bptt import BPTTLSTM
 from latticener.nn.cells import MultiInputLSTMCell, WordLSTMCell
-from latticener.nn.heads import CRF
+from latticener.nn.crf import CRF
 from latticener.nn.lattice import LatticeLSTM
 from latticener.ops.lattice.graph import Lattice
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from latticener.nn.layout import Layout
+from latticener.nn.padding import Padding
 from latticener.ops import bptt
 from latticener.ops.lattice.graph import Lattice
-from latticener.ops.packing import Lengths, pack, pad
+from latticener.ops.tensors import pack, pad
 
 
 class BPTTLSTM(nn.Module):
@@ -50,7 +51,7 @@ class BPTTLSTM(nn.Module):
         for parameter in self.parameters():
             nn.init.uniform_(parameter, -bound, bound)
 
-    def forward(self, inputs: Tensor, lengths: Lengths | Lattice | None = None) -> Tensor:
+    def forward(self, inputs: Tensor, lengths: ArrayLike | Lattice | None = None) -> Tensor:
         """Encode a batch, packed or padded.
 
         Args:
@@ -61,8 +62,8 @@ class BPTTLSTM(nn.Module):
         Returns:
             [rows, output], or [batch, time, output] with zeros past the end of each sentence.
         """
-        layout = Layout.of("inputs", inputs, self.input_size, lengths)
-        return layout.unpack(self._encode(layout.pack(inputs), layout.offsets))
+        padding = Padding.of("inputs", inputs, self.input_size, lengths)
+        return padding.unpack(self._encode(padding.pack(inputs), padding.offsets))
 
     def _encode(self, rows: Tensor, offsets: np.ndarray) -> Tensor:
         """[rows, input] -> [rows, output]"""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from latticener.ops.lattice import reference
-from latticener.ops.lattice.weights import Affine
+from latticener.ops.lattice.weights import Affine, Weights
 
 
 class _Cell(nn.Module):
@@ -39,10 +39,6 @@ class _Cell(nn.Module):
             else:
                 parameter.zero_()
 
-    @property
-    def _gates(self) -> Affine:
-        return Affine(self.weight_ih, self.weight_hh, self.bias)
-
     def _state(self, inputs: Tensor, state: tuple[Tensor, Tensor] | None) -> tuple[Tensor, Tensor]:
         if inputs.shape[-1:] != (self.input_size,):
             raise ValueError(
@@ -70,7 +66,7 @@ class WordLSTMCell(_Cell):
         Args:
             state: `h` and `c`, each [batch, hidden], after the word's first character.
         """
-        return reference.word_cell(self._gates, w, *self._state(w, state))
+        return reference.word_cell(_gates(self), w, *self._state(w, state))
 
 
 class MultiInputLSTMCell(_Cell):
@@ -80,10 +76,6 @@ class MultiInputLSTMCell(_Cell):
         super().__init__(input_size, hidden_size, use_bias)
         self.alpha_weight_ih, self.alpha_weight_hh, self.alpha_bias = self._new_affine(gates=1)
         self.reset_parameters()
-
-    @property
-    def _alpha(self) -> Affine:
-        return Affine(self.alpha_weight_ih, self.alpha_weight_hh, self.alpha_bias)
 
     def forward(
         self,
@@ -98,5 +90,17 @@ class MultiInputLSTMCell(_Cell):
             state: `h` and `c` before this character. Left out, they are zero.
         """
         h, c = self._state(x, state)
-        h, c, _ = reference.char_cell(self._gates, self._alpha, x, word_cells, h, c)
+        h, c, _ = reference.char_cell(_gates(self), _alpha(self), x, word_cells, h, c)
         return h, c
+
+
+def weights_of(char: MultiInputLSTMCell, word: WordLSTMCell) -> Weights:
+    return Weights(_gates(char), _gates(word), _alpha(char))
+
+
+def _gates(cell: _Cell) -> Affine:
+    return Affine(cell.weight_ih, cell.weight_hh, cell.bias)
+
+
+def _alpha(cell: MultiInputLSTMCell) -> Affine:
+    return Affine(cell.alpha_weight_ih, cell.alpha_weight_hh, cell.alpha_bias)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from latticener.ops.cpu.compiling import kernel
-from latticener.ops.packing import to_floats
+from latticener.ops.tensors import to_floats
 
 
 class Dropout(nn.Dropout):

@@ -8,8 +8,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from latticener.config.model import ModelConfig
-from latticener.nn.inputs import PLACES, UNKNOWN, Batch, Context, InputShapes, TableShape, Tokens
-from latticener.ops.packing import to_device
+from latticener.features.batch import (
+    PLACES,
+    UNKNOWN,
+    Batch,
+    Context,
+    InputShapes,
+    TableShape,
+    Tokens,
+)
+from latticener.ops.tensors import to_device
 
 
 class Embedded(NamedTuple):
@@ -63,12 +71,13 @@ class Embedder(nn.Module):
         if config.reads_words:
             copies = 2 if config.word_table_per_direction else 1
             self.words = TokenEmbedding(shapes.words, config.word_size, copies)
-            self.word_features = nn.Parameter(torch.zeros(shapes.word_features, config.word_size))
+            if config.word_features:
+                self.features = nn.Parameter(torch.zeros(shapes.word_features, config.word_size))
             if config.context_size:
                 self.context = nn.Linear(len(PLACES) * config.word_size, config.context_size)
                 self.output_size += config.context_size
 
-    def forward(self, batch: Batch) -> Embedded:
+    def forward(self, batch: Batch, hints: Tensor | float) -> Embedded:
         config = self.config
         parts = [self.chars(batch.chars)]
         if config.bigram_size:
@@ -79,15 +88,16 @@ class Embedder(nn.Module):
             return Embedded(torch.cat(parts, dim=1), parts[0].new_zeros(0, config.word_size))
 
         words = self.words(batch.words)
-        features = self._tensor(batch.word_features)
-        described = functional.embedding_bag(features, self.word_features, mode="sum")
+        if config.word_features:
+            features = self._tensor(batch.word_features)
+            hints = hints + functional.embedding_bag(features, self.features, mode="sum")
         if config.word_table_per_direction:
             words = torch.stack(words.chunk(2, dim=1))
-        words = words + described
+        words = words + hints
         if config.context_size:
             rightward = words[0] if config.word_table_per_direction else words
             parts.append(self.context(self._pool(rightward, batch.context)))
-        if singles := len(features) - batch.lattice.num_words:
+        if singles := len(batch.words.ids) - batch.lattice.num_words:
             words = words[..., singles:, :]
         return Embedded(torch.cat(parts, dim=1) if parts[1:] else parts[0], words)
 

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import cast
 
-import torch
 from torch import Tensor, nn
 
-from latticener.nn.cells import MultiInputLSTMCell, WordLSTMCell
-from latticener.nn.layout import Layout
+from latticener.nn.cells import MultiInputLSTMCell, WordLSTMCell, weights_of
+from latticener.nn.padding import Padding
 from latticener.ops.backends import check_backend, implementation
-from latticener.ops.lattice import reference
 from latticener.ops.lattice.graph import Lattice
 from latticener.ops.lattice.weights import Weights
 
@@ -56,37 +54,24 @@ class LatticeLSTM(nn.Module):
         Returns:
             [rows, output], or [batch, time, output] with zeros past the end of each sentence.
         """
-        layout = Layout.of("chars", chars, self.input_size, lattice)
+        padding = Padding.of("chars", chars, self.input_size, lattice)
         shape = [lattice.num_words, self.word_size]
         if list(words.shape) not in (shape, [len(self.word_cells), *shape]):
             raise ValueError(
                 f"words must be {shape} or {[len(self.word_cells), *shape]} for this lattice, "
                 f"not {list(words.shape)}"
             )
-        rows = layout.pack(chars)
+        rows = padding.pack(chars)
         if not len(rows):
-            return layout.unpack(rows.sum(dim=1, keepdim=True).expand(0, self.output_size))
+            return padding.unpack(rows.sum(dim=1, keepdim=True).expand(0, self.output_size))
         backend = implementation("lattice", self.backend, rows, self.hidden_size)
         states = backend.scan(rows, words, lattice, self._weights())
-        return layout.unpack(states.to(self.char_cells[0].weight_hh.dtype))
-
-    @torch.no_grad()
-    def _word_shares(self, chars: Tensor, words: Tensor, lattice: Lattice) -> Tensor:
-        """Each word's share of the cell that it arrives at, over all units: [directions, words]."""
-        shares = chars.new_zeros(len(self.word_cells), lattice.num_words)
-        for direction, weights in enumerate(self._weights()):
-            own_words = words[direction] if words.dim() == 3 else words
-            for step in reference.steps(chars, own_words, lattice, weights, direction):
-                shares[direction, step.words] = step.shares[1:].mean(dim=1)
-        return shares
+        return padding.unpack(states.to(self.char_cells[0].weight_hh.dtype))
 
     def _weights(self) -> list[Weights]:
         char_cells = cast(Sequence[MultiInputLSTMCell], self.char_cells)
         word_cells = cast(Sequence[WordLSTMCell], self.word_cells)
-        weights = [
-            Weights(char._gates, word._gates, char._alpha)
-            for char, word in zip(char_cells, word_cells, strict=True)
-        ]
+        weights = list(map(weights_of, char_cells, word_cells))
         # Weights that were assigned by hand may have any shape, and the kernels check no bounds.
         chars, words, hidden = self.input_size, self.word_size, self.hidden_size
         sizes = (chars, 3 * hidden), (words, 3 * hidden), (chars, hidden)

@@ -16,7 +16,7 @@ logger = logging.getLogger("latticener")
 
 Operation = Literal["lattice", "crf"]
 
-_MODULES = {"reference": "reference", "cpu": "cpu", "triton": "gpu"}
+_MODULES = {"reference": "reference", "cpu": "autograd", "triton": "gpu"}
 
 
 def check_backend(backend: str) -> str:

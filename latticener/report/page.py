@@ -11,7 +11,7 @@ from latticener.report import cases, charts, tables
 from latticener.scoring.breakdown import Kind, find_mistakes
 from latticener.scoring.spans import score
 from latticener.tagging.calibration import calibration_error, outcomes
-from latticener.tagging.tagger import Tagger
+from latticener.tagging.tagger import Tagger, model_of
 
 
 def render_report(
@@ -42,13 +42,13 @@ def render_report(
         colours=colours_of([*tagger.labels, *scores.labels]),
         by_type={label: scores.labels[label] for label in types},
         by_length=tables.by_length(gold, predicted),
-        by_novelty=tables.by_novelty(tagger, gold, predicted),
+        by_novelty=tables.by_novelty(model_of(tagger), gold, predicted),
         confusions=tables.confusions(scores, mistakes),
         spurious=tables.spurious_by_type(mistakes),
         calibration_error=calibration_error(confidences, correct, tables.SCORE_BINS),
         bins=bins,
         reliability=charts.reliability(bins),
-        curves=charts.learning_curves(tagger._model.history),
+        curves=charts.learning_curves(model_of(tagger).history),
         kinds={kind: kinds[kind] for kind in Kind},
         cases=list(cases.cases(tagger, gold, predicted, mistakes)),
         max_listed=cases.MAX_LISTED,

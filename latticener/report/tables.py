@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from latticener.document import Document
 from latticener.scoring.breakdown import Kind, Mistake, score_by
 from latticener.scoring.spans import Counts, Scores
-
-if TYPE_CHECKING:
-    from latticener.tagging.tagger import Tagger
+from latticener.tagging.model import Model
 
 MAX_TYPES = 100
 SCORE_BINS = 10
@@ -54,10 +52,10 @@ def by_length(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[s
 
 
 def by_novelty(
-    tagger: "Tagger", gold: Sequence[Document], predicted: Sequence[Document]
+    model: Model, gold: Sequence[Document], predicted: Sequence[Document]
 ) -> dict[str, Counts]:
     names = list({entity.text for document in (*gold, *predicted) for entity in document.entities})
-    seen = dict(zip(names, tagger._has_seen(names), strict=True))
+    seen = dict(zip(names, model.has_seen(names), strict=True))
     groups = score_by(lambda entity: "seen" if seen[entity.text] else "unseen", gold, predicted)
     return {name: groups.get(name, Counts(0, 0, 0)) for name in ("seen", "unseen")}
 

@@ -15,10 +15,12 @@ import torch
 from latticener.config.lexicon import TextConfig
 from latticener.config.model import ModelConfig
 from latticener.errors import InputError
+from latticener.features.batch import KINDS
 from latticener.features.featuriser import Featuriser
+from latticener.features.gazetteer import Gazetteer
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary
+from latticener.head.flat import Bonus
 from latticener.lexicon import Lexicon
-from latticener.nn.inputs import KINDS
 from latticener.nn.transformer import Transformer
 from latticener.nn.transformer.blueprint import Blueprint
 from latticener.storage import (
@@ -32,12 +34,15 @@ from latticener.storage import (
     write_json,
 )
 from latticener.tagging.calibration import Calibration
-from latticener.tagging.model import Model, new_network
-from latticener.text.normalise import Normaliser
+from latticener.tagging.migrations import MIGRATIONS
+from latticener.tagging.model import Model
+from latticener.tagging.network import Network
+from latticener.text.normalise import Normaliser, name_normaliser
 from latticener.text.windows import Windowing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1 + len(MIGRATIONS)
 MANIFEST, CONTENTS = "model.json", "model.safetensors"
+_LEXICONS = "lexicon", "listed"
 
 
 def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
@@ -75,8 +80,9 @@ def load_model(folder: Path) -> Model:
     arrays, details = read_arrays(folder / CONTENTS)
     # The copy under the checksum is the one that counts.
     manifest = details.get("manifest") if isinstance(details, dict) else None
-    check_version(manifest, FORMAT_VERSION, folder / CONTENTS)
-    return _model(manifest, arrays, details)
+    for migrate in MIGRATIONS[check_version(manifest, FORMAT_VERSION, folder / CONTENTS) - 1 :]:
+        arrays = migrate(arrays, details)
+    return _model(arrays, details)
 
 
 def _model_folder(folder: Path) -> Path:
@@ -99,55 +105,62 @@ def _read_json(path: Path) -> Any:
 def _manifest(model: Model) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
-        "labels": list(model.featuriser.labels),
+        "labels": list(model.labels),
         "text": model.featuriser.normaliser.config.model_dump(mode="json"),
         "model": model.featuriser.config.model_dump(mode="json"),
         "windowing": asdict(model.windowing),
+        "name_bonus": model.network.head.bonus._asdict(),
     }
 
 
 def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
-    featuriser = model.featuriser
-    lexicon, lexicon_details = featuriser.lexicon.to_arrays()
-    arrays = prefixed("lexicon", lexicon) | prefixed("network", model.network.to_arrays())
-    arrays["names"] = model.names.keys
+    featuriser, weights = model.featuriser, model.network.state_dict()
+    arrays = {f"network.{name}": own.numpy(force=True) for name, own in weights.items()}
+    arrays["seen"] = model.seen.keys
     for kind, vocabulary in featuriser.vocabularies.items():
         arrays[f"{kind}.learned"] = vocabulary.learned.keys
         arrays[f"{kind}.fixed"] = vocabulary.fixed.index.keys
         arrays[f"{kind}.vectors"] = vocabulary.fixed.table
-    details = {
-        "lexicon": lexicon_details,
-        "added_words": dict(featuriser.added_words),
+    details: dict[str, Any] = {
+        "parts_of_speech": featuriser.parts_of_speech,
+        "loose": model.gazetteer.loose,
+        "added_words": dict(model.gazetteer.added),
         "calibration": model.calibration,
         "history": model.history,
     }
-    if transformer := model.network.transformer:
+    for name, lexicon in zip(_LEXICONS, (featuriser.lexicon, model.gazetteer.listed), strict=True):
+        own, details[name] = lexicon.to_arrays()
+        arrays |= prefixed(name, own)
+    if transformer := model.network.trunk.transformer:
         details["transformer"] = transformer.blueprint._asdict()
     return arrays, details
 
 
-def _model(manifest: Any, arrays: Arrays, details: dict[str, Any]) -> Model:
+def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
     def vocabulary(own: Arrays) -> Vocabulary:
         return Vocabulary(Index(own["learned"]), FixedVectors(Index(own["fixed"]), own["vectors"]))
 
+    manifest = details["manifest"]
+    text, labels = TextConfig(**manifest["text"]), tuple(manifest["labels"])
+    lexicon, listed = (Lexicon.from_arrays(under(n, arrays), details[n]) for n in _LEXICONS)
     featuriser = Featuriser(
-        config=ModelConfig(**manifest["model"]),
-        normaliser=Normaliser(TextConfig(**manifest["text"])),
-        lexicon=Lexicon.from_arrays(under("lexicon", arrays), details["lexicon"]),
-        labels=tuple(manifest["labels"]),
-        vocabularies={kind: vocabulary(under(kind, arrays)) for kind in KINDS},
-        added_words=details["added_words"],
+        ModelConfig(**manifest["model"]),
+        Normaliser(text),
+        lexicon,
+        {kind: vocabulary(under(kind, arrays)) for kind in KINDS},
+        tuple(details["parts_of_speech"]),
     )
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         blueprint = details.get("transformer")
         transformer = Transformer(Blueprint(**blueprint)) if blueprint else None
-        network = new_network(featuriser, transformer)
-    network.load_arrays(under("network", arrays))
+        network = Network(featuriser, transformer, len(labels), Bonus(**manifest["name_bonus"]))
+    network.load_state_dict({n: torch.from_numpy(a) for n, a in under("network", arrays).items()})
     return Model(
         featuriser,
+        Gazetteer(labels, name_normaliser(text), listed, details["added_words"], details["loose"]),
         network.eval(),
         Windowing(**manifest["windowing"]),
-        Index(arrays["names"]),
+        Index(arrays["seen"]),
         Calibration(*details["calibration"]),
         tuple(details["history"]),
     )

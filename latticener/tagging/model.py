@@ -1,15 +1,18 @@
 """Everything that a model folder holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from latticener.features.featuriser import Featuriser
-from latticener.features.vocabulary import Index
-from latticener.nn.network import Network
-from latticener.nn.tags import TagSet
-from latticener.nn.transformer import Transformer
+from latticener.features.batch import Batch
+from latticener.features.featuriser import Featuriser, Scan
+from latticener.features.gazetteer import Gazetteer
+from latticener.features.vocabulary import Index, keys_of
 from latticener.tagging.calibration import Calibration
 from latticener.text.windows import Windowing
+
+if TYPE_CHECKING:
+    from latticener.tagging.network import Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,22 +20,28 @@ class Model:
     """A network, and what it needs around it.
 
     Attributes:
-        names: the keys of the training entities' normalised text, to tell seen from unseen.
+        seen: the keys of the gold entities' normalised text.
         history: one record for each epoch of training, as in `log.jsonl`.
     """
 
     featuriser: Featuriser
-    network: Network
+    gazetteer: Gazetteer
+    network: "Network"
     windowing: Windowing
-    names: Index
+    seen: Index
     calibration: Calibration = field(default_factory=Calibration)
     history: tuple[dict[str, Any], ...] = ()
 
     @property
-    def tags(self) -> TagSet:
-        return TagSet(len(self.featuriser.labels))
+    def labels(self) -> tuple[str, ...]:
+        return self.gazetteer.labels
 
+    def scan(self, texts: Sequence[str]) -> Scan:
+        return self.gazetteer.mark(self.featuriser.scan(texts))
 
-def new_network(featuriser: Featuriser, transformer: Transformer | None) -> Network:
-    tags = TagSet(len(featuriser.labels))
-    return Network(featuriser.config, featuriser.shapes, tags, transformer)
+    def collate(self, texts: Sequence[str]) -> Batch:
+        return self.featuriser.collate(self.scan(texts))
+
+    def has_seen(self, names: Sequence[str]) -> list[bool]:
+        """Whether each string was an entity in training."""
+        return (self.seen(keys_of(self.featuriser.normaliser.each(names))) > 0).tolist()

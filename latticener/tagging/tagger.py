@@ -9,17 +9,15 @@ from typing import overload
 
 import torch
 
-from latticener.document import Document, Entity, Tagging
+from latticener.document import Entity, Tagging
 from latticener.errors import InputError
 from latticener.explanation import Explanation, WordWeight
-from latticener.features.vocabulary import keys_of
 from latticener.lexicon import Lexicon
-from latticener.nn.lattice import LatticeLSTM
 from latticener.ops.backends import choose_device
 from latticener.tagging.decoding import best_taggings, find_entities
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
-from latticener.text.schemes import fold_tag
+from latticener.text.schemes import fold_label
 
 MAX_TAGGINGS = 100
 # For `n_best` and `explain`, which are made for looking closely. `predict` has no limit.
@@ -46,7 +44,7 @@ class Tagger:
     @property
     def labels(self) -> tuple[str, ...]:
         """The entity types that it can find."""
-        return self._model.featuriser.labels
+        return self._model.labels
 
     @overload
     def predict(self, text: str, *, threshold: float = 0.0) -> list[Entity]: ...  # type: ignore[overload-overlap]
@@ -75,23 +73,16 @@ class Tagger:
             raise InputError(f"the number of taggings must be from 1 to {MAX_TAGGINGS}, not {n}")
         return best_taggings(self._model, _short(text), n)
 
-    @torch.inference_mode()
     def explain(self, text: str) -> Explanation:
         """The entities, and the gates of the lattice's words. Draws itself in a notebook."""
         model, words = self._model, []
-        encoder = model.network.encoder
         for window in model.windowing(_short(text)):
-            if not isinstance(encoder, LatticeLSTM):
-                break
-            batch = model.featuriser([text[window.start : window.end]])
-            embedded = model.network.embed(batch)
-            shares = encoder._word_shares(embedded.chars, embedded.words, batch.lattice)
+            batch = model.collate([text[window.start : window.end]])
+            shares = model.network.word_shares(batch).tolist()
             starts, ends = batch.lattice.first + window.start, batch.lattice.last + window.start + 1
             words += [
                 WordWeight(start, end, text[start:end], *share)
-                for start, end, share in zip(
-                    starts.tolist(), ends.tolist(), shares.T.tolist(), strict=True
-                )
+                for start, end, share in zip(starts.tolist(), ends.tolist(), shares, strict=False)
                 if window.own_start <= start < window.own_end
             ]
         words.sort(key=lambda word: (word.start, word.end))
@@ -108,43 +99,32 @@ class Tagger:
         """
         own_labels = words if isinstance(words, Mapping) else {}
         with _EDITING:
-            featuriser = self._model.featuriser
-            if not featuriser.config.reads_words:
+            config, gazetteer = self._model.featuriser.config, self._model.gazetteer
+            if not config.reads_words:
                 raise InputError(
-                    f"this model reads no words, since its encoder is {featuriser.config.encoder}",
+                    f"this model reads no words, since its encoder is {config.encoder}",
                     "Train one with model.encoder: lattice",
                 )
             new = {
-                featuriser.name_normaliser(word.strip()): self._known(own_labels.get(word) or label)
+                gazetteer.normaliser(word.strip()): self._known(own_labels.get(word) or label)
                 for word in _strings(words)
                 if word.strip()
             }
             Lexicon(new)  # Refuses a bad word now, and not at the next prediction.
-            known = featuriser.added_words
+            known = gazetteer.added
             new = {word: own or known.get(word) for word, own in new.items()}
-            edited = replace(featuriser, added_words={**known, **new})
-            self._model = replace(self._model, featuriser=edited)
+            edited = replace(gazetteer, added={**known, **new})
+            self._model = replace(self._model, gazetteer=edited)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, with the words that were added."""
         save_model(self._model, Path(path).expanduser(), overwrite)
 
-    def _tag(self, documents: Iterable[Document]) -> list[Document]:
-        """The same documents with predicted entities in place of their own."""
-        documents = list(documents)
-        found = self.predict([document.text for document in documents])
-        return [replace(d, entities=tuple(own)) for d, own in zip(documents, found, strict=True)]
-
-    def _has_seen(self, names: list[str]) -> list[bool]:
-        """Whether each string was an entity in training."""
-        keys = keys_of([self._model.featuriser.normaliser(name) for name in names])
-        return (self._model.names(keys) > 0).tolist()
-
     def _known(self, label: str | None) -> str | None:
         if label is None or label in self.labels:
             return label
         for known in self.labels:
-            if fold_tag(known) == fold_tag(str(label)):
+            if fold_label(known) == fold_label(str(label)):
                 return known
         raise InputError(
             f"this model has no entity type {label!r}",
@@ -153,6 +133,11 @@ class Tagger:
 
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.labels)}>"
+
+
+def model_of(tagger: Tagger) -> Model:
+    """For the package's own use: as a method, it would become a part of the public interface."""
+    return tagger._model
 
 
 def _strings(texts: str | Iterable[str]) -> list[str]:

@@ -42,6 +42,11 @@ class Normaliser:
         return self._table.take(to_codes(text))
 
 
+def name_normaliser(config: TextConfig) -> Normaliser:
+    """For a user's names, whose digits matter: 301医院 is not 304医院."""
+    return Normaliser(config.model_copy(update={"digits": False}))
+
+
 def to_codes(text: str) -> np.ndarray:
     """The code points as they are, lone surrogates too: read-only int32 `[len(text)]`."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<i4")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-Span = tuple[int, int, str]
+from latticener.document import Span
 
 # The letters for an entity's first, inner and last token, and for an entity of one token.
 _LETTERS = {
@@ -84,9 +84,9 @@ def to_spans(tags: Sequence[Tag]) -> Iterator[Span]:
         yield start, end, open_label
 
 
-def fold_tag(tag: str) -> str:
+def fold_label(label: str) -> str:
     """The form in which `ORG`, `org` and `ＯＲＧ` are one."""
-    return unicodedata.normalize("NFKC", tag).casefold()
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def same_type(one: str, other: str) -> bool:

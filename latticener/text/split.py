@@ -8,20 +8,18 @@ from dataclasses import replace
 from itertools import pairwise
 
 from latticener.document import Document, Entity
+from latticener.example import Example
+from latticener.text.sentences import sentence_end
 
 logger = logging.getLogger("latticener")
 
 # Where to cut, best first: after a sentence, after a clause, after a space.
-_BREAKS = (
-    re.compile(r"(?:[。！？!?…\n]|\.(?=\s))+[”’」』）)]*"),
-    re.compile(r"[；;，,、：:](?!\d)"),
-    re.compile(r"\s"),
-)
+_BREAKS = sentence_end(), re.compile(r"[；;，,、：:](?!\d)"), re.compile(r"\s")
 
 
-def training_pieces(documents: Iterable[Document], max_length: int) -> list[Document]:
+def training_examples(documents: Iterable[Document], max_length: int) -> list[Example]:
     """Keep the longest of overlapping entities, and split long documents. No text is dropped."""
-    pieces: list[Document] = []
+    examples: list[Example] = []
     dropped = 0
     for document in documents:
         entities = without_overlaps(document.entities)
@@ -29,14 +27,14 @@ def training_pieces(documents: Iterable[Document], max_length: int) -> list[Docu
             dropped += len(document.entities) - len(entities)
             document = replace(document, entities=entities)
         if document.text:
-            pieces += split_document(document, max_length)
+            examples += map(Example.of, split_document(document, max_length))
     if dropped:
         logger.warning(
             "overlapping entities left out of training: %d. The longest of each overlap is kept, "
             "and scores still count them all.",
             dropped,
         )
-    return pieces
+    return examples
 
 
 def without_overlaps(entities: Sequence[Entity]) -> tuple[Entity, ...]:

@@ -1,18 +1,14 @@
 """Reading text of any length a window at a time, without losing an entity at a cut."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from latticener.document import Document, Entity
-
-# Where there is no full stop to cut at, each window sees this far into its neighbours.
-MARGIN = 128
-CORE = 768
-
-_CLOSERS = "”’」』）)"
+from latticener.document import Entity
+from latticener.example import Example
+from latticener.text.sentences import SURE_MARKS, sentence
 
 
 class Window(NamedTuple):
@@ -34,32 +30,40 @@ class Windowing:
 
     Attributes:
         whole_length: a line up to this long is read in one piece, as it was in training.
-        cuts_lines, cuts_sentences: false if a training entity held a line break, or a full stop.
+        cuts_lines, sentence_marks: where it cuts, unless training's entities held the mark.
+        size, margin: what is still too long is read in windows, each seeing into its neighbours.
     """
 
     whole_length: int
     cuts_lines: bool
-    cuts_sentences: bool
+    sentence_marks: str
+    size: int = 1024
+    margin: int = 128
 
     @classmethod
-    def learned_from(cls, documents: Iterable[Document], whole_length: int) -> Self:
-        inside = {char for d in documents for entity in d.entities for char in entity.text}
-        return cls(whole_length, inside.isdisjoint("\r\n"), "。" not in inside)
+    def learned_from(cls, examples: Sequence[Example], whole_length: int) -> Self:
+        held = {char for e in examples for start, end, _ in e.spans for char in e.text[start:end]}
+        marks = "".join(mark for mark in SURE_MARKS if mark not in held)
+        return cls(whole_length, held.isdisjoint("\r\n"), marks)
+
+    def sparing(self, other: Self) -> Self:
+        """Cut only where `other` would too."""
+        marks = "".join(mark for mark in self.sentence_marks if mark in other.sentence_marks)
+        return replace(self, cuts_lines=self.cuts_lines and other.cuts_lines, sentence_marks=marks)
 
     def __call__(self, text: str) -> Iterator[Window]:
         """Windows in order. They cover all but the white space around lines and sentences."""
         for line in self._lines.finditer(text):
-            short = line.end() - line.start() <= self.whole_length or not self.cuts_sentences
-            for piece in [line] if short else _SENTENCES.finditer(text, *line.span()):
-                yield from overlapping(*piece.span(), CORE + 2 * MARGIN, MARGIN)
+            whole = line.end() - line.start() <= self.whole_length or not self.sentence_marks
+            for piece in (
+                [line] if whole else sentence(self.sentence_marks).finditer(text, *line.span())
+            ):
+                yield from overlapping(*piece.span(1), self.size, self.margin)
 
     @cached_property
     def _lines(self) -> re.Pattern[str]:
         inside = r"[^\r\n]" if self.cuts_lines else r"[\s\S]"
-        return re.compile(rf"[^\s\ufeff](?:{inside}*\S)?")
-
-
-_SENTENCES = re.compile(rf"\S[^。]*。*[{_CLOSERS}]*")
+        return re.compile(rf"([^\s\ufeff](?:{inside}*\S)?)")
 
 
 def overlapping(start: int, end: int, limit: int, margin: int) -> Iterator[Window]:
@@ -71,7 +75,7 @@ def overlapping(start: int, end: int, limit: int, margin: int) -> Iterator[Windo
         own_start = own_end
 
 
-def take_over(kept: list[Entity], window: Window, found: Iterable[Entity]) -> None:
+def merge_window(kept: list[Entity], window: Window, found: Iterable[Entity]) -> None:
     """Add a window's entities to those of the windows before it.
 
     Both neighbours may claim an entity that lies across a cut, so that neither leaves it to the

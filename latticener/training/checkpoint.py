@@ -1,18 +1,20 @@
 """What a stopped run needs, beside its model folder, to go on exactly as it would have."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from latticener.config.schema import Config
-from latticener.distillation.labelled import ModelLabelled
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.storage import Arrays, check_version, read_arrays, write_arrays
+from latticener.example import Example
+from latticener.storage import Arrays, check_version, prefixed, read_arrays, under, write_arrays
+from latticener.tagging.migrations import as_trunk_and_head
+from latticener.tagging.model import Model
 from latticener.training.output import Record
-
-FORMAT_VERSION = 1
+from latticener.training.sampler import epoch_of
 
 # What may differ when a run goes on. The data may move too: its content is checked instead.
 _FREE = {
@@ -21,8 +23,19 @@ _FREE = {
 }
 
 
+def _from_format_1(state: Arrays, details: dict[str, Any], model: Model) -> Arrays:
+    sizes, moved = (len(model.featuriser.parts_of_speech), len(model.labels)), Arrays()
+    for part in "network", "averaged", "optimiser":
+        moved |= prefixed(part, as_trunk_and_head(under(part, state), *sizes))
+    return moved
+
+
+_MIGRATIONS = (_from_format_1,)
+FORMAT_VERSION = 1 + len(_MIGRATIONS)
+
+
 class Checkpoint(NamedTuple):
-    """The learner's state after the last epoch in `history`."""
+    """The trainer's state after the last epoch in `history`."""
 
     state: Arrays
     history: list[Record]
@@ -31,16 +44,17 @@ class Checkpoint(NamedTuple):
 class Checkpoints:
     """Saves and reopens the one checkpoint of a run with this config and data."""
 
-    def __init__(self, path: Path, config: Config, documents: Iterable[Document]) -> None:
+    def __init__(
+        self, path: Path, config: Config, examples: Sequence[Example], dev: Sequence[Document]
+    ) -> None:
         self._path = path
         inherited = {"model", "text"} if config.train.start_from else set()
         self._settings = dict(_flatten(config.model_dump(mode="json", exclude=inherited)))
         self._data = 0
-        for document in documents:
-            # A teacher may round otherwise on another machine, and draw other taggings.
-            entities = () if isinstance(document, ModelLabelled) else document.entities
-            content = ascii((document.text, [entity.span for entity in entities]))
-            self._data = zlib.crc32(content.encode(), self._data)
+        for example in chain(map(examples.__getitem__, epoch_of(examples)), map(Example.of, dev)):
+            # A teacher may round otherwise on another machine, and draw other spans.
+            spans = list(example.spans) if example.source == "gold" else []
+            self._data = zlib.crc32(ascii((example.text, spans)).encode(), self._data)
 
     def save(self, checkpoint: Checkpoint) -> None:
         details = {
@@ -51,9 +65,11 @@ class Checkpoints:
         }
         write_arrays(self._path, checkpoint.state, details)
 
-    def load(self) -> Checkpoint:
+    def load(self, model: Model) -> Checkpoint:
+        """`model` is the one that the same run saved."""
         state, details = read_arrays(self._path)
-        check_version(details, FORMAT_VERSION, self._path)
+        for migrate in _MIGRATIONS[check_version(details, FORMAT_VERSION, self._path) - 1 :]:
+            state = migrate(state, details, model)
         for key, then in details["settings"].items():
             if (now := self._settings.get(key)) != then:
                 cause = f"this run began with {key}={then}, and now has {now}"

@@ -9,7 +9,7 @@ from latticener.ops import rows
 from latticener.storage import Arrays, under
 
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8
-_PRETRAINED = "transformer."
+_PRETRAINED = "trunk.transformer."
 
 
 def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:

@@ -20,15 +20,15 @@ from latticener.errors import InputError, TrainingError, import_extra
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
+from latticener.tagging.decoding import tag_documents
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
-from latticener.tagging.tagger import Tagger
-from latticener.text.split import training_pieces
+from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
-from latticener.training.learner import Learner
 from latticener.training.output import Output, Record
+from latticener.training.process_group import ProcessGroup, join_processes
 from latticener.training.start import starting_model
-from latticener.training.team import Team, joined
+from latticener.training.trainer import Trainer
 
 logger = logging.getLogger("latticener")
 
@@ -47,57 +47,58 @@ def train(
         overrides: such as `["train.epochs=3"]`.
     """
     settings = load_config(config, [overrides] if isinstance(overrides, str) else overrides)
-    with joined(settings) as team:
-        return run_once(settings, team, resume, overwrite)
+    with join_processes(settings) as group:
+        return run_once(settings, group, resume, overwrite)
 
 
-def run_once(config: Config, team: Team, resume: bool, overwrite: bool) -> dict[str, Any]:
+def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool) -> dict[str, Any]:
     output = Output(config.output)
     for source in filter(None, [config.train.start_from, *config.distill.teachers]):
         if source.resolve() in (output.folder.resolve(), output.model.resolve()):
             role = "teacher" if source in config.distill.teachers else "model that it starts from"
             raise InputError(f"this would replace the {role}", "Set another output")
-    team.from_leader(partial(output.check, resume, overwrite))
+    group.from_leader(partial(output.check, resume, overwrite))
     with torch.random.fork_rng(devices=[]), ExitStack() as held:
         # Whatever can be wrong with the input shows here, before anything is replaced.
-        current = _Run(config, team, output, resume)
-        team.from_leader(partial(current.claim_output, held))
+        current = _Run(config, group, output, resume)
+        group.from_leader(partial(current.claim_output, held))
         current.learn()
-        return team.from_leader(current.finish)
+        return group.from_leader(current.finish)
 
 
 class _Run:
-    def __init__(self, config: Config, team: Team, output: Output, resume: bool) -> None:
-        self.config, self.team, self.output = config, team, output
+    def __init__(self, config: Config, group: ProcessGroup, output: Output, resume: bool) -> None:
+        self.config, self.group, self.output = config, group, output
         self.began = time.perf_counter()
         self.board: Any = None
         if config.train.tensorboard:
             import_extra("tensorboard", "tensorboard")
-        self.splits = team.from_leader(lambda: load_splits(config.data, config.seed))
-        sentences = training_pieces(self.splits.train, config.train.max_length)
+        self.splits = group.from_leader(lambda: load_splits(config.data, config.seed))
+        examples = training_examples(self.splits.train, config.train.max_length)
         if config.distill.teachers:
-            label = partial(with_model_labelled, sentences, self.splits, config, team.device)
-            sentences = team.from_leader(label)
-        self.checkpoints = Checkpoints(output.checkpoint, config, [*sentences, *self.splits.dev])
+            label = partial(with_model_labelled, examples, self.splits, config, group.device)
+            examples = group.from_leader(label)
+        self.checkpoints = Checkpoints(output.checkpoint, config, examples, self.splits.dev)
 
         def begin() -> tuple[Model, Checkpoint | None]:
             if resume and output.checkpoint.exists():
-                checkpoint = self.checkpoints.load()
-                return load_model(output.model), checkpoint
-            return starting_model(config, sentences), None
+                saved = load_model(output.model)
+                return saved, self.checkpoints.load(saved)
+            return starting_model(config, examples), None
 
-        model, checkpoint = team.from_leader(begin)
-        self.learner = Learner(model, sentences, config, team)
-        self.model = replace(model, network=self.learner.averaged, calibration=Calibration())
+        model, checkpoint = group.from_leader(begin)
+        self.trainer = Trainer(model, examples, config, group)
+        self.model = replace(model, network=self.trainer.averaged, calibration=Calibration())
         self.history: list[Record] = []
         if checkpoint:
-            self.learner.restore(checkpoint.state)
+            self.trainer.restore(checkpoint.state)
             self.history = checkpoint.history
             logger.info(f"Resuming after epoch {len(self.history)}")
-        plan = self.learner.plan
+        sampler, schedule = self.trainer.sampler, self.trainer.schedule
         logger.info(
-            f"Training on {len(sentences):,} sentences ({plan.lengths.sum():,} characters) for up "
-            f"to {plan.epochs} epochs, in batches of {plan.batch_size}, on {team.device}"
+            f"Training on {len(sampler.lengths):,} sentences ({schedule.characters:,} characters) "
+            f"for up to {schedule.epochs} epochs, in batches of {sampler.batch_size}, "
+            f"on {group.device}"
         )
 
     def claim_output(self, held: ExitStack) -> None:
@@ -115,24 +116,24 @@ class _Run:
 
     def learn(self) -> None:
         patience = self.config.train.patience or math.inf
-        while (done := len(self.history)) < self.learner.plan.epochs:
+        while (done := len(self.history)) < self.trainer.schedule.epochs:
             if _epochs_without_gain(self.history) >= patience:
                 logger.info(f"Stopping early: dev has not improved for {patience} epochs")
                 break
             began = time.perf_counter()
-            loss = self.learner.run_epoch(done)
-            weights = self.learner.averaged_weights
+            loss = self.trainer.run_epoch(done)
+            weights = self.trainer.averaged_weights
             if not math.isfinite(loss) or not all(w.isfinite().all() for w in weights):
                 kept = f"{self.output.model} holds the best so far" if done else "nothing was saved"
                 raise TrainingError(
                     f"the loss became NaN or infinite in epoch {done + 1}, and {kept}. "
                     "Lower train.learning_rate, or set train.clip."
                 )
-            self.history = self.team.from_leader(partial(self._close_epoch, loss, began))
+            self.history = self.group.from_leader(partial(self._close_epoch, loss, began))
 
     def _close_epoch(self, loss: float, began: float) -> list[Record]:
         """Score dev and save. The model goes first, so that a checkpoint never runs ahead of it."""
-        predicted = Tagger(self.model)._tag(self.splits.dev)
+        predicted = tag_documents(self.model, self.splits.dev)
         dev = score(self.splits.dev, predicted)
         record = {
             "epoch": len(self.history) + 1,
@@ -146,7 +147,7 @@ class _Run:
             calibration = Calibration.fit(*outcomes(self.splits.dev, predicted))
             best = replace(self.model, calibration=calibration, history=tuple(history))
             save_model(best, self.output.model, overwrite=True)
-        self.checkpoints.save(Checkpoint(self.learner.state(), history))
+        self.checkpoints.save(Checkpoint(self.trainer.state(), history))
         self.output.write_log(history)
         if self.board:
             for name, value in ("train/loss", loss), ("dev/f1", dev.f1):
@@ -161,11 +162,11 @@ class _Run:
         """Score the model as users will get it: from its folder."""
         model = replace(load_model(self.output.model), history=tuple(self.history))
         save_model(model, self.output.model, overwrite=True)
-        model.network.to(self.team.device)
+        model.network.to(self.group.device)
         metrics: dict[str, Any] = {}
         for split, gold in ("dev", self.splits.dev), ("test", self.splits.test):
             if gold:
-                predicted = Tagger(model)._tag(gold)
+                predicted = tag_documents(model, gold)
                 self.output.write_predictions(split, gold, predicted)
                 metrics[split] = score(gold, predicted).to_json()
         metrics["seed"], metrics["best_epoch"] = self.config.seed, _best_epoch(self.history)

@@ -11,8 +11,8 @@ from latticener.config.schema import Config
 from latticener.scoring.spans import aligned
 from latticener.storage import write_json
 from latticener.training.output import Output
+from latticener.training.process_group import ProcessGroup
 from latticener.training.run import run_once
-from latticener.training.team import Team
 
 logger = logging.getLogger("latticener")
 
@@ -20,7 +20,7 @@ _SPLITS, _SCORES = ("dev", "test"), ("precision", "recall", "f1")
 
 
 def run_seeds(
-    config: Config, seeds: Sequence[int], team: Team, resume: bool, overwrite: bool
+    config: Config, seeds: Sequence[int], group: ProcessGroup, resume: bool, overwrite: bool
 ) -> dict[str, Any]:
     """Train into `OUTPUT/seed-N`, and write the means to `OUTPUT/summary.json`."""
     configs = [
@@ -28,15 +28,15 @@ def run_seeds(
         for seed in seeds
     ]
     for own in configs:  # Refuse now, not after the first seeds have trained.
-        team.from_leader(partial(Output(own.output).check, resume, overwrite))
+        group.from_leader(partial(Output(own.output).check, resume, overwrite))
     runs = []
     for own in configs:
         logger.info(f"Seed {own.seed}")
-        runs.append(run_once(own, team, resume, overwrite))
+        runs.append(run_once(own, group, resume, overwrite))
     result: dict[str, Any] = {"seeds": list(seeds)}
     for split in filter(runs[0].__contains__, _SPLITS):
         result[split] = {name: _spread([run[split][name] for run in runs]) for name in _SCORES}
-    team.from_leader(lambda: write_json(config.output / "summary.json", result))
+    group.from_leader(lambda: write_json(config.output / "summary.json", result))
     return result
 
 

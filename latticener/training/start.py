@@ -9,50 +9,71 @@ import torch
 
 from latticener.config.lexicon import LexiconConfig, VectorsConfig
 from latticener.config.schema import Config
-from latticener.distillation.labelled import ModelLabelled
-from latticener.document import Document
 from latticener.errors import InputError
+from latticener.example import Example, labels_of
 from latticener.features.featuriser import Featuriser
 from latticener.features.fitting import extended, new_featuriser
+from latticener.features.gazetteer import Gazetteer
 from latticener.features.vocabulary import Index, keys_of
-from latticener.nn.inputs import UNKNOWN
-from latticener.nn.network import Network
-from latticener.nn.tags import TagSet
+from latticener.head.flat import Bonus
+from latticener.lexicon import Lexicon, build_lexicons
+from latticener.lexicon.coverage import log_lexicon_coverage
 from latticener.nn.transformer import Transformer
 from latticener.nn.transformer.blueprint import open_pretrained
 from latticener.tagging.folder import load_model
-from latticener.tagging.model import Model, new_network
+from latticener.tagging.model import Model
+from latticener.tagging.network import Network
+from latticener.text.normalise import name_normaliser
 from latticener.text.windows import Windowing
 
 logger = logging.getLogger("latticener")
 
+# Training adds wrong words and misses right ones far more often than users do, and sees few names
+# of a rare type. It may then take a typed name for a name, and pay no heed to the type.
+_BONUS = Bonus(for_own_type=6.0, against_others=9.0, against_parts=3.0)
 
-def starting_model(config: Config, sentences: Sequence[Document]) -> Model:
+
+def starting_model(config: Config, examples: Sequence[Example]) -> Model:
     torch.manual_seed(config.seed)
-    gold = [sentence for sentence in sentences if not isinstance(sentence, ModelLabelled)]
+    texts, labels = [example.text for example in examples], labels_of(examples)
+    gold = [example for example in examples if example.source == "gold"]
     windowing = Windowing.learned_from(gold, config.train.max_length)
-    if config.train.start_from is None:
-        source, frozen = config.model.transformer, not config.train.transformer_rate
-        transformer = Transformer(*open_pretrained(source, frozen)) if source else None
-        featuriser = new_featuriser(config, sentences)
-        network = new_network(featuriser, transformer)
-        return Model(featuriser, network, windowing, _names(featuriser, gold))
+    if config.train.start_from:
+        saved = load_model(config.train.start_from)
+        _check_inherited(config, saved.featuriser)
+        model = _grown(saved, texts, labels, windowing)
+    else:
+        model = _new(config, texts, labels, windowing)
+    names = [example.text[start:end] for example in gold for start, end, _ in example.spans]
+    keys = keys_of(model.featuriser.normaliser.each(names))
+    return replace(model, seen=Index(np.union1d(model.seen.keys, keys)))
 
-    saved = load_model(config.train.start_from)
-    _check_inherited(config, saved.featuriser)
-    featuriser = extended(saved.featuriser, sentences)
-    windowing = replace(
-        windowing,
-        cuts_lines=windowing.cuts_lines and saved.windowing.cuts_lines,
-        cuts_sentences=windowing.cuts_sentences and saved.windowing.cuts_sentences,
+
+def _new(config: Config, texts: list[str], labels: tuple[str, ...], windowing: Windowing) -> Model:
+    model, frozen = config.model, not config.train.transformer_rate
+    transformer = (
+        Transformer(*open_pretrained(model.transformer, frozen)) if model.transformer else None
     )
-    names = Index(np.union1d(saved.names.keys, _names(featuriser, gold).keys))
-    return Model(featuriser, _grown(saved, featuriser), windowing, names)
+    lexicon = listed = Lexicon()
+    if model.has_encoder and (model.reads_words or model.segment_size or model.char_profiles):
+        lexicon, listed = build_lexicons(config.lexicon, config.text, labels)
+        log_lexicon_coverage(lexicon, texts)
+    featuriser = new_featuriser(config, lexicon, texts)
+    gazetteer = Gazetteer(
+        labels, name_normaliser(config.text), listed if model.reads_words else Lexicon()
+    )
+    network = Network(featuriser, transformer, len(labels), _BONUS)
+    return Model(featuriser, gazetteer, network, windowing, Index(keys_of([])))
 
 
-def _names(featuriser: Featuriser, sentences: Sequence[Document]) -> Index:
-    names = {entity.text for sentence in sentences for entity in sentence.entities}
-    return Index(np.unique(keys_of([featuriser.normaliser(name) for name in names])))
+def _grown(saved: Model, texts: list[str], labels: tuple[str, ...], windowing: Windowing) -> Model:
+    """A model for more tokens and types, which at first behaves much like the saved one."""
+    featuriser, old = extended(saved.featuriser, texts), saved.network
+    gazetteer = replace(saved.gazetteer, labels=tuple(dict.fromkeys([*saved.labels, *labels])))
+    network = Network(featuriser, old.trunk.transformer, len(gazetteer.labels), old.head.bonus)
+    network.trunk.inherit(old.trunk)
+    network.head.inherit(old.head)
+    return Model(featuriser, gazetteer, network, windowing.sparing(saved.windowing), saved.seen)
 
 
 def _check_inherited(config: Config, saved: Featuriser) -> None:
@@ -73,22 +94,3 @@ def _check_inherited(config: Config, saved: Featuriser) -> None:
                     f"has {getattr(kept, key)}",
                     "Leave the key out, or train a new model",
                 )
-
-
-@torch.no_grad()
-def _grown(saved: Model, featuriser: Featuriser) -> Network:
-    """A network for more tokens and types, which at first behaves much like the saved one."""
-    network = new_network(featuriser, saved.network.transformer)
-    names = TagSet(len(featuriser.labels)).names()
-    tags = torch.tensor([names.index(name) for name in saved.tags.names()])
-    old = saved.network.state_dict()
-    for name, weights in network.state_dict().items():
-        if name == "head.transitions":
-            weights[tags[:, None], tags] = old[name]
-        elif name.startswith(("head.", "output.")):
-            weights[tags] = old[name]
-        elif not name.startswith("transformer."):
-            if name.endswith("table.weight"):
-                weights[:] = old[name][UNKNOWN]  # What each new token was read as until now.
-            weights[: len(old[name])] = old[name]
-    return network

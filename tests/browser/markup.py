@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from latticener.tagging.tagger import Tagger
+from latticener.tagging.tagger import Tagger, model_of
 
 # Would end any element or attribute around it, and add an <i>, which neither page has.
 MARKUP = "\"'></script></svg><i>&lt;"
@@ -8,10 +8,8 @@ MARKUP = "\"'></script></svg><i>&lt;"
 
 def with_markup(tagger):
     """The same model, with markup in every label and as a word."""
-    featuriser = replace(
-        tagger._model.featuriser, labels=tuple(label + MARKUP for label in tagger.labels)
-    )
-    edited = Tagger(replace(tagger._model, featuriser=featuriser))
+    model, labels = model_of(tagger), tuple(label + MARKUP for label in tagger.labels)
+    edited = Tagger(replace(model, gazetteer=replace(model.gazetteer, labels=labels)))
     edited.add_words(["<i>"])
     return edited
 

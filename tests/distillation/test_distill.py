@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,9 @@ from latticener.config.loading import load_config
 from latticener.corpus import load_splits
 from latticener.distillation import teacher as teacher_module
 from latticener.distillation import with_model_labelled
-from latticener.distillation.labelled import DRAWS, ModelLabelled
-from latticener.distillation.teacher import Teacher
-from latticener.tagging.decoding import emissions_of
+from latticener.distillation.teacher import DRAWS, Teacher
+from latticener.example import Example
+from latticener.tagging.calibration import Calibration
 from latticener.tagging.folder import load_model
 from latticener.training.start import starting_model
 from tests import toy
@@ -40,7 +41,7 @@ def settings(tmp_path, toy_model):
 def epoch_of(settings, *overrides):
     config = load_config(settings, overrides)
     splits = load_splits(config.data, config.seed)
-    return with_model_labelled(splits.train, splits, config, CPU), splits
+    return with_model_labelled([*map(Example.of, splits.train)], splits, config, CPU), splits
 
 
 def test_a_student_catches_up_with_a_transformer_and_runs_without_it(
@@ -69,27 +70,36 @@ def test_a_student_catches_up_with_a_transformer_and_runs_without_it(
 def test_no_dev_or_test_sentence_is_labelled(settings, caplog):
     sentences, splits = epoch_of(settings)
     held_out = {document.text for document in (*splits.dev, *splits.test)}
-    labelled = [sentence.text for sentence in sentences if isinstance(sentence, ModelLabelled)]
+    labelled = [sentence.text for sentence in sentences if sentence.source == "teacher"]
     assert sorted(labelled) == sorted({*RAW} - held_out - {d.text for d in splits.train})
     assert f"dropped: {sum(text in held_out for text in RAW)}" in caplog.text
-    assert len(sentences) - len(labelled) == 2 * 10
+    assert [s.weight for s in sentences if s.source == "gold"] == [10, 10]
 
 
-def test_an_ensemble_gives_the_mean_of_its_teachers_marginals(settings, toy_model, tmp_path):
-    unsure = tmp_path / "unsure"
-    latticener.train(settings, ["distill=null", "train.epochs=1", f"output={unsure}"])
+def test_each_teacher_draws_a_span_as_often_as_it_believes_in_it(settings, toy_model, tmp_path):
+    unsure, train = tmp_path / "unsure", str(tmp_path / "train.jsonl")
+    latticener.train(
+        settings, ["distill=null", "data.train=" + train, "train.epochs=2", f"output={unsure}"]
+    )
     sentences, _ = epoch_of(settings, f"distill.teachers=[{toy_model}, {unsure}]")
-    labelled = [sentence for sentence in sentences if isinstance(sentence, ModelLabelled)]
-    marginals = []
+    labelled = [sentence for sentence in sentences if sentence.source == "teacher"]
+    assert {len(example.draws) for example in labelled} == {2 * DRAWS}
+    errors = []
     for model in map(load_model, (toy_model, unsure)):
-        emissions, offsets = emissions_of(model, [sentence.text for sentence in labelled])
-        marginals.append(model.network.head.marginals(emissions, np.diff(offsets)).numpy())
-    numbers = {label: number for number, label in enumerate(LABELS)}
-    tags = np.hstack([sentence.tags(model.tags, numbers) for sentence in labelled])
-    assert len(tags) == 2 * DRAWS
-    errors = np.eye(len(model.tags))[tags].mean(axis=0) - np.mean(marginals, axis=0)
-    assert np.abs(errors.mean(axis=0)).max() < 0.005
-    assert np.abs(errors).mean() < 0.03
+        uncalibrated = latticener.Tagger(replace(model, calibration=Calibration()))
+        own = slice(0, DRAWS) if not errors else slice(DRAWS, None)
+        found = uncalibrated.predict([example.text for example in labelled])
+        errors.append(
+            [
+                np.mean([entity.span in draw for draw in example.draws[own]]) - entity.score
+                for example, entities in zip(labelled, found, strict=True)
+                for entity in entities
+            ]
+        )
+    for own in errors:
+        assert len(own) > 100
+        assert abs(np.mean(own)) < 0.02
+        assert np.abs(own).mean() < 0.12
 
 
 def test_a_stopped_pass_goes_on_and_a_finished_one_is_not_repeated(
@@ -105,9 +115,9 @@ def test_a_stopped_pass_goes_on_and_a_finished_one_is_not_repeated(
             return draw(self, batch)
 
         monkeypatch.setattr(Teacher, "_draw", counting)
-        return [spans.tolist() for spans in Teacher(folder, LABELS, {}).label(texts, CPU)]
+        return Teacher(folder, LABELS, {}).label(texts, CPU)
 
-    monkeypatch.setattr(teacher_module, "batch_limit", lambda device: 300)
+    monkeypatch.setattr(teacher_module, "batch_limit", lambda on_cpu: 300)
     with pytest.raises(KeyboardInterrupt):
         label(toy_model, most=50)
     assert 50 < len(read) < len(texts)
@@ -125,7 +135,7 @@ def test_a_stopped_pass_goes_on_and_a_finished_one_is_not_repeated(
 def test_the_teachers_types_are_renamed_and_dropped_as_the_datas_are(settings):
     sentences, _ = epoch_of(settings, "data.labels={LOC: place, ORG: null}")
     found = {
-        (e.text, e.label) for s in sentences if isinstance(s, ModelLabelled) for e in s.entities
+        (s.text[a:b], label) for s in sentences if s.source == "teacher" for a, b, label in s.spans
     }
     assert {label for _, label in found} == {"place", "PER"}
     assert ("北京", "place") in found
@@ -178,7 +188,7 @@ def test_raw_text_has_an_encoding_of_its_own(settings, tmp_path):
 def test_only_gold_entities_count_as_seen(settings):
     sentences, splits = epoch_of(settings)
     model = starting_model(load_config(settings), sentences)
-    assert len(model.names.keys) == len({e.text for d in splits.train for e in d.entities})
+    assert len(model.seen.keys) == len({e.text for d in splits.train for e in d.entities})
 
 
 def test_a_damaged_cache_is_named(settings):

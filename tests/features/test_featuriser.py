@@ -8,12 +8,10 @@ import pytest
 
 from latticener.config.loading import load_config
 from latticener.config.model import ModelConfig
-from latticener.document import Document, Entity
+from latticener.features.batch import BEGIN, END, MIDDLE, SINGLE, UNKNOWN
 from latticener.features.fitting import new_featuriser
 from latticener.features.vocabulary import Index, keys_of
-from latticener.nn.inputs import BEGIN, END, MIDDLE, SINGLE, UNKNOWN
-from latticener.nn.tags import Spans, TagSet
-from latticener.text.schemes import to_tags
+from latticener.lexicon import Entry, Lexicon, build_lexicons
 from tests import toy
 
 TEXTS = ["南京市长江大桥", "", "研究生命的起源", "北", "京剧和中华人民共和国"]
@@ -22,7 +20,12 @@ TEXTS = ["南京市长江大桥", "", "研究生命的起源", "北", "京剧和
 @pytest.fixture(scope="module")
 def featuriser():
     config = load_config({"data": {"train": "unused"}, "output": "unused"})
-    return new_featuriser(config, [Document("南京南京", (Entity(0, 2, "LOC", "南京"),))])
+    return new_featuriser(config, build_lexicons(config.lexicon, config.text)[0], ["南京南京"])
+
+
+def batch_of(featuriser, texts, **model):
+    featuriser = replace(featuriser, config=ModelConfig(**model))
+    return featuriser.collate(featuriser.scan(texts))
 
 
 def words_of(featuriser, texts):
@@ -39,14 +42,14 @@ def words_of(featuriser, texts):
 
 
 def test_the_lattice_holds_every_word_and_none_across_sentences(featuriser):
-    lattice = featuriser(TEXTS).lattice
+    lattice = batch_of(featuriser, TEXTS).lattice
     expected = [(a, b) for a, b in words_of(featuriser, TEXTS) if b - a > 1]
     assert list(zip(lattice.first, lattice.last + 1, strict=True)) == expected
 
 
 @pytest.mark.parametrize(("encoder", "shortest"), [("lattice", 2), ("softlexicon", 1)])
 def test_context_lists_the_words_around_each_character(featuriser, encoder, shortest):
-    context = replace(featuriser, config=ModelConfig(encoder=encoder))(TEXTS).context
+    context = batch_of(featuriser, TEXTS, encoder=encoder).context
     words = [(a, b) for a, b in words_of(featuriser, TEXTS) if b - a >= shortest]
     bags = [context.words[a:b].tolist() for a, b in pairwise(context.offsets)]
     for row in range(sum(map(len, TEXTS))):
@@ -61,7 +64,7 @@ def test_context_lists_the_words_around_each_character(featuriser, encoder, shor
 
 
 def test_softlexicon_weighs_words_by_frequency(featuriser):
-    context = replace(featuriser, config=ModelConfig(encoder="softlexicon"))(["南京"]).context
+    context = batch_of(featuriser, ["南京"], encoder="softlexicon").context
     counts = featuriser.lexicon.frequencies[featuriser.lexicon.ids(["南京", "南"])]
     assert context.weights[:2] == pytest.approx(4 * counts / counts.sum())
 
@@ -79,11 +82,11 @@ def test_segments_are_jiebas_own(featuriser, tmp_path):
         for word in tokenizer.cut(text, HMM=False)
         for place in ([SINGLE] if len(word) == 1 else [BEGIN, *[MIDDLE] * (len(word) - 2), END])
     ]
-    assert (featuriser(texts).segments % 4).tolist() == expected
+    assert (batch_of(featuriser, texts).segments % 4).tolist() == expected
 
 
 def test_unseen_tokens_are_unknown_but_still_described(featuriser):
-    batch = featuriser(["南京", "杭州", "喜欢"])
+    batch = batch_of(featuriser, ["南京", "杭州", "喜欢"])
     assert (batch.chars.ids == UNKNOWN).tolist() == [False, False, True, True, True, True]
     assert batch.chars.vectors.any(axis=1).all()
     assert (batch.words.ids[-3:] == UNKNOWN).tolist() == [False, True, True]
@@ -99,8 +102,18 @@ def test_an_index_numbers_keys_like_a_dict():
     assert index(keys_of(words)).tolist() == [numbers.get(word, 0) for word in words]
 
 
-def test_tags_are_bioes_and_give_their_spans_back():
-    spans, tags = Spans(*np.array([(0, 1, 1), (1, 3, 1), (3, 7, 0), (8, 9, 2)]).T), TagSet(3)
-    encoded = tags.encode(spans, 9)
-    assert [tags.names()[tag] for tag in encoded] == to_tags(zip(*spans, strict=True), 9)
-    assert np.array_equal(tags.decode(encoded), spans)
+def test_a_users_words_and_tags_move_no_row_and_no_column():
+    config = load_config({"data": {"train": "unused"}, "output": "unused"})
+    words = [Entry("南京", 9, "ns"), Entry("喜欢", 9, "v")]
+    mine = [Entry(word, 1, tag) for word, tag in [("龙井", "aaa"), ("毛尖", "茶"), ("普洱", "茶")]]
+    plain, larger, empty = (
+        new_featuriser(config, Lexicon(entries), ["喜欢南京"])
+        for entries in (words, words + mine, [])
+    )
+    assert plain.shapes == larger.shapes == empty.shapes._replace(words=plain.shapes.words)
+    before, after = batch_of(plain, ["喜欢南京"]), batch_of(larger, ["喜欢南京"])
+    assert np.array_equal(before.word_features, after.word_features)
+    assert np.array_equal(before.segments, after.segments)
+    assert np.array_equal(before.chars.vectors, after.chars.vectors)
+    longjing, maojian, nanjing = batch_of(larger, ["龙井毛尖南京"]).word_features[:, 0]
+    assert longjing == maojian != nanjing

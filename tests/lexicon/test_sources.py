@@ -4,7 +4,7 @@ import pytest
 
 from latticener.config.lexicon import LexiconConfig, TextConfig
 from latticener.errors import InputError
-from latticener.lexicon import build_lexicon
+from latticener.lexicon import build_lexicons
 
 
 @pytest.fixture(autouse=True)
@@ -18,24 +18,24 @@ def in_a_folder_with_lists(tmp_path, monkeypatch):
         (tmp_path / name).write_text(text, encoding="utf-8")
 
 
-def build(sources, entity_types=("LOC", "ORG")):
-    return build_lexicon(LexiconConfig(sources=sources), TextConfig(), entity_types)
+def build(sources):
+    return build_lexicons(LexiconConfig(sources=sources), TextConfig())[0]
 
 
-def describe(lexicon, word):
-    (i,) = lexicon.ids([word])
-    assert i >= 0
-    tag, label = lexicon.tag_names[lexicon.tags[i]], lexicon.label_names[lexicon.labels[i]]
-    return lexicon.frequencies[i], tag, label
+def words_and_names(sources, entity_types=("LOC", "ORG")):
+    words, names = build_lexicons(LexiconConfig(sources=sources), TextConfig(), entity_types)
+    tags = (words.tag_names[tag] for tag in words.tags)
+    types = (names.label_names[label] for label in names.labels)
+    described = zip(words, zip(words.frequencies, tags, strict=True), strict=True)
+    return dict(described), dict(zip(names, types, strict=True))
 
 
 def test_sources_merge_and_each_is_accounted_for(caplog):
     with caplog.at_level(logging.INFO):
-        lexicon = build(["typed.txt", "plain.txt", "words.vec"])
-    assert set(lexicon) == {"杭州", "青禾云", "a0纸", "龙井", "西湖", "钱塘江"}
-    assert describe(lexicon, "杭州") == (5, "", "LOC")
-    assert describe(lexicon, "A3纸") == (2, "n", "")
-    assert describe(lexicon, "龙井") == (0, "TEA", "")
+        words, names = words_and_names(["typed.txt", "plain.txt", "words.vec"])
+    assert set(words) == {"杭州", "青禾云", "a0纸", "龙井", "西湖", "钱塘江"}
+    assert (words["杭州"], words["a0纸"], words["龙井"]) == ((5, ""), (2, "n"), (0, "TEA"))
+    assert names == {"杭州": "LOC", "青禾云": "ORG"}
     for line in ["typed.txt: 4", "plain.txt: 3", "words.vec: 2", "6 words, after merging 3"]:
         assert line in caplog.text
     assert "2 entries have an entity type" in caplog.text
@@ -43,20 +43,20 @@ def test_sources_merge_and_each_is_accounted_for(caplog):
 
 
 def test_a_sources_label_types_the_words_that_name_none():
-    lexicon = build([{"path": "typed.txt", "label": "org"}])
-    assert describe(lexicon, "杭州") == (5, "", "LOC")
-    assert describe(lexicon, "a4纸") == (2, "n", "ORG")
-    assert build([{"path": "plain.txt", "label": "X"}], ()).label_names == ("", "X")
+    words, names = words_and_names([{"path": "typed.txt", "label": "org"}])
+    assert names == {"杭州": "LOC", "青禾云": "ORG", "a4纸": "ORG", "龙井": "ORG"}
+    assert set(words) == {"杭州", "青禾云", "龙井"}
+    assert len(build([{"path": "plain.txt", "label": "X"}])) == 3
     with pytest.raises(InputError, match=r"plain.txt: its label, PLACE.*LOC, ORG"):
-        build([{"path": "plain.txt", "label": "PLACE"}])
+        words_and_names([{"path": "plain.txt", "label": "PLACE"}])
 
 
 def test_jiebas_tags_are_never_entity_types():
-    lexicon = build_lexicon(LexiconConfig(), TextConfig(), {"NR", "NS", "NT"})
-    assert len(lexicon) > 340_000
-    assert describe(lexicon, "杭州")[1:] == ("ns", "")
-    assert not lexicon.labels.any()
-    assert [match.word for match in lexicon.match("长江大桥")] == ["长江", "长江大桥", "大桥"]
+    words, names = build_lexicons(LexiconConfig(), TextConfig(), {"NR", "NS", "NT"})
+    assert len(words) > 340_000
+    assert words.tag_names[words.tags[words.ids(["杭州"])[0]]] == "ns"
+    assert not names
+    assert [match.word for match in words.match("长江大桥")] == ["长江", "长江大桥", "大桥"]
 
 
 def test_a_limit_keeps_jiebas_most_frequent_words():

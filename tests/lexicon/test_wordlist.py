@@ -6,8 +6,8 @@ import pytest
 
 from latticener.config.lexicon import LexiconSource
 from latticener.errors import InputError
+from latticener.flaws import Flaws
 from latticener.lexicon import Entry, read_entries
-from latticener.lexicon.entries import Tally
 from latticener.lexicon.wordlist import read_word_list
 
 FULL_COLUMNS = ["word", "frequency", "tag"]
@@ -26,7 +26,7 @@ def read(tmp_path):
         path = tmp_path / "words.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         source = LexiconSource(path=path, **options)
-        return list(read_word_list(source, ["PER.NAM", "name"], Tally()))
+        return list(read_word_list(source, ["PER.NAM", "name"], Flaws()))
 
     return read
 

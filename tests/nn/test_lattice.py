@@ -129,7 +129,7 @@ def test_no_shape_needs_a_compile_of_its_own():
 
 
 def test_runs_on_plain_threads_where_openmp_is_out_of_reach(monkeypatch, set_threads):
-    monkeypatch.setattr(threads, "_openmp_parallel", None)
+    monkeypatch.setattr(threads, "_openmp", lambda function: None)
     set_threads(2)
     assert_twins(*random_case(5))
 

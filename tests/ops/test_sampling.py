@@ -6,7 +6,9 @@ import pytest
 import torch
 
 from latticener.nn import CRF
-from latticener.ops.crf.sampling import draw_paths
+from latticener.nn.crf import chain_of
+from latticener.ops.crf.autograd import trellis_of
+from latticener.ops.crf.cpu.sampling import draw_paths
 
 TAGS = ["O", "B-X", "I-X", "E-X", "S-X"]
 
@@ -19,9 +21,9 @@ def test_paths_come_as_often_as_brute_force_says():
     offsets, draws = np.array([0, 3, 3, 4, 8]), 20_000
     emissions, uniforms = torch.randn(8, len(TAGS)), np.random.default_rng(0).random((draws, 8))
     uniforms[0], uniforms[1] = 0, np.nextafter(1, 0)
-    paths = draw_paths(emissions, offsets, crf._chain(), uniforms)
+    paths = draw_paths(trellis_of(emissions, offsets, chain_of(crf)), uniforms)
 
-    start, transitions, end = (scores.numpy() for scores in crf._chain())
+    start, transitions, end = (scores.numpy() for scores in chain_of(crf))
     for first, stop in filter(lambda bounds: bounds[0] < bounds[1], pairwise(offsets)):
         weights = {
             path: np.exp(

@@ -11,13 +11,16 @@ from latticener.report.page import render_report
 from latticener.scoring import score
 from latticener.scoring.breakdown import find_mistakes
 from latticener.tagging.calibration import calibration_error
-from latticener.tagging.tagger import Tagger
+from latticener.tagging.decoding import tag_documents
+from latticener.tagging.tagger import Tagger, model_of
 from tests import toy
 from tests.scoring.test_breakdown import random_documents
 
 
 def report(tagger, gold):
-    return render_report(tagger, gold, tagger._tag(gold), model="model", data="data")
+    return render_report(
+        tagger, gold, tag_documents(model_of(tagger), gold), model="model", data="data"
+    )
 
 
 def test_the_confusion_table_accounts_for_every_gold_entity():
@@ -35,7 +38,7 @@ def test_the_confusion_table_accounts_for_every_gold_entity():
 def test_seen_means_an_entity_in_training(tagger):
     entities = Entity(0, 2, "LOC", "杭州"), Entity(3, 5, "LOC", "火星")
     gold, predicted = Document("杭州和火星", entities), Document("杭州和火星", entities[:1])
-    groups = tables.by_novelty(tagger, [gold], [predicted])
+    groups = tables.by_novelty(model_of(tagger), [gold], [predicted])
     assert (groups["seen"].recall, groups["unseen"].recall, groups["unseen"].gold) == (1, 0, 1)
 
 
@@ -55,7 +58,7 @@ def test_an_axis_covers_its_values_with_a_few_ticks(values):
 
 def test_a_lattice_is_the_one_that_the_model_used(tagger):
     gold = [Document("张伟在杭州工作。", (Entity(5, 7, "ORG", "工作"),))]
-    predicted = tagger._tag(gold)
+    predicted = tag_documents(model_of(tagger), gold)
     first, *_ = cases.cases(tagger, gold, predicted, find_mistakes(gold, predicted))
     assert first.lattice == draw_lattice(tagger.explain(gold[0].text), tagger.labels)
 

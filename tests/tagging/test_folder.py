@@ -5,7 +5,7 @@ import pytest
 
 import latticener
 from latticener import InputError
-from latticener.tagging.folder import FORMAT_VERSION
+from latticener.tagging.folder import FORMAT_VERSION, load_model
 
 
 @pytest.fixture
@@ -56,5 +56,5 @@ def test_saving_replaces_only_a_model_and_only_when_asked(tagger, folder, tmp_pa
     with pytest.raises(InputError, match="other files"):
         tagger.save(tmp_path, overwrite=True)
     tagger.save(folder, overwrite=True)
-    assert latticener.load(folder)._model.featuriser.added_words == {"青禾云": None}
+    assert load_model(folder).gazetteer.added == {"青禾云": None}
     assert sorted(path.name for path in folder.iterdir()) == ["model.json", "model.safetensors"]

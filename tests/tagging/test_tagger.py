@@ -1,12 +1,15 @@
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
 import latticener
 from latticener import InputError
+from latticener.tagging.decoding import tag_documents
+from latticener.tagging.tagger import model_of
 from tests import toy
 
 
@@ -49,15 +52,16 @@ def test_a_result_does_not_depend_on_its_batch(tagger):
 
 def test_a_long_line_is_read_a_sentence_at_a_time(tagger):
     documents = [d for d in toy.sentences(3000, "long") if d.text.endswith("。")]
-    expected = toy.joined(tagger._tag(documents))
+    expected = toy.joined(tag_documents(model_of(tagger), documents))
     assert spans(tagger.predict(expected.text)) == spans(expected.entities)
 
 
-def test_no_entity_is_lost_where_unpunctuated_text_is_cut(tagger, monkeypatch):
+def test_no_entity_is_lost_where_unpunctuated_text_is_cut(tagger):
     text = toy.joined(toy.sentences(900, "book")).text.replace("。", "")
     in_windows = spans(tagger.predict(text))
-    monkeypatch.setattr("latticener.text.windows.CORE", len(text))
-    assert in_windows == spans(tagger.predict(text))
+    model = model_of(tagger)
+    whole = replace(model, windowing=replace(model.windowing, size=2 * len(text)))
+    assert in_windows == spans(latticener.Tagger(whole).predict(text))
     assert len(in_windows) > 900
 
 
@@ -69,7 +73,7 @@ def test_threads_share_one_tagger(tagger, set_threads):
         edits = [pool.submit(tagger.add_words, [f"新词{name}"], "ORG") for name in "甲乙丙丁"]
         assert list(pool.map(tagger.predict, batches)) == expected
     assert not any(edit.exception() for edit in edits)
-    assert len(tagger._model.featuriser.added_words) == 4
+    assert len(model_of(tagger).gazetteer.added) == 4
 
 
 def test_a_tagger_can_be_sent_to_another_process(tagger):
@@ -127,7 +131,7 @@ def test_added_words_keep_their_digits_their_edges_and_their_type(tagger):
     tagger.add_words(["360", "AI", "301医院"], label="ORG")
     tagger.add_words(["ai"])
     text = "2024年said100元，304医院，3600，３６０和AI在301医院"
-    named = tagger._model.featuriser([text, "AI"]).named
+    named = model_of(tagger).collate([text, "AI"]).names
     found = [(text + "AI")[a:b] for a, b in sorted(zip(*named[:2], strict=True))]
     assert found == [
         "３６０",
@@ -142,4 +146,4 @@ def test_a_bad_word_list_changes_nothing(tagger):
         tagger.add_words({"青禾云": "ORG", "明天": "TIME"})
     with pytest.raises(InputError, match="limit"):
         tagger.add_words(["青禾云", "长" * 100_000])
-    assert not tagger._model.featuriser.added_words
+    assert not model_of(tagger).gazetteer.added

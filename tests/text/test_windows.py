@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from latticener.document import Document, Entity
-from latticener.text.windows import CORE, MARGIN, Window, Windowing, take_over
+from latticener.document import Entity
+from latticener.example import Example
+from latticener.text.windows import Window, Windowing, merge_window
 
 
 def pieces(windowing, text):
@@ -12,7 +13,7 @@ def pieces(windowing, text):
 
 def test_only_long_lines_are_cut_into_sentences():
     text = " 甲。乙。\r\n\r\n丙说：“好。”丁笑了。。 戊"
-    assert pieces(Windowing(8, True, True), text) == [
+    assert pieces(Windowing(8, True, "。"), text) == [
         "甲。乙。",
         "丙说：“好。”",
         "丁笑了。。",
@@ -21,7 +22,7 @@ def test_only_long_lines_are_cut_into_sentences():
 
 
 def test_nothing_is_cut_at_a_mark_that_entities_hold():
-    document = Document("甲。\n乙", (Entity(0, 4, "TITLE", "甲。\n乙"),))
+    document = Example("甲。\n乙", (((0, 4, "TITLE"),),))
     assert pieces(Windowing.learned_from([document], 2), document.text) == [document.text]
 
 
@@ -30,8 +31,8 @@ def test_each_visible_character_has_one_owner(seed):
     rng = random.Random(seed)
     text = "".join(rng.choices("字 。\n", [3000, 100, seed, 1], k=6000))
     owners = [0] * len(text)
-    for start, end, own_start, own_end in Windowing(250, True, True)(text):
-        assert start <= own_start < own_end <= end <= start + CORE + 2 * MARGIN
+    for start, end, own_start, own_end in Windowing(250, True, "。")(text):
+        assert start <= own_start < own_end <= end <= start + 1024
         owners[own_start:own_end] = [count + 1 for count in owners[own_start:own_end]]
     assert all(count == 1 for count, char in zip(owners, text, strict=True) if not char.isspace())
 
@@ -41,6 +42,6 @@ def test_each_visible_character_has_one_owner(seed):
 )
 def test_windows_that_disagree_at_a_cut_keep_exactly_one_entity(left, right):
     kept = []
-    take_over(kept, Window(0, 15, 0, 10), [Entity(*left, "X", "")])
-    take_over(kept, Window(5, 20, 10, 20), [Entity(*right, "X", "")])
+    merge_window(kept, Window(0, 15, 0, 10), [Entity(*left, "X", "")])
+    merge_window(kept, Window(5, 20, 10, 20), [Entity(*right, "X", "")])
     assert len(kept) == 1

@@ -9,18 +9,20 @@ from pathlib import Path
 import latticener
 from latticener.corpus import read_documents
 from latticener.scoring import score
+from latticener.tagging.decoding import tag_documents
+from latticener.tagging.tagger import model_of
 from tests import toy
 
 KILL_RANK_ONE = """
 import os, sys
 from latticener.cli import main
-from latticener.training.learner import Learner
-run_epoch = Learner.run_epoch
+from latticener.training.trainer import Trainer
+run_epoch = Trainer.run_epoch
 def fatal(self, epoch):
     if epoch == 2 and os.environ["RANK"] == "1":
         os._exit(9)
     return run_epoch(self, epoch)
-Learner.run_epoch = fatal
+Trainer.run_epoch = fatal
 sys.exit(main())
 """
 
@@ -43,7 +45,7 @@ def test_two_processes_agree_with_one_and_resume_after_a_rank_is_killed(tmp_path
     assert whole.returncode == 0, whole.stderr
     assert whole.stdout.count("precision") == whole.stderr.count("epoch   4") == 1
     dev = read_documents(settings["data"]["dev"])
-    alone = score(dev, latticener.load(settings["output"])._tag(dev))
+    alone = score(dev, tag_documents(model_of(latticener.load(settings["output"])), dev))
     assert (
         json.loads(Path(settings["output"], "metrics.json").read_text())["dev"] == alone.to_json()
     )

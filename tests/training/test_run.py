@@ -15,7 +15,8 @@ from latticener.document import Document, Entity
 from latticener.errors import TrainingError
 from latticener.scoring.spans import Scores
 from latticener.storage import read_arrays, write_arrays
-from latticener.training.learner import Learner
+from latticener.tagging.folder import load_model
+from latticener.training.trainer import Trainer
 from tests import toy
 
 SHORT = ["train.epochs=4"]
@@ -34,14 +35,14 @@ def unbroken(tmp_path_factory):
 
 
 def before_epoch(monkeypatch, number, action):
-    run_epoch = Learner.run_epoch
+    run_epoch = Trainer.run_epoch
 
     def patched(self, epoch):
         if epoch + 1 == number:
             action(self)
         return run_epoch(self, epoch)
 
-    monkeypatch.setattr(Learner, "run_epoch", patched)
+    monkeypatch.setattr(Trainer, "run_epoch", patched)
 
 
 def stop_after_two_epochs(config, overrides):
@@ -149,7 +150,9 @@ def test_resume_refuses_what_it_could_not_repeat(config):
 
 
 def test_nan_stops_the_run_and_keeps_the_last_good_model(config, monkeypatch):
-    before_epoch(monkeypatch, 4, lambda learner: learner._network.output.bias.data.fill_(np.nan))
+    before_epoch(
+        monkeypatch, 4, lambda trainer: trainer._network.head.output.bias.data.fill_(np.nan)
+    )
     with pytest.raises(TrainingError, match="NaN or infinite in epoch 4"):
         latticener.train(config)
     entities = latticener.load(config["output"]).predict("张伟在北京工作。")
@@ -254,7 +257,7 @@ def test_the_papers_recipe_trains_and_then_needs_no_vector_files(config, tmp_pat
     assert latticener.train("paper", [*overrides, "train.epochs=3"])["test"]["f1"] > 0.6
     for path in files.values():
         path.unlink()
-    batch = latticener.load(config["output"])._model.featuriser(["龘拉萨"])
+    batch = load_model(Path(config["output"])).collate(["龘拉萨"])
     assert np.linalg.norm(batch.chars.vectors[0]) == pytest.approx(1)
     assert batch.words.vectors.any(axis=1).tolist() == [True]
 

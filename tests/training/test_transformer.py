@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 import latticener
 from latticener import InputError
 from latticener.storage import read_arrays, under
-from latticener.training.learner import Learner
+from latticener.training.trainer import Trainer
 from tests import toy
 
 
@@ -28,7 +28,7 @@ def changed(tiny_bert, run):
     """Whether each of the transformer's weights is other than it began."""
     arrays, _ = read_arrays(Path(run, "model/model.safetensors"))
     before = load_file(tiny_bert / "model.safetensors")
-    after = under("network.transformer.body", arrays)
+    after = under("network.trunk.transformer.body", arrays)
     return {not np.array_equal(weights, before[name]) for name, weights in after.items()}
 
 
@@ -52,9 +52,9 @@ def test_it_learns_and_its_folder_needs_no_other(settings, tiny_bert, encoder, r
 def test_a_stopped_run_ends_as_a_whole_one(settings, tmp_path, rate, monkeypatch):
     overrides = ["train.epochs=3", "train.accumulation=3", f"train.transformer_rate={rate}"]
     latticener.train(settings, [*overrides, f"output={tmp_path / 'whole'}"])
-    run_epoch = Learner.run_epoch
+    run_epoch = Trainer.run_epoch
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Learner, "run_epoch", lambda self, n: sys.exit() if n else run_epoch(self, n))
+        patch.setattr(Trainer, "run_epoch", lambda self, n: sys.exit() if n else run_epoch(self, n))
         latticener.train(settings, overrides)
     shutil.rmtree(settings["model"]["transformer"])
     latticener.train(settings, overrides, resume=True)

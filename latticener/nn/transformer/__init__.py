@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from latticener.nn.transformer.blueprint import Blueprint
 from latticener.nn.transformer.spelling import Spellings
-from latticener.ops.packing import offsets_of, to_device
+from latticener.ops.packing import offsets_of
+from latticener.ops.tensors import to_device
 from latticener.text.windows import Window, overlapping
 
 # A window shares a forward pass with longer ones if it is at least this share of the longest.

@@ -1,29 +1,41 @@
-"""Run kernels side by side, on as many threads as `torch.get_num_threads()` allows."""
+"""Run kernels side by side: on torch's threads if the process has imported it, or on our own."""
 
 import ctypes
+import os
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
-
-import torch
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# torch's OpenMP workers spin for a while after each operation. Threads of our own would have to
-# fight them for the cores, so we borrow them instead, wherever torch's runtime lets us.
-_openmp_parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
 _Worker = ctypes.CFUNCTYPE(None, ctypes.py_object)
 _work = _Worker(lambda drain: drain())
+_library = cache(ctypes.CDLL)
+
+
+def thread_count() -> int:
+    torch = sys.modules.get("torch")
+    return torch.get_num_threads() if torch else os.cpu_count() or 1
+
+
+def _openmp(function: str) -> Any:
+    """A function of the OpenMP runtime that torch has loaded, or None."""
+    extension = getattr(sys.modules.get("torch._C"), "__file__", None)
+    return extension and getattr(_library(extension), function, None)
 
 
 def in_parallel(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """`[function(job) for job in jobs]`, where `function` spends its time without the GIL."""
-    threads = torch.get_num_threads()
+    threads = thread_count()
     if min(threads, len(jobs)) <= 1:
         return [function(job) for job in jobs]
-    if _openmp_parallel is None:
+    # torch's OpenMP workers spin for a while after each operation. Threads of our own would have
+    # to fight them for the cores, so we borrow them instead, wherever torch's runtime lets us.
+    if not (openmp_parallel := _openmp("GOMP_parallel")):
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(function, jobs))
 
@@ -42,7 +54,7 @@ def in_parallel(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[
         except BaseException as error:  # Nothing can be raised through C, not even Ctrl-C.
             errors.append(error)
 
-    _openmp_parallel(_work, ctypes.py_object(drain), threads, 0)
+    openmp_parallel(_work, ctypes.py_object(drain), threads, 0)
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(jobs))]

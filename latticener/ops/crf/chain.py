@@ -1,12 +1,12 @@
 """The scores of a linear-chain CRF that do not depend on the text."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from torch import Tensor
+Scores = TypeVar("Scores")
 
 
-class Chain(NamedTuple):
-    """Log-potentials, with `-inf` for whatever is forbidden.
+class Chain(NamedTuple, Generic[Scores]):
+    """Log-potentials, as arrays or as tensors, with `-inf` for whatever is forbidden.
 
     Attributes:
         start: [tags], for the first tag of a sentence.
@@ -14,6 +14,6 @@ class Chain(NamedTuple):
         end: [tags], for the last tag.
     """
 
-    start: Tensor
-    transitions: Tensor
-    end: Tensor
+    start: Scores
+    transitions: Scores
+    end: Scores

@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from latticener.ops.crf.chain import Chain
-from latticener.ops.packing import to_device
+from latticener.ops.tensors import to_device
 
 MAX_TAGS = 512
 TRANSITIONS_AT_ONCE = 4096

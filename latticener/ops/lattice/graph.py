@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from latticener.ops.packing import Lengths, offsets_of
+from latticener.ops.packing import offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Lattice:
             raise ValueError("each word must lie within one sentence; use Lattice.from_spans")
 
     @classmethod
-    def from_spans(cls, lengths: Lengths, spans: Sequence[Sequence[tuple[int, int]]]) -> Self:
+    def from_spans(cls, lengths: ArrayLike, spans: Sequence[Sequence[tuple[int, int]]]) -> Self:
         """Pack sentences of these lengths, given the half-open spans of each one's words.
 
         Words keep the order given, which is the order of their embeddings' rows.

@@ -1,18 +1,14 @@
-"""The fused CPU backend. It also decodes for every other one."""
+"""The fused CRF on a CPU. It also decodes for every other backend."""
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.autograd.function import once_differentiable
 
-from latticener.ops.cpu.threads import in_parallel
+from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.ops.crf.chain import Chain
 from latticener.ops.crf.cpu import kernels
-from latticener.ops.packing import to_floats
 
 Result = TypeVar("Result")
 _Run = tuple[np.ndarray, np.ndarray, kernels.Arrays]  # emissions, offsets and chain
@@ -24,41 +20,40 @@ _ROWS_PER_THREAD = 400
 class Trellis:
     """Every tagging of a packed batch, on the host.
 
-    Args:
-        emissions: [rows, tags].
+    Attributes:
+        emissions: [rows, tags], contiguous float32 like the chain.
         offsets: [sentences + 1].
     """
 
-    def __init__(self, emissions: Tensor, offsets: np.ndarray, chain: Chain) -> None:
-        self._emissions, self._offsets = to_floats(emissions), offsets
-        self._chain = tuple(to_floats(scores) for scores in chain)
+    def __init__(self, emissions: np.ndarray, offsets: np.ndarray, chain: Chain) -> None:
+        self.emissions, self.offsets, self.chain = emissions, offsets, chain
         rows, tags = emissions.shape
         self._incoming = np.empty((rows, kernels.padded_width(tags)), np.float32)
 
     def best_path(self) -> np.ndarray:
         """The best tag for each row, [rows]."""
-        path, scratch = np.empty(len(self._emissions), np.int64), np.empty_like(self._incoming)
+        path, scratch = np.empty(len(self.emissions), np.int64), np.empty_like(self._incoming)
         self._share_out(lambda batch, _: kernels.viterbi(*batch, scratch, path))
         return path
 
     def log_partition(self) -> np.ndarray:
         """log Z, [sentences]."""
-        log_z = np.zeros(len(self._offsets) - 1, np.float32)
+        log_z = np.zeros(len(self.offsets) - 1, np.float32)
         self._share_out(lambda batch, own: kernels.forward(*batch, self._incoming, log_z[own]))
         return log_z
 
     def forward_scores(self) -> np.ndarray:
         """The log-sum over the paths that end in each tag, [rows, tags], less a constant a row."""
         self.log_partition()
-        return self._incoming[:, : self._emissions.shape[1]] + self._emissions
+        return self._incoming[:, : self.emissions.shape[1]] + self.emissions
 
     def gradients(self, d_log_z: np.ndarray) -> tuple[np.ndarray, ...]:
         """After `log_partition`: the gradients of the emissions, then of the chain's fields."""
-        d_emissions = np.empty_like(self._emissions)
+        d_emissions = np.empty_like(self.emissions)
         d_transitions = self._share_out(
             lambda batch, own: kernels.backward(*batch, self._incoming, d_log_z[own], d_emissions)
         )
-        starts, stops = self._offsets[:-1], self._offsets[1:]
+        starts, stops = self.offsets[:-1], self.offsets[1:]
         firsts, lasts = starts[starts < stops], stops[starts < stops] - 1
         d_start, d_end = d_emissions[firsts].sum(axis=0), d_emissions[lasts].sum(axis=0)
         return d_emissions, d_start, np.sum(d_transitions, axis=0), d_end
@@ -71,37 +66,21 @@ class Trellis:
         """For half-open spans of rows [spans, 2], the probability that all agree with `path`."""
         last = spans[:, 1] - 1
         ends = self.marginals()[last, path[last]]
-        rest = kernels.stretch_scores(self._emissions, self._chain, self._incoming, path, spans)
+        rest = kernels.stretch_scores(
+            self.emissions, tuple(self.chain), self._incoming, path, spans
+        )
         return np.minimum(ends * np.exp(rest), 1)
 
     def _share_out(self, run: Callable[[_Run, slice], Result]) -> list[Result]:
         """Give each thread a run of sentences, with about as many rows as the others."""
-        offsets, rows = self._offsets, len(self._emissions)
-        threads = max(1, min(torch.get_num_threads(), rows // _ROWS_PER_THREAD))
+        offsets, rows = self.offsets, len(self.emissions)
+        threads = max(1, min(thread_count(), rows // _ROWS_PER_THREAD))
         cuts = offsets.searchsorted([rows * thread // threads for thread in range(threads)])
 
         def job(bounds: tuple[int, int]) -> Result:
             first, stop = bounds
-            return run((self._emissions, offsets[first : stop + 1], self._chain), slice(*bounds))
+            return run(
+                (self.emissions, offsets[first : stop + 1], tuple(self.chain)), slice(*bounds)
+            )
 
         return in_parallel(job, list(pairwise([*cuts, len(offsets) - 1])))
-
-
-def log_partition(emissions: Tensor, offsets: np.ndarray, chain: Chain) -> Tensor:
-    """See `reference.log_partition`. Computes in float32."""
-    return _LogPartition.apply(offsets, emissions, *chain)
-
-
-class _LogPartition(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, offsets: np.ndarray, emissions: Tensor, *chain: Tensor) -> Tensor:
-        ctx.save_for_backward(emissions, *chain)
-        ctx.trellis = Trellis(emissions, offsets, Chain(*chain))
-        return torch.from_numpy(ctx.trellis.log_partition()).to(emissions.device)
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_log_z: Tensor) -> tuple[Tensor | None, ...]:
-        device = ctx.saved_tensors[0].device
-        gradients = ctx.trellis.gradients(to_floats(d_log_z))
-        return None, *(torch.from_numpy(gradient).to(device) for gradient in gradients)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from latticener.ops.lattice.graph import Lattice
-from latticener.ops.packing import to_device
+from latticener.ops.tensors import to_device
 
 
 class Schedule(NamedTuple):

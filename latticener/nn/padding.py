@@ -4,21 +4,23 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from latticener.ops.lattice.graph import Lattice
-from latticener.ops.packing import Lengths, offsets_of, pack, pad
+from latticener.ops.packing import offsets_of
+from latticener.ops.tensors import pack, pad
 
 
 @dataclass(frozen=True)
-class Layout:
+class Padding:
     """Where a batch's sentences stand in a tensor. `time` is None if it is packed."""
 
     offsets: np.ndarray
     time: int | None
 
     @classmethod
-    def of(cls, name: str, tensor: Tensor, width: int, lengths: Lengths | Lattice | None) -> Self:
+    def of(cls, name: str, tensor: Tensor, width: int, lengths: ArrayLike | Lattice | None) -> Self:
         """Check a tensor of [rows, width] or [batch, time, width].
 
         With no `lengths`, packed rows are one sentence, and every padded sentence is full.
@@ -37,9 +39,9 @@ class Layout:
         return cls(offsets, time)
 
     def pack(self, tensor: Tensor) -> Tensor:
-        """The caller's layout -> [rows, ...]"""
+        """The caller's shape -> [rows, ...]"""
         return tensor if self.time is None else pack(tensor, self.offsets)
 
     def unpack(self, rows: Tensor) -> Tensor:
-        """[rows, ...] -> the caller's layout, with zeros for padding"""
+        """[rows, ...] -> the caller's shape, with zeros for padding"""
         return rows if self.time is None else pad(rows, self.offsets, self.time)

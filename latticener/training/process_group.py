@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     """Rank 0 leads: it alone scores dev and touches the output folder."""
 
     device: torch.device
@@ -60,10 +60,10 @@ class Team:
 
 
 @contextmanager
-def joined(config: Config) -> Iterator[Team]:
+def join_processes(config: Config) -> Iterator[ProcessGroup]:
     device = choose_device(config.device)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "RANK" not in os.environ:
-        yield Team(device)
+        yield ProcessGroup(device)
         return
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
@@ -73,13 +73,13 @@ def joined(config: Config) -> Iterator[Team]:
         # The other ranks wait while the leader's teachers label, which may take days.
         timeout = timedelta(weeks=2) if config.distill.teachers else None
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timeout)
-    team = Team(device, distributed.get_rank(), distributed.get_world_size())
+    group = ProcessGroup(device, distributed.get_rank(), distributed.get_world_size())
     logger = logging.getLogger("latticener")
     level = logger.level
-    if not team.leads:
+    if not group.leads:
         logger.setLevel(logging.ERROR)
     try:
-        yield team
+        yield group
     finally:
         logger.setLevel(level)
         if ours:

@@ -1,20 +1,13 @@
 """The best few taggings of one sentence: Viterbi that keeps several paths to each tag."""
 
 import numpy as np
-from torch import Tensor
 
-from latticener.ops.crf.chain import Chain
-from latticener.ops.packing import to_floats
+from latticener.ops.crf.cpu import Trellis
 
 
-def best_paths(emissions: Tensor, chain: Chain, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return up to `count` legal paths [paths, rows], best first, and their scores [paths].
-
-    Args:
-        emissions: [rows, tags], with one row or more.
-    """
-    rows = to_floats(emissions)
-    start, transitions, end = map(to_floats, chain)
+def best_paths(trellis: Trellis, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return up to `count` legal paths [paths, rows], best first, and their log-probabilities."""
+    rows, (start, transitions, end) = trellis.emissions, trellis.chain
     tags = len(start)
     # A partial path is numbered rank * tags + its last tag.
     scores = np.full((count, tags), -np.inf)
@@ -31,4 +24,4 @@ def best_paths(emissions: Tensor, chain: Chain, count: int) -> tuple[np.ndarray,
     trail = [winners]
     for pointers in reversed(previous):
         trail.append(pointers[trail[-1]])
-    return np.stack(trail[::-1], axis=1) % tags, totals[winners]
+    return np.stack(trail[::-1], axis=1) % tags, totals[winners] - trellis.log_partition()[0]

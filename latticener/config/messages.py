@@ -21,7 +21,7 @@ _EXPECTED = {
 }
 
 
-def explain(
+def describe_fault(
     error: ValidationError, settings: Mapping[str, Any], schema: type[BaseModel]
 ) -> tuple[KeyPath, str, str]:
     """Return the key, cause and remedy of the fault to mend first."""

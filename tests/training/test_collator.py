@@ -3,7 +3,8 @@ import re
 import pytest
 
 from latticener.document import Document, Entity
-from latticener.training.lessons import with_lists_run_on
+from latticener.example import Example
+from latticener.training.collator import with_lists_run_on
 
 
 def annotated(marked):
@@ -13,7 +14,7 @@ def annotated(marked):
         if name:
             entities.append(Entity(len(text), len(text) + len(name), label, name))
         text += name + plain
-    return Document(text, tuple(entities))
+    return Example.of(Document(text, tuple(entities)))
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from seqeval.scheme import BILOU, IOB2, IOBES
 from torch.testing import assert_close
 
 from latticener.nn import CRF
-from latticener.nn.heads import Softmax
-from latticener.ops.crf.cpu import Trellis
-from latticener.ops.crf.ranking import best_paths
+from latticener.nn.crf import chain_of
+from latticener.ops.crf.autograd import trellis_of
+from latticener.ops.crf.cpu.ranking import best_paths
 from latticener.text.schemes import to_tags
 
 
@@ -79,7 +79,7 @@ def test_crf_equals_brute_force(backend, names, scheme, length):
 def test_span_probabilities_and_best_paths_equal_brute_force():
     crf, emissions = random_crf(BIOES), torch.randn(4, len(BIOES))
     paths, log_probabilities = every_path(crf, emissions, BIOES)
-    trellis = Trellis(emissions, np.array([0, 4]), crf._chain())
+    trellis = trellis_of(emissions, np.array([0, 4]), chain_of(crf))
     spans = np.array([(a, b) for a in range(4) for b in range(a + 1, 5)])
     for path in paths[::17]:
         agree = [(paths[:, a:b] == path[a:b]).all(dim=1) for a, b in spans]
@@ -88,10 +88,10 @@ def test_span_probabilities_and_best_paths_equal_brute_force():
 
     order = log_probabilities.argsort(descending=True)
     for count in (1, 7, len(paths) + 5):
-        best, scores = best_paths(emissions, crf._chain(), count)
+        best, scores = best_paths(trellis, count)
         assert best.tolist() == paths[order[:count]].tolist()
         expected = log_probabilities[order[:count]].numpy()
-        assert scores - trellis.log_partition()[0] == pytest.approx(expected, abs=1e-5)
+        assert scores == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -117,20 +117,12 @@ def test_fused_equals_reference_in_double_precision(tags, lengths, scale, set_th
     assert_close(*results, atol=2e-4, rtol=1e-4, check_dtype=False)
 
 
-@pytest.mark.parametrize("head", [random_crf(BIOES), Softmax(BIOES)])
-def test_no_head_returns_an_illegal_sequence(head):
-    torch.manual_seed(0)
+def test_no_score_buys_an_illegal_sequence():
+    crf = random_crf(BIOES)
     emissions = 1e4 * torch.randn(200, 6, len(BIOES))
     lengths = torch.randint(1, 7, [200])
-    for path, length in zip(head.decode(emissions, lengths), lengths, strict=True):
+    for path, length in zip(crf.decode(emissions, lengths), lengths, strict=True):
         assert is_legal([BIOES[tag] for tag in path[:length]])
-
-
-def test_softmax_likelihood_is_cross_entropy():
-    emissions, tags = torch.randn(5, len(BIOES)), torch.tensor([0, 1, 5, 0, 7])
-    losses = torch.nn.functional.cross_entropy(emissions, tags, reduction="none")
-    expected = -torch.stack([losses[:3].sum(), losses[3:].sum()])
-    assert_close(Softmax(BIOES)(emissions, tags, [3, 2]), expected)
 
 
 def test_bmes_and_bare_tags_are_constrained_too():

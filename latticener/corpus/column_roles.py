@@ -31,7 +31,7 @@ Column = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnRoles:
     """Columns are counted from 0.
 
     Files from spreadsheets often have no blank rows. A sentence then starts where a column of
@@ -91,8 +91,8 @@ class _Table(NamedTuple):
     headings: list[str]
 
 
-def find_layout(lines: Sequence[str], source: Source) -> Layout | None:
-    """Return the layout of the sample lines, or None if they are not tokens and tags."""
+def find_roles(lines: Sequence[str], source: Source) -> ColumnRoles | None:
+    """Return the columns' roles in the sample lines, or None if they are not tokens and tags."""
     table = _best_table(lines, _is_tag)
     if 2 * len(table.rows) < len(lines):
         # Indexes and offsets are numbers too, so numbers are the tags only if names are rare.
@@ -114,7 +114,9 @@ def find_layout(lines: Sequence[str], source: Source) -> Layout | None:
     leading = [index for index in range(token) if index != tag and _are_ids(columns[index])]
     counters = [index for index in leading if _counts_up(columns[index])]
     sentence_ids = tuple(index for index in leading if _mostly_repeats(columns[index]))
-    return Layout(table.separator, width, token, tag, sentence_ids, next(reversed(counters), None))
+    return ColumnRoles(
+        table.separator, width, token, tag, sentence_ids, next(reversed(counters), None)
+    )
 
 
 def _best_table(lines: Sequence[str], is_tag: Callable[[str], bool]) -> _Table:

@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.nn.tags import Spans
 from latticener.ops.lattice.graph import Lattice
+from latticener.ops.packing import Spans
 
 KINDS = ("chars", "bigrams", "words")
 UNKNOWN = 0
 # A character's place in a word.
 BEGIN, MIDDLE, END, SINGLE = PLACES = range(4)
+# The two marks of a word: as a name in `lexicon.sources`, and as a name that a user gave at all.
+LISTED, NAMED = range(2)
+# What a mark says. Entity type `k` is `TYPED + k`.
+UNMARKED, UNTYPED, TYPED = range(3)
 
 
 class Tokens(NamedTuple):
@@ -48,10 +52,10 @@ class Batch:
     Attributes:
         texts: the sentences as they were written.
         chars, bigrams: one for each row. A row's bigram is its character and the next.
-        segments: [rows], each character's place in the likeliest segmentation, and its word's tag.
+        segments: [rows], the place in the likeliest segmentation, and that word's part of speech.
         words: any of one character, and after them the lattice's words in its order.
         word_features: [words, features], rows of one table.
-        named: the words that were added with a type.
+        marks: [words, 2], and names: the words that a user gave a type. Both are for the head.
     """
 
     texts: Sequence[str]
@@ -62,7 +66,8 @@ class Batch:
     words: Tokens
     word_features: np.ndarray
     context: Context
-    named: Spans
+    marks: np.ndarray
+    names: Spans
 
 
 class TableShape(NamedTuple):

@@ -1,25 +1,18 @@
 """Taggings drawn from a CRF's distribution: filter forward, then sample backward."""
 
 import numpy as np
-from torch import Tensor
 
-from latticener.ops.crf.chain import Chain
 from latticener.ops.crf.cpu import Trellis
-from latticener.ops.packing import to_floats
 
 
-def draw_paths(
-    emissions: Tensor, offsets: np.ndarray, chain: Chain, uniforms: np.ndarray
-) -> np.ndarray:
+def draw_paths(trellis: Trellis, uniforms: np.ndarray) -> np.ndarray:
     """Return independent paths [draws, rows], each as likely as the CRF finds it.
 
     Args:
-        emissions: [rows, tags].
-        offsets: [sentences + 1].
         uniforms: [draws, rows], random numbers from 0 up to but not including 1.
     """
-    forward = Trellis(emissions, offsets, chain).forward_scores().astype(np.float64)
-    _, transitions, end = map(to_floats, chain)
+    forward = trellis.forward_scores().astype(np.float64)
+    offsets, (_, transitions, end) = trellis.offsets, trellis.chain
     paths, lengths = np.empty(uniforms.shape, np.int64), np.diff(offsets)
     for from_end in range(lengths.max(initial=0)):
         rows = offsets[1:][lengths > from_end] - 1 - from_end

@@ -5,98 +5,83 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from tqdm import tqdm
 
 from latticener.config.schema import Config
-from latticener.document import Document
-from latticener.nn.network import Network
-from latticener.ops.packing import to_device
+from latticener.example import Example
+from latticener.features.batch import Batch
+from latticener.head.flat import Targets
 from latticener.storage import Arrays, prefixed, under
 from latticener.tagging.model import Model
-from latticener.training.lessons import Lesson, Lessons
+from latticener.training.collator import Collator
 from latticener.training.optimiser import Optimiser, own_tables
-from latticener.training.plan import Plan
-from latticener.training.team import Team
+from latticener.training.process_group import ProcessGroup
+from latticener.training.sampler import Sampler
+from latticener.training.schedule import Schedule
 
 # Averaging touches every row of every table, so it samples the weights only this often.
 _SAMPLES_PER_EPOCH = 8
 
 
-class _Loss(nn.Module):
-    """The summed loss of a lesson. A module, so that DistributedDataParallel can wrap it."""
-
-    def __init__(self, network: Network, margin: float) -> None:
-        super().__init__()
-        self.network, self.margin = network, margin
-
-    def forward(self, lesson: Lesson) -> Tensor:
-        emissions = self.network(lesson.batch)
-        tags = to_device(lesson.tags, emissions.device)
-        if self.margin:  # Softmax-margin: the gold tags must win even with a handicap.
-            handicap = emissions.new_full(tags.T.shape, -self.margin / len(tags))
-            emissions = emissions.scatter_add(1, tags.T, handicap)
-        # Over taggings drawn from a teacher, this is the cross-entropy with its distribution.
-        offsets = lesson.batch.lattice.offsets
-        return -self.network.head._log_likelihood(emissions, tags, offsets).sum()
-
-
-class Learner:
+class Trainer:
     """Trains `model.network` in place. `averaged` is the network to score and to keep."""
 
     def __init__(
-        self, model: Model, sentences: Sequence[Document], config: Config, team: Team
+        self, model: Model, examples: Sequence[Example], config: Config, group: ProcessGroup
     ) -> None:
-        self._config, self._team = config, team
-        self._network = model.network.to(team.device).train()
-        transformer = self._network.transformer
+        self._config, self._group = config, group
+        self._network = model.network.to(group.device).train()
+        transformer = self._network.trunk.transformer
         fine_tunes = transformer is not None and config.train.transformer_rate > 0
         shared = {}
         if transformer and not fine_tunes:
             transformer.freeze()
             shared[id(transformer)] = transformer
-        lengths = np.array([len(sentence.text) for sentence in sentences])
-        self.plan = Plan(config.train, lengths, config.seed, team.size, fine_tunes)
-        self._network.dropout.p = self.plan.dropout
+        self.sampler = sampler = Sampler(examples, config.train, group.size, fine_tunes)
+        self.schedule = Schedule(config.train, sampler.steps, sampler.lengths.sum(), fine_tunes)
+        self._network.trunk.dropout.p = self.schedule.dropout
         self.averaged = copy.deepcopy(self._network, shared).eval().requires_grad_(False)
         self._weights = {n: w for n, w in self._network.named_parameters() if w.requires_grad}
         self.averaged_weights = [self.averaged.get_parameter(name) for name in self._weights]
         for table in own_tables(self._network).values():
             # A GPU would stop to count a sparse gradient's rows, and NCCL cannot send one.
-            table.sparse = team.device.type == "cpu"
-        self._loss = team.share_gradients(_Loss(self._network, config.train.margin))
+            table.sparse = group.device.type == "cpu"
+        self._loss = group.share_gradients(self._network)
         self._optimiser = Optimiser(self._network, config.train)
-        self.lessons = Lessons(model.featuriser, sentences, config.train)
+        self.collate = Collator(model, examples, config.train)
 
     def run_epoch(self, epoch: int) -> float:
         """Run the epoch of this number, from 0. Returns the mean loss of a sentence."""
-        plan, team = self.plan, self._team
+        group = self._group
         # Seeded afresh, so that a checkpoint needs no generator's state.
-        rng = np.random.default_rng([self._config.seed, epoch, 1 + team.rank])
+        rng = np.random.default_rng([self._config.seed, epoch, 1 + group.rank])
         torch.manual_seed(rng.integers(2**63))
-        batches = plan.batches(epoch, team.rank)
+        batches = self.sampler.batches(self._config.seed, epoch, group.rank)
         interval = -(-len(batches) // _SAMPLES_PER_EPOCH)
-        total = torch.zeros((), device=team.device)
-        progress = tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not team.leads or None)
-        for index, sentences in enumerate(progress):
+        total = torch.zeros((), device=group.device)
+        progress = tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not group.leads or None)
+        for index, examples in enumerate(progress):
             step = epoch * len(batches) + index
-            total += self.study(self.lessons(sentences, rng))
+            total += self.backward(*self.collate(examples, rng))
             if (index + 1) % self._config.train.accumulation == 0 or index + 1 == len(batches):
                 self.update(step)
             if (len(batches) - 1 - index) % interval == 0:
                 self._average(step + 1, interval)
-        return team.mean(total) / len(batches)
+        return group.mean(total) / len(batches)
 
-    def study(self, lesson: Lesson) -> Tensor:
+    def backward(self, batch: Batch, targets: Targets) -> Tensor:
         """Add a batch's gradients to those so far. Returns its loss, still on the device."""
-        accumulation = self._config.train.accumulation
-        loss = self._loss(lesson) / (self.plan.batch_size * accumulation)
+        margin, accumulation = self._config.train.margin, self._config.train.accumulation
+        loss = self._loss(batch, targets, margin) / (self.sampler.batch_size * accumulation)
         loss.backward()
         return loss.detach() * accumulation
 
     def update(self, step: int) -> None:
         """Use up the gradients, at the rates of this step."""
-        self._optimiser.step(self.plan.learning_rate(step), self.plan.transformer_rate(step))
+        self._optimiser.step(
+            self.schedule.learning_rate(step), self.schedule.transformer_rate(step)
+        )
 
     @torch.no_grad()
     def _average(self, steps_taken: int, interval: int) -> None:

@@ -1,0 +1,71 @@
+"""The names that a user gave. They carry entity types, so they are no part of the trunk."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from latticener.features.batch import LISTED, NAMED, TYPED, UNTYPED
+from latticener.features.featuriser import Scan
+from latticener.features.words import Matches
+from latticener.lexicon import Lexicon
+from latticener.ops.packing import Spans
+from latticener.text.normalise import Normaliser
+
+_ALPHANUMERIC = np.array([chr(code).isalnum() for code in range(128)])
+
+
+@dataclass(frozen=True, eq=False)
+class Gazetteer:
+    """A name has its own digits, and never matches a part of a number or of a Latin word.
+
+    Attributes:
+        labels: the model's entity types, in the order in which the head numbers them.
+        listed: the typed entries of `lexicon.sources`.
+        added: the normalised names from `add_words`, each with its type or None.
+        loose: whether `listed` are mere words with a mark, as up to model format 2.
+    """
+
+    labels: tuple[str, ...]
+    normaliser: Normaliser
+    listed: Lexicon
+    added: Mapping[str, str | None] = field(default_factory=dict)
+    loose: bool = False
+
+    def mark(self, scan: Scan) -> Scan:
+        words = scan.words
+        if self.listed:
+            numbers = self._numbers(self.listed.label_names[1:])
+            starts, ends, ids = _find(self.listed, scan, whole=not self.loose)
+            found = Spans(starts, ends, numbers[self.listed.labels[ids] - 1])
+            words = (
+                words.marking(found, LISTED) if self.loose else words.marking(found, LISTED, NAMED)
+            )
+        if self.added:
+            lexicon, numbers = self._added
+            starts, ends, ids = _find(lexicon, scan, whole=True)
+            words = words.marking(Spans(starts, ends, numbers[ids]), NAMED)
+        starts, ends, _, marks = words.where(words.marks[:, NAMED] >= TYPED)
+        return scan._replace(words=words, names=Spans(starts, ends, marks[:, NAMED] - TYPED))
+
+    def _numbers(self, labels: Iterable[str | None]) -> np.ndarray:
+        numbers = {None: UNTYPED} | {label: TYPED + k for k, label in enumerate(self.labels)}
+        return np.array([numbers[label] for label in labels], np.int64)
+
+    @cached_property
+    def _added(self) -> tuple[Lexicon, np.ndarray]:
+        """The added names, and the mark of each id among them."""
+        lexicon = Lexicon(self.added, normaliser=self.normaliser)
+        return lexicon, self._numbers(self.added.values())[lexicon.ids(self.added).argsort()]
+
+
+def _find(names: Lexicon, scan: Scan, whole: bool) -> tuple[np.ndarray, ...]:
+    """The starts, ends and ids of the names, each [matches]."""
+    codes = names.codes("".join(scan.texts))
+    found = Matches.find(names, codes, scan.offsets)
+    alphanumeric = _ALPHANUMERIC.take(codes, mode="clip")
+    glued = np.zeros(len(codes) + 1, bool)
+    glued[1:-1] = alphanumeric[:-1] & alphanumeric[1:] & whole
+    glued[scan.offsets] = False
+    return found.where(~glued[found.starts] & ~glued[found.ends])[:3]

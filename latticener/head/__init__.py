@@ -1,0 +1,1 @@
+"""Takes spans and gives spans. Tags exist nowhere else in a model."""

@@ -1,0 +1,41 @@
+"""From the scores of a batch's tags to spans, on the host."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latticener.head.tags import TagSet
+from latticener.ops.crf.cpu import Trellis
+from latticener.ops.crf.cpu.ranking import best_paths
+from latticener.ops.crf.cpu.sampling import draw_paths
+from latticener.ops.packing import Spans
+
+
+class Scored(NamedTuple):
+    """Spans in order, and the probability of each [spans]."""
+
+    spans: Spans
+    probabilities: np.ndarray
+
+
+class Decoder:
+    """Every way to find entities in a batch whose sentences have these `offsets`."""
+
+    def __init__(self, tags: TagSet, trellis: Trellis) -> None:
+        self._tags, self._trellis, self.offsets = tags, trellis, trellis.offsets
+
+    def best(self) -> Scored:
+        return self._scored(self._trellis.best_path())
+
+    def ranked(self, count: int) -> tuple[list[Scored], np.ndarray]:
+        """Up to `count` answers for a batch of one sentence, and their log-probabilities."""
+        paths, log_probabilities = best_paths(self._trellis, count)
+        return [self._scored(path) for path in paths], log_probabilities
+
+    def sample(self, uniforms: np.ndarray) -> list[Spans]:
+        """An answer for each row of `uniforms` [draws, rows], as likely as the model finds it."""
+        return [self._tags.decode(path) for path in draw_paths(self._trellis, uniforms)]
+
+    def _scored(self, path: np.ndarray) -> Scored:
+        spans = self._tags.decode(path)
+        return Scored(spans, self._trellis.span_probabilities(path, np.stack(spans[:2], axis=1)))

@@ -1,0 +1,97 @@
+"""The head for entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from latticener.config.model import ModelConfig
+from latticener.features.batch import TYPED, Batch
+from latticener.head.decoder import Decoder
+from latticener.head.tags import Bonus, TagSet
+from latticener.nn.crf import CRF, chain_of, log_partition, path_scores
+from latticener.ops.crf.autograd import trellis_of
+from latticener.ops.packing import Spans
+from latticener.ops.tensors import to_device
+
+
+class Targets(NamedTuple):
+    """The right answers for a batch.
+
+    Attributes:
+        draws: equally likely answers. A gold sentence has the same spans in each.
+        partial: [sentences], whether each may hold entities besides its spans.
+    """
+
+    draws: list[Spans]
+    partial: np.ndarray
+
+
+class FlatHead(nn.Module):
+    """All of a network that knows the entity types.
+
+    Attributes:
+        marks: [TYPED + labels, 2, word size], what each of a word's marks adds to its embedding.
+    """
+
+    def __init__(self, config: ModelConfig, input_size: int, num_labels: int, bonus: Bonus) -> None:
+        super().__init__()
+        self._tags, self._chained, self.bonus = TagSet(num_labels), config.head == "crf", bonus
+        self.output = nn.Linear(input_size, len(self._tags))
+        # A softmax learns each tag alone, but still needs the chain to forbid illegal moves.
+        self.crf = CRF(self._tags.names()).requires_grad_(self._chained)
+        marks = torch.zeros(TYPED + num_labels, 2, config.word_size)
+        self.marks = nn.Parameter(marks) if config.reads_words else None
+
+    def hints(self, batch: Batch) -> Tensor | float:
+        """What the trunk should add to each word's embedding, [words, word size]."""
+        if self.marks is None:
+            return 0.0
+        rows = to_device(2 * batch.marks + (0, 1), self.marks.device)
+        return functional.embedding_bag(rows, self.marks.flatten(0, 1), mode="sum")
+
+    def loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
+        """The cross-entropy with `targets`, summed over sentences. `states` is [rows, input]."""
+        emissions, offsets, device = (
+            self._emissions(states, batch),
+            batch.lattice.offsets,
+            states.device,
+        )
+        drawn = np.stack([self._tags.encode(spans, len(states)) for spans in targets.draws], axis=1)
+        unknown = (drawn == 0) & targets.partial.repeat(np.diff(offsets))[:, None]
+        tags = to_device(drawn, device)
+        shares = to_device(~unknown / np.float32(len(targets.draws)), device)
+        if margin:  # Softmax-margin: the right tags must win even with a handicap.
+            emissions = emissions.scatter_add(1, tags, -margin * shares)
+        if not self._chained:
+            return -(emissions.log_softmax(dim=1).gather(1, tags) * shares).sum()
+        chain = chain_of(self.crf)
+        right = path_scores(emissions, offsets, chain, tags)
+        if targets.partial.any():  # Every path that agrees with the known tags is right.
+            wrong = (drawn[:, :1] != np.arange(len(self._tags))) & ~unknown[:, :1]
+            agreeing = emissions.masked_fill(to_device(wrong, device), -torch.inf)
+            partial = to_device(targets.partial, device)
+            right = log_partition(agreeing, offsets, chain).where(partial, right)
+        return (log_partition(emissions, offsets, chain) - right).sum()
+
+    def decoder(self, states: Tensor, batch: Batch) -> Decoder:
+        emissions, offsets = self._emissions(states, batch), batch.lattice.offsets
+        return Decoder(self._tags, trellis_of(emissions, offsets, chain_of(self.crf)))
+
+    def _emissions(self, states: Tensor, batch: Batch) -> Tensor:
+        """Training sees the bonus too, and so learns to offset it for a list that misleads."""
+        if not len(batch.names.starts):
+            return self.output(states)
+        bonus = self._tags.favouring(batch.names, len(states), self.bonus)
+        return self.output(states) + to_device(bonus, states.device)
+
+    @torch.no_grad()
+    def inherit(self, other: "FlatHead") -> None:
+        """Take the weights of a head that knew only the first of these types."""
+        tags = torch.tensor(list(map(self._tags.names().index, other._tags.names())))
+        places = {"crf.transitions": (tags[:, None], tags)}
+        for name, old in other.state_dict().items():
+            place = slice(len(old)) if name == "marks" else places.get(name, tags)
+            self.get_parameter(name)[place] = old

@@ -1,0 +1,73 @@
+"""From a batch to a state for each character. Nothing here knows an entity type."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from latticener.config.model import ModelConfig
+from latticener.features.batch import UNKNOWN, Batch, InputShapes
+from latticener.nn.dropout import Dropout
+from latticener.nn.embedder import Embedded, Embedder
+from latticener.nn.encoders import Encoder, new_encoder
+from latticener.nn.transformer import Transformer
+
+
+class Trunk(nn.Module):
+    """The embedder and the encoders, a transformer, or both.
+
+    Its `hints` [words, word size] are whatever a head adds to each word's embedding.
+    """
+
+    def __init__(
+        self, config: ModelConfig, shapes: InputShapes, transformer: Transformer | None
+    ) -> None:
+        super().__init__()
+        self.transformer = transformer
+        self.output_size = transformer.output_size if transformer else 0
+        encoders: list[Encoder] = []
+        if config.has_encoder:
+            self.embedder = Embedder(config, shapes)
+            upper_sizes = [2 * config.hidden_size] * (config.layers - 1)
+            for size in self.embedder.output_size + self.output_size, *upper_sizes:
+                encoders.append(new_encoder(config, size))
+            self.output_size += 2 * config.hidden_size
+        self.encoders = cast(Sequence[Encoder], nn.ModuleList(encoders))
+        self.dropout = Dropout(0.0)  # The rate belongs to a run, which sets it.
+
+    def forward(self, batch: Batch, hints: Tensor | float = 0.0) -> Tensor:
+        """The states, [rows, output]."""
+        if self.transformer and not self.encoders:
+            return self.dropout(self.transformer(batch.texts))
+        inputs, words = self._embed(batch, hints)
+        chars, words = self.dropout(inputs), self.dropout(words)
+        first, *upper = self.encoders
+        states = first.encode(chars, words, batch.lattice)
+        for encoder in upper:
+            states = states + encoder.encode(self.dropout(states), words, batch.lattice)
+        if self.transformer:  # The head sees it directly too, so the encoder need only add to it.
+            states = torch.cat([states, inputs[:, self.embedder.output_size :]], dim=1)
+        return self.dropout(states)
+
+    def word_shares(self, batch: Batch, hints: Tensor | float) -> Tensor:
+        """As the first encoder gives them."""
+        if not self.encoders:
+            return torch.zeros(0, 2)
+        return self.encoders[0].word_shares(*self._embed(batch, hints), batch.lattice)
+
+    @torch.no_grad()
+    def inherit(self, other: "Trunk") -> None:
+        """Take the weights of a trunk that knew fewer tokens."""
+        old = other.state_dict()
+        for name, weights in self.state_dict().items():
+            if name.endswith("table.weight"):
+                weights[:] = old[name][UNKNOWN]  # What each new token was read as until now.
+            if not name.startswith("transformer."):
+                weights[: len(old[name])] = old[name]
+
+    def _embed(self, batch: Batch, hints: Tensor | float) -> Embedded:
+        chars, words = self.embedder(batch, hints)
+        if self.transformer:
+            chars = torch.cat([chars, self.transformer(batch.texts)], dim=1)
+        return Embedded(chars, words)

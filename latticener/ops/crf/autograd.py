@@ -1,0 +1,36 @@
+"""The `cpu` backend: joins the fused kernels to autograd."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from latticener.ops.crf.chain import Chain
+from latticener.ops.crf.cpu import Trellis
+from latticener.ops.tensors import to_floats
+
+
+def trellis_of(emissions: Tensor, offsets: np.ndarray, chain: Chain) -> Trellis:
+    return Trellis(to_floats(emissions), offsets, Chain(*map(to_floats, chain)))
+
+
+def log_partition(emissions: Tensor, offsets: np.ndarray, chain: Chain) -> Tensor:
+    """See `reference.log_partition`. Computes in float32."""
+    return _LogPartition.apply(offsets, emissions, *chain)
+
+
+class _LogPartition(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, offsets: np.ndarray, emissions: Tensor, *chain: Tensor) -> Tensor:
+        ctx.save_for_backward(emissions, *chain)
+        ctx.trellis = trellis_of(emissions, offsets, Chain(*chain))
+        return torch.from_numpy(ctx.trellis.log_partition()).to(emissions.device)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_log_z: Tensor) -> tuple[Tensor | None, ...]:
+        device = ctx.saved_tensors[0].device
+        gradients = ctx.trellis.gradients(to_floats(d_log_z))
+        return None, *(torch.from_numpy(gradient).to(device) for gradient in gradients)

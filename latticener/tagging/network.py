@@ -1,0 +1,37 @@
+"""A trunk under a head: the part of a model that learns."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from latticener.features.batch import Batch
+from latticener.features.featuriser import Featuriser
+from latticener.head.decoder import Decoder
+from latticener.head.flat import Bonus, FlatHead, Targets
+from latticener.nn.transformer import Transformer
+from latticener.nn.trunk import Trunk
+
+
+class Network(nn.Module):
+    def __init__(
+        self, featuriser: Featuriser, transformer: Transformer | None, num_labels: int, bonus: Bonus
+    ) -> None:
+        super().__init__()
+        self.trunk = Trunk(featuriser.config, featuriser.shapes, transformer)
+        self.head = FlatHead(featuriser.config, self.trunk.output_size, num_labels, bonus)
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.head.output.weight.is_cpu
+
+    def forward(self, batch: Batch, targets: Targets, margin: float) -> Tensor:
+        """The summed loss. DistributedDataParallel wraps this method and no other."""
+        return self.head.loss(self.trunk(batch, self.head.hints(batch)), batch, targets, margin)
+
+    @torch.inference_mode()
+    def decoder(self, batch: Batch) -> Decoder:
+        return self.head.decoder(self.trunk(batch, self.head.hints(batch)), batch)
+
+    @torch.inference_mode()
+    def word_shares(self, batch: Batch) -> np.ndarray:
+        return self.trunk.word_shares(batch, self.head.hints(batch)).numpy(force=True)

@@ -1,0 +1,108 @@
+from itertools import product
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from latticener.config.model import ModelConfig
+from latticener.head.flat import FlatHead, Targets
+from latticener.head.tags import Bonus, TagSet
+from latticener.nn import Lattice
+from latticener.nn.crf import chain_of
+from latticener.ops.packing import Spans
+from latticener.text.schemes import to_tags
+
+OUTSIDE, BEGIN, SINGLE, INSIDE, END = range(5)
+
+
+def spans(*triples):
+    return Spans(*np.array(triples, np.int64).reshape(-1, 3).T)
+
+
+def batch_of(*lengths, names=()):
+    lattice = Lattice.from_spans(lengths, [[] for _ in lengths])
+    return SimpleNamespace(lattice=lattice, names=spans(*names))
+
+
+def new_head(num_labels=1, kind="crf"):
+    torch.manual_seed(0)
+    head = FlatHead(ModelConfig(head=kind), 4, num_labels, Bonus(6, 9, 3))
+    for scores in filter(lambda scores: scores.requires_grad, head.parameters()):
+        scores.data.normal_()
+    return head
+
+
+@torch.no_grad()
+def path_scores(head, states):
+    """Every path through one sentence, and its score."""
+    emissions, (start, transitions, end) = head.output(states).numpy(), chain_of(head.crf)
+    paths = np.array(list(product(range(emissions.shape[1]), repeat=len(states))))
+    moves = transitions.numpy()[paths[:, :-1], paths[:, 1:]].sum(axis=1)
+    edges = start.numpy()[paths[:, 0]] + end.numpy()[paths[:, -1]]
+    return paths, moves + edges + emissions[range(len(states)), paths].sum(axis=1)
+
+
+def test_tags_are_bioes_and_give_their_spans_back():
+    given, tags = spans((0, 1, 1), (1, 3, 1), (3, 7, 0), (8, 9, 2)), TagSet(3)
+    encoded = tags.encode(given, 9)
+    assert [tags.names()[tag] for tag in encoded] == to_tags(zip(*given, strict=True), 9)
+    assert np.array_equal(tags.decode(encoded), given)
+
+
+@pytest.mark.parametrize("margin", [0, 1.5])
+@pytest.mark.parametrize("count", [1, 4])
+def test_the_loss_is_the_cross_entropy_with_a_margin_for_each_wrong_tag(margin, count):
+    head, states = new_head(), torch.randn(3, 4)
+    draws = [spans((1, 3, 0)), spans((1, 2, 0)), spans(), spans((1, 3, 0))][:count]
+    wanted = np.array([[0, BEGIN, END], [0, SINGLE, 0], [0, 0, 0], [0, BEGIN, END]][:count])
+    paths, scores = path_scores(head, states)
+    scores = scores + margin * (paths[:, None] != wanted).mean(axis=1).sum(axis=1)
+    right = [scores[(paths == tags).all(axis=1)] for tags in wanted]
+    loss = head.loss(states, batch_of(3), Targets(draws, np.array([False])), margin)
+    assert loss.item() == pytest.approx(np.logaddexp.reduce(scores) - np.mean(right), rel=1e-4)
+
+
+@pytest.mark.parametrize("margin", [0, 1.5])
+def test_a_partial_sentence_accepts_whatever_agrees_with_its_spans(margin):
+    head, states = new_head(), torch.randn(7, 4)
+    paths, scores = path_scores(head, states[:4])
+    wrong = (paths[:, 1:3] != [BEGIN, END]).sum(axis=1)
+    expected = np.logaddexp.reduce(scores + margin * wrong) - np.logaddexp.reduce(
+        scores[wrong == 0]
+    )
+    complete = Targets([spans((0, 1, 0))], np.array([False]))
+    expected += head.loss(states[4:], batch_of(3), complete, margin).item()
+
+    both = Targets([spans((1, 3, 0), (4, 5, 0))], np.array([True, False]))
+    loss = head.loss(states, batch_of(4, 3), both, margin)
+    assert loss.item() == pytest.approx(expected, rel=1e-4)
+    loss.backward()
+    assert head.output.weight.grad.isfinite().all() and head.crf.transitions.grad.isfinite().all()
+
+
+@pytest.mark.parametrize(("partial", "rows"), [(False, [0, 1, 2]), (True, [1, 2])])
+def test_a_softmax_learns_each_known_tag_alone(partial, rows):
+    head, states = new_head(kind="softmax"), torch.randn(3, 4)
+    tags = torch.tensor([OUTSIDE, BEGIN, END])
+    losses = torch.nn.functional.cross_entropy(head.output(states), tags, reduction="none")
+    loss = head.loss(states, batch_of(3), Targets([spans((1, 3, 0))], np.array([partial])), 0)
+    torch.testing.assert_close(loss, losses[rows].sum())
+
+
+@pytest.mark.parametrize("kind", ["crf", "softmax"])
+def test_the_best_spans_are_those_of_the_best_legal_path(kind):
+    head = new_head(2, kind)
+    for states in 5 * torch.randn(10, 4, 4):
+        paths, scores = path_scores(head, states)
+        found = head.decoder(states, batch_of(4)).best().spans
+        assert TagSet(2).encode(found, 4).tolist() == paths[scores.argmax()].tolist()
+
+
+def test_a_head_that_grows_keeps_the_scores_of_its_old_types():
+    old, grown, states = new_head(2), new_head(3), torch.randn(3, 4)
+    grown.inherit(old)
+    before, after = (path_scores(head, states) for head in (old, grown))
+    same = [TagSet(3).names().index(name) for name in TagSet(2).names()]
+    np.testing.assert_allclose(after[1][np.isin(after[0], same).all(axis=1)], before[1], atol=1e-5)
+    assert torch.equal(grown.marks[:-1], old.marks)
