@@ -1,7 +1,10 @@
 """Files that are either whole or absent, and that hold no pickle."""
 
+import glob
 import json
 import os
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,15 +22,35 @@ Arrays = dict[str, np.ndarray]
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft to write. It takes the place of `path` only once it is whole and on disk."""
-    draft = path.with_name(f".{path.name}.partial")
+    """Yield a draft to write. It takes the place of `path` only once it is whole and on disk.
+
+    It lies in a folder of its own with any temporary files, so that the next write can remove
+    all that a killed one left.
+    """
+    prefix = f".{path.name}.partial"
+    for leftover in path.parent.glob(f"{glob.escape(prefix)}*"):
+        remove(leftover)
     try:
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory(prefix=prefix, dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            if draft.is_file():
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+            elif path.exists():
+                path.rmdir()  # Windows would not replace even an empty folder.
+            draft.replace(path)
+    except OSError as error:
+        if error.errno and prefix in str(error.filename or prefix):
+            error.filename = str(path)  # A full disk names no file, and the draft is gone.
+        raise
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -43,10 +66,18 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], details: Any = No
     """Save arrays as safetensors, with JSON `details` and a checksum of both in the header."""
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
     encoded = json.dumps(details)
+    header = {
+        "details": encoded,
+        "crc32": checksum(contiguous, encoded),
+        "types": _types(contiguous),
+    }
     with replacing(path) as draft:
         draft.touch()
         mode = draft.stat().st_mode  # safetensors would leave the file readable by its owner alone
-        save_file(contiguous, draft, {"details": encoded, "crc32": checksum(contiguous, encoded)})
+        try:
+            save_file(contiguous, draft, header)
+        except SafetensorError as error:
+            raise OSError(f"{path}: the file cannot be written ({error})") from error
         draft.chmod(mode)
 
 
@@ -56,10 +87,12 @@ def read_arrays(path: Path) -> tuple[Arrays, Any]:
         with safe_open(path, framework="numpy") as file:
             header = file.metadata() or {}
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError) as error:
+    except (OSError, SafetensorError, TypeError, AttributeError) as error:  # Types that numpy lacks
         raise damaged(path, str(error)) from error
     if header.get("crc32") != checksum(arrays, header.get("details", "")):
         raise damaged(path, "its checksum is wrong")
+    if header.get("types", types := _types(arrays)) != types:  # Older files have no such key.
+        raise damaged(path, "the type or the shape of an array has been changed")
     return arrays, json.loads(header["details"])
 
 
@@ -68,6 +101,10 @@ def checksum(arrays: Mapping[str, np.ndarray], text: str = "") -> str:
     for name in sorted(arrays):
         crc = zlib.crc32(np.ravel(arrays[name]).data, zlib.crc32(name.encode(), crc))
     return f"{crc:08x}"
+
+
+def _types(arrays: Mapping[str, np.ndarray]) -> str:
+    return checksum({}, str([(arrays[n].dtype.name, arrays[n].shape) for n in sorted(arrays)]))
 
 
 def damaged(path: Path, reason: str) -> InputError:

@@ -38,9 +38,9 @@ def load_config(
         raise draft.fault(*describe_fault(error, settings, Config)) from error
 
 
-def dump_config(config: Config) -> str:
+def dump_config(config: Config, exclude: set[str] | None = None) -> str:
     """YAML with every key, which loads back equal."""
-    return format_yaml(config.model_dump(mode="json"))
+    return format_yaml(config.model_dump(mode="json", exclude=exclude))
 
 
 @dataclass

@@ -50,7 +50,7 @@ def draw_lattice(explanation: "Explanation", labels: Iterable[str] = ()) -> str:
     text, entities, words = explanation.text, explanation.entities, explanation.words
     colours = colours_of([*labels, *sorted(entity.label for entity in entities)])
     word_spans = [(word.start, word.end) for word in words]
-    arcs = list(map(_Arc, words, layout.levels(word_spans)))
+    arcs = [arc for arc in map(_Arc, words, layout.levels(word_spans)) if arc.level]
     rows = list(layout.rows(text, word_spans + [(e.start, e.end) for e in entities], COLUMNS))
     longest = _CELL * max((end - start for start, end in rows), default=0)
     width = max(longest, _MIN_WIDTH) + 2 * _MARGIN
@@ -70,6 +70,10 @@ def draw_lattice(explanation: "Explanation", labels: Iterable[str] = ()) -> str:
         _set(row, viewBox=f"{_CELL * start - _MARGIN} {-reach} {row_width} {row_height}")
         _draw_row(row, text, range(start, end), own_entities, own_arcs, colours)
         top += row_height + 8
+    if hidden := len(words) - len(arcs):
+        note = f"Too many words overlap here, so {hidden:,} of the longer ones are not drawn."
+        _add(picture, "text", note, x=_MARGIN, y=top + 14, text_anchor="start", font_size=11)
+        top += _LEGEND
     _draw_legend(picture, top + 14, explanation)
     height = top + _LEGEND + _MARGIN // 2
     _set(paper, width=width - 1, height=height - 1)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 Span = tuple[int, int]
 
+MAX_LEVEL = 12
 _NEVER_FIRST = "，。、；：！？）》”"
 
 
@@ -25,7 +26,10 @@ def rows(text: str, spans: Iterable[Span], columns: int) -> Iterator[Span]:
 
 
 def levels(spans: Sequence[Span]) -> list[int]:
-    """A level from 1 for each arc: above those it encloses, and apart from those it crosses."""
+    """A level from 1 for each arc: above those it encloses, and apart from those it crosses.
+
+    Where that would be over `MAX_LEVEL`, the longer arcs get 0, and are not drawn.
+    """
     # An arc runs from the middle of its first character to the middle of its last, so two arcs
     # are in each other's way only if they pass over the same gap between characters.
     over_gap: defaultdict[int, list[int]] = defaultdict(list)
@@ -38,6 +42,9 @@ def levels(spans: Sequence[Span]) -> list[int]:
         taken = {level[other] for other in met}
         while level[index] in taken:
             level[index] += 1
+        if level[index] > MAX_LEVEL:
+            level[index] = 0
+            continue
         for gap in range(start + 1, end):
             over_gap[gap].append(index)
     return level

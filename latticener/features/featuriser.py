@@ -12,7 +12,7 @@ from latticener.features import kernels
 from latticener.features.batch import NAMED, PLACES, UNMARKED, Batch, Context, InputShapes
 from latticener.features.vocabulary import Vocabulary
 from latticener.features.words import INVENTORY, Matches, WordFacts
-from latticener.lexicon import Lexicon
+from latticener.lexicon.lexicon import WORD_BUDGET, Lexicon
 from latticener.ops.lattice.graph import Lattice
 from latticener.ops.packing import Spans, offsets_of
 from latticener.text.normalise import Normaliser
@@ -58,6 +58,7 @@ class Featuriser:
     lexicon: Lexicon
     vocabularies: Mapping[str, Vocabulary]
     parts_of_speech: tuple[str, ...] = INVENTORY
+    word_budget: int = WORD_BUDGET
 
     @property
     def shapes(self) -> InputShapes:
@@ -69,7 +70,8 @@ class Featuriser:
 
     def scan(self, texts: Sequence[str]) -> Scan:
         codes, offsets = self.normaliser.codes("".join(texts)), offsets_of(list(map(len, texts)))
-        return Scan(texts, codes, offsets, Matches.find(self.lexicon, codes, offsets))
+        words = Matches.find(self.lexicon, codes, offsets, self.word_budget)
+        return Scan(texts, codes, offsets, words)
 
     def collate(self, scan: Scan) -> Batch:
         rows, config = len(scan.codes), self.config

@@ -33,18 +33,18 @@ class Gazetteer:
     added: Mapping[str, str | None] = field(default_factory=dict)
     loose: bool = False
 
-    def mark(self, scan: Scan) -> Scan:
+    def mark(self, scan: Scan, budget: int) -> Scan:
         words = scan.words
         if self.listed:
             numbers = self._numbers(self.listed.label_names[1:])
-            starts, ends, ids = _find(self.listed, scan, whole=not self.loose)
+            starts, ends, ids = _find(self.listed, scan, budget, whole=not self.loose)
             found = Spans(starts, ends, numbers[self.listed.labels[ids] - 1])
             words = (
                 words.marking(found, LISTED) if self.loose else words.marking(found, LISTED, NAMED)
             )
         if self.added:
             lexicon, numbers = self._added
-            starts, ends, ids = _find(lexicon, scan, whole=True)
+            starts, ends, ids = _find(lexicon, scan, budget, whole=True)
             words = words.marking(Spans(starts, ends, numbers[ids]), NAMED)
         starts, ends, _, marks = words.where(words.marks[:, NAMED] >= TYPED)
         return scan._replace(words=words, names=Spans(starts, ends, marks[:, NAMED] - TYPED))
@@ -60,10 +60,10 @@ class Gazetteer:
         return lexicon, self._numbers(self.added.values())[lexicon.ids(self.added).argsort()]
 
 
-def _find(names: Lexicon, scan: Scan, whole: bool) -> tuple[np.ndarray, ...]:
+def _find(names: Lexicon, scan: Scan, budget: int, whole: bool) -> tuple[np.ndarray, ...]:
     """The starts, ends and ids of the names, each [matches]."""
     codes = names.codes("".join(scan.texts))
-    found = Matches.find(names, codes, scan.offsets)
+    found = Matches.find(names, codes, scan.offsets, budget)
     alphanumeric = _ALPHANUMERIC.take(codes, mode="clip")
     glued = np.zeros(len(codes) + 1, bool)
     glued[1:-1] = alphanumeric[:-1] & alphanumeric[1:] & whole

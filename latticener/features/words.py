@@ -32,8 +32,8 @@ class Matches(NamedTuple):
     marks: np.ndarray
 
     @classmethod
-    def find(cls, lexicon: Lexicon, codes: np.ndarray, offsets: np.ndarray) -> Self:
-        starts, ends, ids = lexicon.find(codes)
+    def find(cls, lexicon: Lexicon, codes: np.ndarray, offsets: np.ndarray, budget: int) -> Self:
+        starts, ends, ids = lexicon.find(codes, budget)
         within = ends <= offsets[1:].repeat(np.diff(offsets))[starts]
         return cls(starts, ends, ids, np.full((len(ids), 2), UNMARKED)).where(within)
 

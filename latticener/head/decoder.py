@@ -12,10 +12,10 @@ from latticener.ops.packing import Spans
 
 
 class Scored(NamedTuple):
-    """Spans in order, and the probability of each [spans]."""
+    """Spans in order, and the log-odds of each [spans]."""
 
     spans: Spans
-    probabilities: np.ndarray
+    log_odds: np.ndarray
 
 
 class Decoder:
@@ -38,4 +38,4 @@ class Decoder:
 
     def _scored(self, path: np.ndarray) -> Scored:
         spans = self._tags.decode(path)
-        return Scored(spans, self._trellis.span_probabilities(path, np.stack(spans[:2], axis=1)))
+        return Scored(spans, self._trellis.span_log_odds(path, np.stack(spans[:2], axis=1)))

@@ -15,6 +15,9 @@ from latticener.storage import Arrays, read_arrays, write_arrays
 from latticener.text.normalise import Normaliser, to_codes
 
 FORMAT_VERSION = 1
+# The most characters in all the words that start at one place. jieba's dictionary reaches 34, and
+# a list of 哈哈, 哈哈哈 and so on would give 32,000 for each character of a long laugh.
+WORD_BUDGET = 512
 
 
 class Match(NamedTuple):
@@ -83,17 +86,19 @@ class Lexicon:
 
     def match(self, text: str) -> list[Match]:
         """Every word of two or more characters in `text`, ordered by start and then by end."""
-        starts, ends, _ = self.find(self.codes(text))
+        starts, ends, _ = self.find(self.codes(text), budget=MAX_WORD_LENGTH**2)
         spans = sorted(zip(starts.tolist(), ends.tolist(), strict=True))
         return [Match(start, end, text[start:end]) for start, end in spans if end - start > 1]
 
-    def find(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Every word, single characters too, in normalised code points `[characters]`.
+    def find(
+        self, codes: np.ndarray, budget: int = WORD_BUDGET
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The words, single characters too, in normalised code points `[characters]`.
 
         Join sentences with `SEPARATOR` to search a batch in one call. Returns `starts`, half-open
         `ends` and `ids`, each int64 `[matches]`, ordered by length and then by start.
         """
-        return self._trie.find(codes)
+        return self._trie.find(codes, budget)
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """The id of each word, or -1 if it is absent: int64 `[words]`."""

@@ -3,6 +3,7 @@
 import sys
 from bisect import bisect_left
 from functools import cached_property
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -63,24 +64,30 @@ class Trie:
     def __len__(self) -> int:
         return len(self._word_nodes)
 
-    def find(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Every word in `codes`, as int64 `starts`, `ends` and `ids`, by length and then start."""
+    def find(self, codes: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The words in `codes`, as int64 `starts`, `ends` and `ids`, by length and then start.
+
+        Those that share a start are taken while their lengths add up to at most `budget`.
+        """
         codes = np.append(codes, SEPARATOR).astype(np.int64, copy=False)  # ends every walk
         nodes = self._root_children[codes]
         starts = nodes.nonzero()[0]
-        nodes = nodes[starts]
-        levels = [(starts, nodes)]
-        while len(starts):
-            nodes, alive = self._step(nodes, codes[starts + len(levels)])
+        nodes, spent, levels = nodes[starts], np.zeros(len(codes), np.int64), []
+        for length in count(1):
+            ids = self.word_ids[nodes]
+            words = (ids >= 0).nonzero()[0]
+            levels.append((starts[words], ids[words]))
+            spent[levels[-1][0]] += length
+            nodes, alive = self._step(nodes, codes[starts + length])
             starts = starts[alive]
-            levels.append((starts, nodes))
-
-        level_starts, level_nodes = zip(*levels, strict=True)
-        ids = self.word_ids[np.concatenate(level_nodes)]
-        words = (ids >= 0).nonzero()[0]
-        starts = np.concatenate(level_starts)[words]
-        lengths = np.arange(1, len(levels) + 1).repeat([len(level) for level in level_nodes])
-        return starts, starts + lengths[words], ids[words].astype(np.int64)
+            if (length + 1) * (length + 2) // 2 > budget:  # Until then, no walk can run out.
+                within = spent[starts] + length < budget
+                nodes, starts = nodes[within], starts[within]
+            if not len(starts):
+                break
+        starts, ids = map(np.concatenate, zip(*levels, strict=True))
+        lengths = np.arange(1, len(levels) + 1).repeat([len(own) for own, _ in levels])
+        return starts, starts + lengths, ids.astype(np.int64)
 
     def ids(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """The id of each word, or -1: int64 `[words]`. Takes the words as `build` does."""

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from latticener.errors import InputError, missing_extra
+from latticener.ops.probe import triton_fault
 
 logger = logging.getLogger("latticener")
 
@@ -42,10 +43,10 @@ def implementation(operation: Operation, backend: str, inputs: Tensor, width: in
 def choose_device(name: str | torch.device) -> torch.device:
     """The device that a user named. `auto` takes a GPU only if the fused kernels run on it."""
     if name == "auto":
-        if torch.cuda.is_available() and has_triton():
+        if torch.cuda.is_available() and _triton_runs_on(torch.device("cuda")):
             return torch.device("cuda")
-        if torch.cuda.is_available() or torch.backends.mps.is_available():
-            _say_once("Triton is not installed or does not support this GPU, so the CPU is used.")
+        if torch.backends.mps.is_available():
+            _say_once("Triton does not support this GPU, so the CPU is used.")
         return torch.device("cpu")
     try:
         return torch.empty(0, device=name).device
@@ -58,10 +59,16 @@ def has_triton() -> bool:
     return find_spec("triton") is not None
 
 
+def _triton_runs_on(device: torch.device) -> bool:
+    if fault := triton_fault(device) if has_triton() else "Triton is not installed":
+        _say_once(f"The GPU kernels cannot run here ({fault}), so the CPU is used.")
+    return not fault
+
+
 def _best_backend(operation: Operation, inputs: Tensor, width: int) -> str:
     if inputs.dtype == torch.float64:  # The kernels would round to float32.
         return "reference"
-    if inputs.is_cuda and has_triton():
+    if inputs.is_cuda and _triton_runs_on(inputs.device):
         gpu = _module(operation, "triton")
         if width <= (gpu.MAX_HIDDEN if operation == "lattice" else gpu.MAX_TAGS):
             return "triton"

@@ -7,7 +7,9 @@ import numpy as np
 
 from latticener.document import Document
 
-_CERTAIN = 1 - 1e-4  # Beyond this, float32 marginals are mostly rounding.
+# Past the fifth decimal a score is rounding, unless it is so near 0 or 1 that these tell how near.
+_DECIMALS, _MAX_DECIMALS = 5, 15
+_NEAREST = 10.0**-_MAX_DECIMALS
 _NEWTON_STEPS = 50
 # Pulls toward no correction, which settles the fit on a dev set that is tiny or all right.
 _PRIOR = 2.0
@@ -19,8 +21,12 @@ class Calibration(NamedTuple):
     slope: float = 1.0
     intercept: float = 0.0
 
-    def __call__(self, probabilities: np.ndarray) -> np.ndarray:
-        return _sigmoid(self.slope * _log_odds(probabilities) + self.intercept)
+    def __call__(self, log_odds: np.ndarray) -> np.ndarray:
+        """Scores, with enough decimals for two digits of their distance from 0 or 1."""
+        scores = _sigmoid(self.slope * log_odds + self.intercept)
+        distances = np.minimum(scores, 1 - scores).clip(min=_NEAREST)
+        scales = 10 ** (1 - np.floor(np.log10(distances))).clip(_DECIMALS, _MAX_DECIMALS)
+        return np.round(scores * scales) / scales
 
     @classmethod
     def fit(cls, probabilities: np.ndarray, correct: np.ndarray) -> Self:
@@ -55,7 +61,7 @@ def calibration_error(scores: np.ndarray, correct: np.ndarray, bins: int = 10) -
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:
-    clipped = np.clip(probabilities.astype(np.float64), 1 - _CERTAIN, _CERTAIN)
+    clipped = np.clip(probabilities.astype(np.float64), _NEAREST, 1 - _NEAREST)
     return np.log(clipped / (1 - clipped))
 
 

@@ -70,7 +70,9 @@ def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
             best.setdefault(tuple(kept), totals[pair])
             if len(best) == count:
                 break
-    return [Tagging(list(found), min(float(np.exp(score)), 1.0)) for found, score in best.items()]
+    return [
+        Tagging(list(found), float(f"{np.exp(min(log, 0)):.6g}")) for found, log in best.items()
+    ]
 
 
 def batch_limit(on_cpu: bool) -> int:
@@ -97,7 +99,7 @@ def _entities(
     model: Model, pieces: Sequence[_Piece], offsets: np.ndarray, answer: Scored
 ) -> list[list[Entity]]:
     """Each piece's entities, with offsets into its whole text."""
-    spans, scores = answer.spans, model.calibration(answer.probabilities)
+    spans, scores = answer.spans, model.calibration(answer.log_odds)
     owners = offsets.searchsorted(spans.starts, side="right") - 1
     shifts = (np.array([piece.window.start for piece in pieces]) - offsets[:-1])[owners]
     columns = owners, spans.starts + shifts, spans.ends + shifts, spans.labels, scores

@@ -5,7 +5,7 @@ Whatever training or `add_words` changes is in the second file, so that one rena
 
 import hashlib
 import json
-import tempfile
+import logging
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ from latticener.storage import (
     damaged,
     prefixed,
     read_arrays,
+    replacing,
     under,
     write_arrays,
     write_json,
@@ -40,6 +41,8 @@ from latticener.tagging.network import Network
 from latticener.text.normalise import Normaliser, name_normaliser
 from latticener.text.windows import Windowing
 
+logger = logging.getLogger("latticener")
+
 FORMAT_VERSION = 1 + len(MIGRATIONS)
 MANIFEST, CONTENTS = "model.json", "model.safetensors"
 _LEXICONS = "lexicon", "listed"
@@ -47,27 +50,23 @@ _LEXICONS = "lexicon", "listed"
 
 def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
     """Write the folder, or update this model's own. Replacing another takes `overwrite`."""
-    manifest, (arrays, details) = _manifest(model), _contents(model)
-    details["manifest"] = manifest
+    arrays, details = _contents(model)
     if folder.exists() and any(folder.iterdir()):
         if not (folder / MANIFEST).exists():
             raise InputError("the folder holds other files", "Name a new one", path=folder)
         if not overwrite:
             raise InputError("a model is there already", "Pass overwrite=True", path=folder)
-        same = _read_json(folder / MANIFEST) == manifest
-        write_arrays(folder / CONTENTS, arrays, details)
-        if not same:
-            write_json(folder / MANIFEST, manifest)
+        _write(folder, arrays, details)
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.partial", dir=folder.parent) as parent:
-        draft = Path(parent, "model")
+    with replacing(folder) as draft:
         draft.mkdir()
-        write_arrays(draft / CONTENTS, arrays, details)
-        write_json(draft / MANIFEST, manifest)
-        if folder.exists():
-            folder.rmdir()
-        draft.rename(folder)
+        _write(draft, arrays, details)
+
+
+def _write(folder: Path, arrays: Arrays, details: dict[str, Any]) -> None:
+    write_arrays(folder / CONTENTS, arrays, details)
+    write_json(folder / MANIFEST, details["manifest"])
 
 
 def load_model(folder: Path) -> Model:
@@ -76,12 +75,21 @@ def load_model(folder: Path) -> Model:
     if not (folder / MANIFEST).is_file() and not (folder / CONTENTS).is_file():
         cause = f"there is no {MANIFEST} in it" if folder.is_dir() else "there is no such folder"
         raise InputError(cause, "Name the `model` folder in a run's output", path=folder)
-    check_version(_read_json(folder / MANIFEST), FORMAT_VERSION, folder / MANIFEST)
+    check_version(shown := _read_json(folder / MANIFEST), FORMAT_VERSION, folder / MANIFEST)
     arrays, details = read_arrays(folder / CONTENTS)
-    # The copy under the checksum is the one that counts.
-    manifest = details.get("manifest") if isinstance(details, dict) else None
-    for migrate in MIGRATIONS[check_version(manifest, FORMAT_VERSION, folder / CONTENTS) - 1 :]:
-        arrays = migrate(arrays, details)
+    manifest = details.get("manifest", {}) if isinstance(details, dict) else {}
+    version = check_version(manifest, FORMAT_VERSION, folder / CONTENTS)
+    # No error, since a kill between the writes of the two files leaves the same difference.
+    if edited := [key for key in shown | manifest if shown.get(key) != manifest.get(key)]:
+        logger.warning(
+            f"{folder / MANIFEST}: the change to {', '.join(edited)} has no effect, since this "
+            "file only describes the model. To change a model, train it again."
+        )
+    try:
+        for migrate in MIGRATIONS[version - 1 :]:
+            arrays = migrate(arrays, details)
+    except ValueError as error:
+        raise damaged(folder / CONTENTS, str(error)) from error
     return _model(arrays, details)
 
 
@@ -98,7 +106,7 @@ def fingerprint(folder: Path) -> str:
 def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise damaged(path, str(error)) from error
 
 
@@ -109,6 +117,7 @@ def _manifest(model: Model) -> dict[str, Any]:
         "text": model.featuriser.normaliser.config.model_dump(mode="json"),
         "model": model.featuriser.config.model_dump(mode="json"),
         "windowing": asdict(model.windowing),
+        "word_budget": model.featuriser.word_budget,
         "name_bonus": model.network.head.bonus._asdict(),
     }
 
@@ -122,6 +131,7 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
         arrays[f"{kind}.fixed"] = vocabulary.fixed.index.keys
         arrays[f"{kind}.vectors"] = vocabulary.fixed.table
     details: dict[str, Any] = {
+        "manifest": _manifest(model),
         "parts_of_speech": featuriser.parts_of_speech,
         "loose": model.gazetteer.loose,
         "added_words": dict(model.gazetteer.added),
@@ -149,6 +159,7 @@ def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
         lexicon,
         {kind: vocabulary(under(kind, arrays)) for kind in KINDS},
         tuple(details["parts_of_speech"]),
+        manifest["word_budget"],
     )
     with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
         blueprint = details.get("transformer")

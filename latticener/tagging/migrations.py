@@ -20,6 +20,11 @@ def _from_format_1(arrays: Arrays, details: dict[str, Any]) -> Arrays:
 
 
 def _from_format_2(arrays: Arrays, details: dict[str, Any]) -> Arrays:
+    for name, array in arrays.items():  # Its checksum did not cover their types.
+        floats = name.startswith("network.") or name.endswith(".vectors")
+        sound = array.dtype == np.float32 if floats else array.dtype.kind == "i"
+        if not sound and ".transformer." not in name:
+            raise ValueError(f"{name} cannot be {array.dtype}")
     manifest = details["manifest"]
     config, windowing, num_labels = (
         manifest["model"],
@@ -29,6 +34,7 @@ def _from_format_2(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     windowing.update(sentence_marks="。" * windowing.pop("cuts_sentences"), size=1024, margin=128)
     manifest["name_bonus"] = {"for_own_type": 6.0, "against_others": 0.0, "against_parts": 0.0}
     details["loose"] = True
+    manifest["word_budget"] = 512  # It had none, and ran out of memory on texts that pass this.
     parts = details["parts_of_speech"] = details["lexicon"]["tag_names"]
     lexicon = Lexicon.from_arrays(under("lexicon", arrays), details["lexicon"])
     listed, details["listed"] = _typed_entries(lexicon).to_arrays()

@@ -37,7 +37,7 @@ class Model:
         return self.gazetteer.labels
 
     def scan(self, texts: Sequence[str]) -> Scan:
-        return self.gazetteer.mark(self.featuriser.scan(texts))
+        return self.gazetteer.mark(self.featuriser.scan(texts), self.featuriser.word_budget)
 
     def collate(self, texts: Sequence[str]) -> Batch:
         return self.featuriser.collate(self.scan(texts))

@@ -25,7 +25,7 @@ class Network(nn.Module):
         return self.head.output.weight.is_cpu
 
     def forward(self, batch: Batch, targets: Targets, margin: float) -> Tensor:
-        """The summed loss. DistributedDataParallel wraps this method and no other."""
+        """The summed loss."""
         return self.head.loss(self.trunk(batch, self.head.hints(batch)), batch, targets, margin)
 
     @torch.inference_mode()

@@ -14,6 +14,7 @@ from latticener.errors import InputError
 from latticener.explanation import Explanation, WordWeight
 from latticener.lexicon import Lexicon
 from latticener.ops.backends import choose_device
+from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
@@ -62,7 +63,7 @@ class Tagger:
         """
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
-        found = find_entities(self._model, _strings(text))
+        found = find_entities(self._model, strings(text))
         if threshold:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
@@ -97,7 +98,7 @@ class Tagger:
             words: the names, or a mapping from each name to its type.
             label: the type of the names that have none of their own. It may be left out.
         """
-        own_labels = words if isinstance(words, Mapping) else {}
+        given = typed_names(words, label, self.labels)
         with _EDITING:
             config, gazetteer = self._model.featuriser.config, self._model.gazetteer
             if not config.reads_words:
@@ -105,11 +106,7 @@ class Tagger:
                     f"this model reads no words, since its encoder is {config.encoder}",
                     "Train one with model.encoder: lattice",
                 )
-            new = {
-                gazetteer.normaliser(word.strip()): self._known(own_labels.get(word) or label)
-                for word in _strings(words)
-                if word.strip()
-            }
+            new = {gazetteer.normaliser(name): self._known(own) for name, own in given.items()}
             Lexicon(new)  # Refuses a bad word now, and not at the next prediction.
             known = gazetteer.added
             new = {word: own or known.get(word) for word, own in new.items()}
@@ -140,18 +137,8 @@ def model_of(tagger: Tagger) -> Model:
     return tagger._model
 
 
-def _strings(texts: str | Iterable[str]) -> list[str]:
-    several = isinstance(texts, Iterable) and not isinstance(texts, str | bytes)
-    listed = list(texts) if several else [texts]
-    for index, text in enumerate(listed):
-        if not isinstance(text, str):
-            place = f" at index {index}" if several else ""
-            raise TypeError(f"expected a string, but got {type(text).__name__}{place}")
-    return listed  # type: ignore[return-value]
-
-
 def _short(text: str) -> str:
-    if len(_strings([text])[0]) > MAX_DETAILED_LENGTH:
+    if len(strings([text])[0]) > MAX_DETAILED_LENGTH:
         raise InputError(
             f"the text has {len(text):,} characters, and the limit here is {MAX_DETAILED_LENGTH:,}",
             "Give a sentence or a paragraph at a time",

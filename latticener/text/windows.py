@@ -1,6 +1,7 @@
 """Reading text of any length a window at a time, without losing an entity at a cut."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,9 @@ from typing import NamedTuple, Self
 from latticener.document import Entity
 from latticener.example import Example
 from latticener.text.sentences import SURE_MARKS, sentence
+
+# With fewer of a type's entities around a mark, they are slips, and cutting there does more good.
+_FEW, _RARELY = 3, 0.02
 
 
 class Window(NamedTuple):
@@ -30,7 +34,7 @@ class Windowing:
 
     Attributes:
         whole_length: a line up to this long is read in one piece, as it was in training.
-        cuts_lines, sentence_marks: where it cuts, unless training's entities held the mark.
+        cuts_lines, sentence_marks: where it cuts, unless entities often hold the mark.
         size, margin: what is still too long is read in windows, each seeing into its neighbours.
     """
 
@@ -42,9 +46,19 @@ class Windowing:
 
     @classmethod
     def learned_from(cls, examples: Sequence[Example], whole_length: int) -> Self:
-        held = {char for e in examples for start, end, _ in e.spans for char in e.text[start:end]}
-        marks = "".join(mark for mark in SURE_MARKS if mark not in held)
-        return cls(whole_length, held.isdisjoint("\r\n"), marks)
+        names = defaultdict(list)
+        for example in examples:
+            for start, end, label in example.spans:
+                names[label].append(example.text[start : end - 1])  # A cut may follow the last.
+
+        def often_inside(mark: str) -> bool:
+            return any(
+                sum(mark in name for name in own) >= max(_FEW, _RARELY * len(own))
+                for own in names.values()
+            )
+
+        marks = "".join(mark for mark in SURE_MARKS if not often_inside(mark))
+        return cls(whole_length, not any(map(often_inside, "\r\n")), marks)
 
     def sparing(self, other: Self) -> Self:
         """Cut only where `other` would too."""

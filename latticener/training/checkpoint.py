@@ -11,12 +11,13 @@ from latticener.document import Document
 from latticener.errors import InputError
 from latticener.example import Example
 from latticener.storage import Arrays, check_version, prefixed, read_arrays, under, write_arrays
+from latticener.tagging.folder import fingerprint
 from latticener.tagging.migrations import as_trunk_and_head
 from latticener.tagging.model import Model
 from latticener.training.output import Record
 from latticener.training.sampler import epoch_of
 
-# What may differ when a run goes on. The data may move too: its content is checked instead.
+# What may differ when a run goes on. Data and teachers may move: their content is checked instead.
 _FREE = {
     *("data", "distill.raw", "distill.encoding", "output", "device"),
     *("train.epochs", "train.patience", "train.tensorboard"),
@@ -24,6 +25,12 @@ _FREE = {
 
 
 def _from_format_1(state: Arrays, details: dict[str, Any], model: Model) -> Arrays:
+    settings = details["settings"]
+    # It knew teachers only by their paths, which its settings hold. The first ones had no such key.
+    details["teachers"] = None if settings.setdefault("distill.teachers", []) else []
+    if settings["train.start_from"]:
+        unused = ("lexicon.", "vectors.")
+        details["settings"] = {k: v for k, v in settings.items() if not k.startswith(unused)}
     sizes, moved = (len(model.featuriser.parts_of_speech), len(model.labels)), Arrays()
     for part in "network", "averaged", "optimiser":
         moved |= prefixed(part, as_trunk_and_head(under(part, state), *sizes))
@@ -48,8 +55,9 @@ class Checkpoints:
         self, path: Path, config: Config, examples: Sequence[Example], dev: Sequence[Document]
     ) -> None:
         self._path = path
-        inherited = {"model", "text"} if config.train.start_from else set()
+        inherited = {"model", "text", "lexicon", "vectors"} if config.train.start_from else set()
         self._settings = dict(_flatten(config.model_dump(mode="json", exclude=inherited)))
+        self._teachers = [fingerprint(folder) for folder in config.distill.teachers]
         self._data = 0
         for example in chain(map(examples.__getitem__, epoch_of(examples)), map(Example.of, dev)):
             # A teacher may round otherwise on another machine, and draw other spans.
@@ -59,7 +67,8 @@ class Checkpoints:
     def save(self, checkpoint: Checkpoint) -> None:
         details = {
             "format_version": FORMAT_VERSION,
-            "settings": self._settings,
+            "settings": {k: v for k, v in self._settings.items() if k != "distill.teachers"},
+            "teachers": self._teachers,
             "data": self._data,
             "history": checkpoint.history,
         }
@@ -75,9 +84,11 @@ class Checkpoints:
                 cause = f"this run began with {key}={then}, and now has {now}"
                 remedy = "Resume with the config.yaml beside it, or start again with --overwrite"
                 raise InputError(cause, remedy, path=self._path)
+        remedy = "Put it back, or start again with --overwrite"
+        if details["teachers"] not in (None, self._teachers):
+            raise InputError("a teacher has changed since this run began", remedy, path=self._path)
         if details["data"] != self._data:
             cause = "the train, dev or raw data has changed since this run began"
-            remedy = "Put it back, or start again with --overwrite"
             raise InputError(cause, remedy, path=self._path)
         return Checkpoint(state, details["history"])
 

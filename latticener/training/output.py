@@ -1,7 +1,6 @@
 """A run's output folder. Every file in it is replaced whole or not at all."""
 
 import json
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,14 +14,17 @@ from latticener.config.schema import Config
 from latticener.corpus import write_jsonl
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.storage import replacing, write_text
+from latticener.storage import remove, replacing, write_text
 
 Record = dict[str, Any]
+Stamp = list[tuple[str, int, int]]
 
 _MODEL, _CHECKPOINT, _METRICS = "model", "checkpoint.safetensors", "metrics.json"
 _CONFIG, _LOG = "config.yaml", "log.jsonl"
 # In the order of removal: a checkpoint must never outlive its model.
 _CONTENTS = _METRICS, _CHECKPOINT, _MODEL, "predictions", "tensorboard"
+# What a killed run was writing. Up to model format 2, safetensors left the second kind.
+_LEFTOVERS = ".*.partial*", ".tmp" + "[0-9A-Za-z]" * 6
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,9 @@ class Output:
     def metrics(self) -> Path:
         return self.folder / _METRICS
 
-    def check(self, resume: bool, overwrite: bool) -> None:
-        """Refuse to replace anything that was not asked to be."""
+    def check(self, resume: bool, overwrite: bool) -> Stamp:
+        """Refuse to replace anything that was not asked to be. Returns a stamp for `claimed`."""
+        stamp = self._stamp()
         if resume and overwrite:
             raise InputError("--resume and --overwrite contradict each other", "Give one of them")
         if self.folder.exists() and not self.folder.is_dir():
@@ -65,9 +68,11 @@ class Output:
                 "Train further from its model with train.start_from and another output",
                 path=self.folder,
             )
+        return stamp
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def claimed(self, stamp: Stamp, overwrite: bool) -> Iterator[None]:
+        """Lock the folder, which must still be as `check` found it."""
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.folder / ".lock").acquire(blocking=False)
@@ -75,18 +80,29 @@ class Output:
             cause = "another process is training into this folder"
             raise InputError(cause, "Set another output", path=self.folder) from error
         with lock:
+            if not overwrite and self._stamp() != stamp:
+                cause = "another run wrote to this folder while this one was loading"
+                remedy = "Set another output, or run the command again with --resume or --overwrite"
+                raise InputError(cause, remedy, path=self.folder)
+            for pattern in _LEFTOVERS:
+                for path in *self.folder.glob(pattern), *self.model.glob(pattern):
+                    remove(path)
             yield
+
+    def _stamp(self) -> Stamp:
+        """A file that is written again is a new file, with a new time."""
+        paths = (self.folder / name for name in (_CONFIG, _LOG, *_CONTENTS))
+        return [(p.name, p.stat().st_ino, p.stat().st_mtime_ns) for p in paths if p.exists()]
 
     def clear(self) -> None:
         """Remove what a run has learned, and nothing else."""
-        for path in *map(self.folder.joinpath, _CONTENTS), *self.folder.glob(".*.partial*"):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+        for name in _CONTENTS:
+            remove(self.folder / name)
 
     def write_config(self, config: Config) -> None:
-        write_text(self.folder / _CONFIG, dump_config(config))
+        unused = {"lexicon", "vectors"} if config.train.start_from else set()
+        note = "# The lexicon and the vectors are those of train.start_from.\n" * bool(unused)
+        write_text(self.folder / _CONFIG, note + dump_config(config, exclude=unused))
 
     def write_log(self, history: Sequence[Record]) -> None:
         write_text(self.folder / _LOG, "".join(f"{json.dumps(row)}\n" for row in history))

@@ -25,7 +25,7 @@ from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
 from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
-from latticener.training.output import Output, Record
+from latticener.training.output import Output, Record, Stamp
 from latticener.training.process_group import ProcessGroup, join_processes
 from latticener.training.start import starting_model
 from latticener.training.trainer import Trainer
@@ -57,11 +57,11 @@ def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool)
         if source.resolve() in (output.folder.resolve(), output.model.resolve()):
             role = "teacher" if source in config.distill.teachers else "model that it starts from"
             raise InputError(f"this would replace the {role}", "Set another output")
-    group.from_leader(partial(output.check, resume, overwrite))
+    stamp = group.from_leader(partial(output.check, resume, overwrite))
     with torch.random.fork_rng(devices=[]), ExitStack() as held:
         # Whatever can be wrong with the input shows here, before anything is replaced.
         current = _Run(config, group, output, resume)
-        group.from_leader(partial(current.claim_output, held))
+        group.from_leader(partial(current.claim_output, held, stamp, overwrite))
         current.learn()
         return group.from_leader(current.finish)
 
@@ -78,7 +78,8 @@ class _Run:
         if config.distill.teachers:
             label = partial(with_model_labelled, examples, self.splits, config, group.device)
             examples = group.from_leader(label)
-        self.checkpoints = Checkpoints(output.checkpoint, config, examples, self.splits.dev)
+        checkpoints = partial(Checkpoints, output.checkpoint, config, examples, self.splits.dev)
+        self.checkpoints = group.from_leader(checkpoints)
 
         def begin() -> tuple[Model, Checkpoint | None]:
             if resume and output.checkpoint.exists():
@@ -101,8 +102,8 @@ class _Run:
             f"on {group.device}"
         )
 
-    def claim_output(self, held: ExitStack) -> None:
-        held.enter_context(self.output.locked())
+    def claim_output(self, held: ExitStack, stamp: Stamp, overwrite: bool) -> None:
+        held.enter_context(self.output.claimed(stamp, overwrite))
         if not self.history:
             self.output.clear()
         self.output.write_log(self.history)

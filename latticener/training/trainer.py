@@ -47,7 +47,6 @@ class Trainer:
         for table in own_tables(self._network).values():
             # A GPU would stop to count a sparse gradient's rows, and NCCL cannot send one.
             table.sparse = group.device.type == "cpu"
-        self._loss = group.share_gradients(self._network)
         self._optimiser = Optimiser(self._network, config.train)
         self.collate = Collator(model, examples, config.train)
 
@@ -73,12 +72,13 @@ class Trainer:
     def backward(self, batch: Batch, targets: Targets) -> Tensor:
         """Add a batch's gradients to those so far. Returns its loss, still on the device."""
         margin, accumulation = self._config.train.margin, self._config.train.accumulation
-        loss = self._loss(batch, targets, margin) / (self.sampler.batch_size * accumulation)
+        loss = self._network(batch, targets, margin) / (self.sampler.batch_size * accumulation)
         loss.backward()
         return loss.detach() * accumulation
 
     def update(self, step: int) -> None:
         """Use up the gradients, at the rates of this step."""
+        self._group.average_gradients(self._weights.values())
         self._optimiser.step(
             self.schedule.learning_rate(step), self.schedule.transformer_rate(step)
         )

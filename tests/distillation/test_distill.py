@@ -197,3 +197,14 @@ def test_a_damaged_cache_is_named(settings):
     path.write_bytes(b"damaged" * 100)
     with pytest.raises(InputError, match=f"{path.name}: the teacher's cache cannot be used"):
         epoch_of(settings)
+
+
+def test_resuming_knows_a_teacher_by_its_content_and_not_its_place(settings, toy_model, tmp_path):
+    latticener.train(settings, ["train.epochs=1"])
+    moved = shutil.copytree(toy_model, tmp_path / "moved")
+    latticener.train(settings, ["train.epochs=2", f"distill.teachers={moved}"], resume=True)
+    tagger = latticener.load(moved)
+    tagger.add_words("公园", "LOC")
+    tagger.save(moved, overwrite=True)
+    with pytest.raises(InputError, match="a teacher has changed"):
+        latticener.train(settings, ["train.epochs=3", f"distill.teachers={moved}"], resume=True)

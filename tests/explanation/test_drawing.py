@@ -102,3 +102,12 @@ def test_a_type_keeps_its_colour_from_one_picture_to_the_next():
 
     assert fills("LOC", "PER") == fills("LOC") + fills("PER")
     assert fills("LOC") != fills("PER")
+
+
+def test_a_heap_of_overlapping_words_is_drawn_in_part_and_says_so():
+    text = "哈" * 60
+    words = [word(text, start, end) for start in range(60) for end in range(start + 2, 61)]
+    picture = parsed(Explanation(text, [], words))
+    drawn = len(texts_in(picture, "forward"))
+    assert 59 <= drawn <= 60 * layout.MAX_LEVEL
+    assert f"{len(words) - drawn:,} of the longer ones" in "".join(picture.itertext())

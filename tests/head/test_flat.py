@@ -106,3 +106,22 @@ def test_a_head_that_grows_keeps_the_scores_of_its_old_types():
     same = [TagSet(3).names().index(name) for name in TagSet(2).names()]
     np.testing.assert_allclose(after[1][np.isin(after[0], same).all(axis=1)], before[1], atol=1e-5)
     assert torch.equal(grown.marks[:-1], old.marks)
+
+
+def bonuses(*names):
+    """What each of some spans in 青禾云科技了 gains from these names, for two types."""
+    tags = TagSet(2)
+    scores = tags.favouring(spans(*names), 6, Bonus(6, 9, 3))
+    return lambda *span: scores[range(6), tags.encode(spans(span), 6)].sum()
+
+
+def test_names_that_share_an_edge_each_get_the_bonus_once():
+    names = (0, 2, 0), (0, 3, 0), (0, 5, 0), (3, 5, 0), (5, 6, 0)
+    assert [bonuses(*names)(*name) for name in names] == [6] * 5
+
+
+def test_a_name_counts_for_its_own_type_and_its_whole_length_alone():
+    gain = bonuses((0, 5, 0))
+    assert gain(0, 5, 1) == -9
+    assert gain(0, 3, 0) == gain(2, 5, 0) == 0
+    assert gain(0, 6, 1) == gain(0, 2, 1) == 0

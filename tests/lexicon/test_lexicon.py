@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,3 +94,23 @@ def test_other_files_do_not_open(tmp_path, details, message):
 def test_misuse_is_explained(words, message):
     with pytest.raises(InputError, match=message):
         Lexicon(words)
+
+
+@pytest.mark.parametrize("budget", [1, 5, 6, 9, 10, 30])
+def test_the_shortest_words_at_each_start_are_taken_within_the_budget(budget):
+    lengths = [1, 2, 3, 4, 9, 11]
+    lexicon = Lexicon(["哈" * length for length in lengths])
+    starts, ends, _ = lexicon.find(lexicon.codes("哈" * 20), budget)
+    assert ends[starts == 0].tolist() == list(np.compress(np.cumsum(lengths) <= budget, lengths))
+
+
+def test_match_has_no_budget():
+    words = ["哈" * length for length in range(2, 60)]
+    assert [match.word for match in Lexicon(words).match(words[-1]) if match.start == 0] == words
+
+
+def test_a_lexicon_of_format_1_opens():
+    lexicon = Lexicon.open(Path(__file__).parents[1] / "fixtures/lexicon-format-1.safetensors")
+    assert list(lexicon) == ["南京", "市长", "南京市"]
+    assert lexicon.frequencies.tolist() == [900, 0, 12]
+    assert [lexicon.tag_names[tag] for tag in lexicon.tags] == ["ns", "", "ns"]

@@ -84,7 +84,8 @@ def test_span_probabilities_and_best_paths_equal_brute_force():
     for path in paths[::17]:
         agree = [(paths[:, a:b] == path[a:b]).all(dim=1) for a, b in spans]
         expected = [log_probabilities[rows].exp().sum().item() for rows in agree]
-        assert trellis.span_probabilities(path.numpy(), spans) == pytest.approx(expected, abs=1e-6)
+        log_odds = trellis.span_log_odds(path.numpy(), spans)
+        assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(expected, abs=1e-6)
 
     order = log_probabilities.argsort(descending=True)
     for count in (1, 7, len(paths) + 5):
@@ -142,3 +143,16 @@ def test_bad_tags_are_named():
         crf(emissions, torch.tensor([0, 0, 5, 0]), [2, 2])
     with pytest.raises(ValueError, match=r"tags must be \[4\], not \[3\]"):
         crf(emissions, torch.zeros(3, dtype=torch.long))
+
+
+@pytest.mark.parametrize("certainty", [5, 12, 20])
+@torch.no_grad()
+def test_log_odds_stay_precise_where_a_probability_rounds_to_one(certainty):
+    crf, path = random_crf(BIOES), torch.tensor([0, 1, 3, 5])
+    emissions = torch.randn(4, len(BIOES)) + certainty * torch.eye(len(BIOES))[path]
+    trellis = trellis_of(emissions, np.array([0, 4]), chain_of(crf))
+    paths, log_probabilities = every_path(crf.double(), emissions.double(), BIOES)
+    agree = (paths[:, 1:] == path[1:]).all(dim=1)
+    expected = log_probabilities[agree].logsumexp(0) - log_probabilities[~agree].logsumexp(0)
+    (found,) = trellis.span_log_odds(path.numpy(), np.array([[1, 4]]))
+    assert found == pytest.approx(expected.item(), abs=1e-3)

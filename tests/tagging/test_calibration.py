@@ -11,7 +11,7 @@ def test_overconfidence_is_measured_and_undone():
     correct = rng.random(len(true)) < true
     calibration = Calibration.fit(claimed, correct)
     assert calibration == pytest.approx((0.5, -0.4), abs=0.03)
-    assert calibration_error(calibration(claimed), correct) < 0.01
+    assert calibration_error(calibration(log_odds), correct) < 0.01
     assert calibration_error(claimed, correct) > 0.1
 
 
@@ -23,5 +23,11 @@ def test_the_error_weighs_each_bin_by_its_size():
 @pytest.mark.parametrize("correct", [[], [True] * 500, [False] * 500])
 def test_a_useless_dev_set_still_keeps_scores_in_order(correct):
     calibration = Calibration.fit(np.linspace(0, 1, len(correct)), np.array(correct, bool))
-    scores = calibration(np.array([0, 0.3, 0.9, 1]))
+    scores = calibration(np.array([-9, -1, 2, 9]))
     assert 0 <= scores[0] < scores[1] < scores[2] < scores[3] <= 1
+
+
+def test_a_score_has_five_decimals_or_two_digits_of_its_distance_from_certainty():
+    scores = Calibration()(np.array([0.3, 4, 11, 11.1, 20, -12, 70]))
+    shown = ["0.57444", "0.98201", "0.999983", "0.999985", "0.9999999979", "6.1e-06", "1.0"]
+    assert list(map(repr, scores.tolist())) == shown

@@ -1,11 +1,17 @@
 import json
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import latticener
 from latticener import InputError
-from latticener.tagging.folder import FORMAT_VERSION, load_model
+from latticener.head.flat import Bonus
+from latticener.tagging.folder import FORMAT_VERSION, load_model, save_model
+from latticener.text.windows import Windowing
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
@@ -58,3 +64,56 @@ def test_saving_replaces_only_a_model_and_only_when_asked(tagger, folder, tmp_pa
     tagger.save(folder, overwrite=True)
     assert load_model(folder).gazetteer.added == {"青禾云": None}
     assert sorted(path.name for path in folder.iterdir()) == ["model.json", "model.safetensors"]
+
+
+@pytest.mark.parametrize("source", ["new", "format-2"])
+@pytest.mark.parametrize(
+    "edit",
+    [(b'"F32"', b'"I32"'), (b'"I64"', b'"F64"'), (b'"I32"', b'"U32"'), (b'"F32"', b'"F16"')],
+    ids=str,
+)
+def test_an_edited_type_is_noticed(folder, source, edit):
+    if source != "new":
+        shutil.copytree(FIXTURES / source / "edited", folder, dirs_exist_ok=True)
+    path = folder / "model.safetensors"
+    path.write_bytes(path.read_bytes().replace(*edit, 1))
+    with pytest.raises(InputError, match=r"model\.safetensors: the file is missing or damaged"):
+        latticener.load(folder)
+
+
+@pytest.mark.parametrize(("dtype", "size"), [("BF16", 2), ("F8_E4M3", 1)])
+def test_a_type_that_numpy_lacks_is_named(folder, dtype, size):
+    header = json.dumps({"x": {"dtype": dtype, "shape": [1], "data_offsets": [0, size]}}).encode()
+    content = len(header).to_bytes(8, "little") + header + bytes(size)
+    (folder / "model.safetensors").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        latticener.load(folder)
+
+
+def test_a_deeply_nested_description_is_named_and_can_be_saved_over(folder, tagger):
+    (folder / "model.json").write_text("[" * 100_000)
+    with pytest.raises(InputError, match=r"model\.json: the file is missing or damaged"):
+        latticener.load(folder)
+    tagger.save(folder, overwrite=True)
+    assert latticener.load(folder).labels == tagger.labels
+
+
+def test_an_edit_to_the_description_is_reported_and_a_new_spelling_is_not(folder, caplog):
+    path = folder / "model.json"
+    described = json.loads(path.read_bytes())
+    path.write_text(json.dumps(described, sort_keys=True), encoding="utf-8-sig")
+    latticener.load(folder)
+    assert not caplog.text
+    path.write_text(json.dumps(described | {"labels": ["A", "B", "C"]}))
+    assert latticener.load(folder).labels == ("LOC", "ORG", "PER")
+    assert "the change to labels has no effect" in caplog.text
+
+
+def test_a_model_keeps_its_own_settings_whatever_the_defaults_are(folder):
+    model, windowing = load_model(folder), Windowing(9, False, "！", size=77, margin=7)
+    model.network.head.bonus = Bonus(1, 2, 3)
+    featuriser = replace(model.featuriser, word_budget=99)
+    save_model(replace(model, windowing=windowing, featuriser=featuriser), folder, overwrite=True)
+    opened = load_model(folder)
+    assert (opened.windowing, opened.featuriser.word_budget) == (windowing, 99)
+    assert opened.network.head.bonus == (1, 2, 3)

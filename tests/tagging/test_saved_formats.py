@@ -2,34 +2,60 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 import latticener
+from latticener.storage import read_arrays
 from latticener.tagging.folder import FORMAT_VERSION
+from latticener.tagging.migrations import MIGRATIONS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-VERSIONS = range(1, FORMAT_VERSION + 1)
+# The last has typed and tagged word lists, two layers, a softmax, a teacher and a type added later.
+EXAMPLES = [*(f"format-{version}" for version in range(1, FORMAT_VERSION + 1)), "format-2-grown"]
 
 pytestmark = pytest.mark.usefixtures("full_precision")
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("example", EXAMPLES)
 @pytest.mark.parametrize("model", ["run/model", "edited"])
-def test_a_saved_model_tags_as_it_did(version, model):
-    folder = FIXTURES / f"format-{version}"
-    tagger = latticener.load(folder / model)
-    for record in json.loads((folder / "expected.json").read_bytes())[model]:
+def test_a_saved_model_tags_as_it_did_and_again_once_it_is_saved_anew(example, model, tmp_path):
+    folder = FIXTURES / example
+    opened = latticener.load(folder / model)
+    opened.save(tmp_path / "anew")
+    records = json.loads((folder / "expected.json").read_bytes())[model]
+    for tagger, record in product([opened, latticener.load(tmp_path / "anew")], records):
         found = [entity.to_json() for entity in tagger.predict(record["text"])]
         assert found == [pytest.approx(entity, abs=1e-4) for entity in record["entities"]]
 
 
-@pytest.mark.parametrize("version", VERSIONS)
-def test_a_saved_checkpoint_goes_on_as_it_did(version, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "copy"))
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_a_saved_checkpoint_goes_on_as_it_did(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / example, tmp_path / "copy"))
     latticener.train("run/config.yaml", ["train.epochs=5"], resume=True)
     log = [json.loads(line) for line in Path("run/log.jsonl").read_text().splitlines()]
     # The config has no noise in it, so the loss does not depend on torch's generator.
     expected = json.loads(Path("expected.json").read_bytes())["losses"]
     assert [row["loss"] for row in log] == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_the_migrations_give_every_key_so_that_none_takes_todays_default(example, tmp_path):
+    """If this fails for a new key, raise the format version and give the key its old value."""
+
+    def keys(value):
+        return {k: keys(v) for k, v in value.items()} if isinstance(value, dict) else None
+
+    arrays, migrated = read_arrays(FIXTURES / example / "edited/model.safetensors")
+    for migrate in MIGRATIONS[migrated["manifest"]["format_version"] - 1 :]:
+        arrays = migrate(arrays, migrated)
+    latticener.load(FIXTURES / example / "edited").save(tmp_path / "anew")
+    assert keys(migrated) == keys(read_arrays(tmp_path / "anew/model.safetensors")[1])
+
+
+def test_an_old_run_still_refuses_another_teacher(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "format-2-grown", tmp_path / "copy"))
+    with pytest.raises(latticener.InputError, match=r"began with distill\.teachers"):
+        latticener.train("run/config.yaml", ["distill.teachers=edited"], resume=True)

@@ -1,9 +1,13 @@
+import os
 import pickle
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 
 import latticener
@@ -147,3 +151,72 @@ def test_a_bad_word_list_changes_nothing(tagger):
     with pytest.raises(InputError, match="limit"):
         tagger.add_words(["青禾云", "长" * 100_000])
     assert not model_of(tagger).gazetteer.added
+
+
+@pytest.mark.parametrize("name", ["张伟云", "王晓明", "北京"])
+def test_a_name_added_with_one_type_becomes_no_likelier_as_another(tagger, name):
+    def chances():
+        taggings = tagger.n_best(f"{name}在杭州工作。", 100)
+        return {
+            label: sum(
+                t.probability for t in taggings if (0, len(name), label) in spans(t.entities)
+            )
+            for label in tagger.labels
+        }
+
+    before = chances()
+    tagger.add_words(name, "ORG")
+    after = chances()
+    assert after["ORG"] > before["ORG"]
+    assert after["PER"] + after["LOC"] < 0.9 * (before["PER"] + before["LOC"])
+
+
+@pytest.mark.parametrize("table", [{"text": "张伟"}, pd.DataFrame({"text": ["张伟"]})])
+def test_a_dict_or_a_table_is_not_taken_for_its_keys(tagger, table):
+    with pytest.raises(TypeError, match="its values, or one column"):
+        tagger.predict(table)
+    assert tagger.predict(pd.Series({"id": "张伟在北京"})) == [tagger.predict("张伟在北京")]
+
+
+@pytest.mark.parametrize(
+    ("words", "added", "warns"),
+    [
+        (pd.Series(["青禾云", "蓝桥"]), {"青禾云": None, "蓝桥": None}, False),
+        (pd.Series({"青禾云": "org", "蓝桥": None}), {"青禾云": "ORG", "蓝桥": None}, False),
+        (pd.Series({"a1": "青禾云"}), {"青禾云": None}, True),
+        (pd.Index(["青禾云"]), {"青禾云": None}, False),
+    ],
+)
+def test_a_series_gives_the_names_that_were_meant(tagger, caplog, words, added, warns):
+    with pytest.raises(TypeError, match="DataFrame"):
+        tagger.add_words(pd.DataFrame({"name": ["青禾云"], "type": ["ORG"]}))
+    tagger.add_words(words)
+    assert model_of(tagger).gazetteer.added == added
+    assert ("to_dict" in caplog.text) == warns
+
+
+def test_words_that_overlap_without_end_are_bounded(tagger):
+    tagger.add_words(["哈" * length for length in range(2, 256)], "ORG")
+    model = model_of(tagger)
+    batch = model.collate(["哈" * 1000])
+    assert batch.lattice.num_words < 31 * 1000
+    assert len(batch.context.words) < 512 * 1000
+    assert model.collate(["哈" * 5, "哈" * 300]).lattice.first.tolist().count(0) == 4
+
+
+FORK = """
+import multiprocessing, sys, torch, latticener
+torch.set_num_threads(2)
+tagger = latticener.load(sys.argv[1], "cpu")
+def count(_):
+    return sum(map(len, tagger.predict(["张伟在北京工作。"] * 1000)))
+before = count(0)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(before, *pool.map_async(count, range(2)).get(timeout=60), count(0))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_forked_workers_tag_with_a_model_that_has_used_threads(toy_model):
+    output = subprocess.check_output([sys.executable, "-c", FORK, toy_model], text=True)
+    assert output.split() == ["2000"] * 4

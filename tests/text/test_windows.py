@@ -2,8 +2,10 @@ import random
 
 import pytest
 
-from latticener.document import Entity
+from latticener.distillation.leaks import without_leaks
+from latticener.document import Document, Entity
 from latticener.example import Example
+from latticener.text.split import training_examples
 from latticener.text.windows import Window, Windowing, merge_window
 
 
@@ -21,9 +23,26 @@ def test_only_long_lines_are_cut_into_sentences():
     ]
 
 
-def test_nothing_is_cut_at_a_mark_that_entities_hold():
-    document = Example("甲。\n乙", (((0, 4, "TITLE"),),))
-    assert pieces(Windowing.learned_from([document], 2), document.text) == [document.text]
+def learned(*names):
+    examples = [Example(name, (((0, len(name), label),),)) for name, label in names]
+    return Windowing.learned_from(examples, 2)
+
+
+@pytest.mark.parametrize("mark", "。！？!?\n")
+def test_a_mark_is_spared_only_if_entities_of_some_type_often_hold_it(mark):
+    text, plain = f"甲{mark}乙", [("甲乙", "ORG")] * 400
+    for slips in learned((text, "TITLE"), *plain[:9]), learned(*[(text, "ORG")] * 5, *plain):
+        assert pieces(slips, text) == [f"甲{mark}".strip(), "乙"]
+    assert pieces(learned(*[(text, "TITLE")] * 3, *plain), text) == [text]
+    assert len(pieces(learned(*[(f"甲{mark}", "TITLE")] * 3), text)) == 2
+
+
+def test_training_tagging_and_the_leak_check_agree_on_where_sentences_end():
+    sentences = ["甲说：“好！”", "乙问丙为何？", "丁答：不知。"]
+    text = "".join(sentences)
+    assert [example.text for example in training_examples([Document(text)], 10)] == sentences
+    assert pieces(learned(), text) == sentences
+    assert without_leaks([text], sentences[1:2]) == (sentences[::2], 1)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,10 +1,16 @@
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from latticener.config.loading import load_config
 from latticener.document import Document, Entity
 from latticener.example import Example
-from latticener.training.collator import with_lists_run_on
+from latticener.features.batch import NAMED, TYPED, UNKNOWN, UNMARKED, UNTYPED
+from latticener.training.collator import Collator, with_lists_run_on
+from latticener.training.start import starting_model
+from tests import toy
 
 
 def annotated(marked):
@@ -34,3 +40,56 @@ def test_a_list_runs_on_and_its_names_keep_their_places(before, after):
 )
 def test_what_is_no_list_of_names_stays(marked):
     assert with_lists_run_on(annotated(marked)) == annotated(marked)
+
+
+def test_every_draw_runs_on_with_its_sentence():
+    example = annotated("[P张伟]、[P王芳]、[P李敏]")
+    doubt = (0, 5, "P"), (5, 6, "P"), (7, 8, "P")
+    drawn = replace(example, draws=(example.spans, doubt), source="teacher", weight=2)
+    draws = ((0, 2, "P"), (2, 4, "P"), (4, 6, "P")), ((0, 4, "P"), (5, 6, "P"))
+    assert with_lists_run_on(drawn) == replace(drawn, text="张伟王芳李敏", draws=draws)
+
+
+def collated(folder, examples, *overrides):
+    config = load_config(toy.config(folder), overrides)
+    collate = Collator(starting_model(config, examples), examples, config.train)
+    return collate(np.arange(len(examples)), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("rate", [0, 0.4])
+def test_a_share_of_the_lists_run_on(tmp_path, rate):
+    examples = [annotated("[P张伟]、[P王芳]、[P李敏]")] * 1000
+    batch, _ = collated(tmp_path, examples, f"train.run_on_rate={rate}")
+    assert np.mean(["、" not in text for text in batch.texts]) == pytest.approx(rate, abs=0.04)
+
+
+@pytest.mark.parametrize("rate", [0, 0.1])
+def test_tokens_are_hidden_at_the_rate_and_rare_ones_more_often(tmp_path, rate):
+    rare = [annotated(f"[P{chr(0x5000 + n)}]") for n in range(500)] * 3
+    examples = [annotated("[L北京]")] * 1000 + rare
+    batch, _ = collated(tmp_path, examples, f"train.unknown_rate={rate}", "train.added_words=false")
+    hidden = batch.chars.ids == UNKNOWN
+    assert hidden[:2000].mean() == pytest.approx(rate, abs=0.03)
+    assert hidden[2000:].mean() == pytest.approx(rate and 1 - (1 - rate) / 2, abs=0.04)
+    assert (batch.words.ids == UNKNOWN).mean() == pytest.approx(rate, abs=0.03)
+
+
+def test_some_names_and_a_few_wrong_words_are_shown_as_added(tmp_path):
+    examples = [annotated("[L北京]天气"), annotated("[P张]")] * 4000
+    batch, _ = collated(tmp_path, examples)
+    marks, starts = batch.marks[-batch.lattice.num_words :, NAMED], batch.lattice.first % 5
+    names, others = marks[starts == 0], marks[starts == 2]
+    assert np.mean(names == TYPED) == pytest.approx(0.09, abs=0.02)
+    assert 0 < np.mean(names == UNTYPED) < np.mean(names == TYPED) / 4
+    assert 0 < np.mean(others != UNMARKED) < np.mean(names == TYPED) / 4
+    assert not len(batch.names.starts)  # They get no bonus, or training would learn to undo it.
+    assert not collated(tmp_path, examples, "train.added_words=false")[0].marks.any()
+
+
+def test_gold_stands_in_every_draw_beside_a_teachers_doubts(tmp_path):
+    drawn = Example("去北京", (((1, 3, "L"),), (), ((1, 2, "L"),)), source="teacher")
+    partial = replace(annotated("[P张伟]"), partial=True)
+    _, targets = collated(tmp_path, [partial, drawn])
+    spans = [np.transpose(draw).tolist() for draw in targets.draws]
+    assert spans == [[[0, 2, 1], [3, 5, 0]], [[0, 2, 1]], [[0, 2, 1], [3, 4, 0]]]
+    assert targets.partial.tolist() == [True, False]

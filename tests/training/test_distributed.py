@@ -6,11 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+import torch
+
 import latticener
-from latticener.corpus import read_documents
-from latticener.scoring import score
-from latticener.tagging.decoding import tag_documents
-from latticener.tagging.tagger import model_of
+from latticener.storage import read_arrays
 from tests import toy
 
 KILL_RANK_ONE = """
@@ -35,7 +35,34 @@ def torchrun(*arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=280, check=False)
 
 
-def test_two_processes_agree_with_one_and_resume_after_a_rank_is_killed(tmp_path, toy_model):
+def test_two_processes_learn_what_one_does_from_batches_twice_the_size(tmp_path):
+    settings, config = toy.config(tmp_path), tmp_path / "toy.yaml"
+    # No noise, which each rank would draw for itself. Adam would hide a gradient's wrong scale.
+    settings["train"] |= {"dropout": 0, "unknown_rate": 0, "added_words": False, "clip": None}
+    settings["train"] |= {"optimiser": "sgd", "epochs": 2, "batch_size": 8, "accumulation": 2}
+    config.write_text(json.dumps(settings))
+    together = torchrun("-m", "latticener", "train", config)
+    assert together.returncode == 0, together.stderr
+    latticener.train(config, ["train.batch_size=16", f"output={tmp_path / 'alone'}"])
+    two, one = (
+        read_arrays(tmp_path / run / "checkpoint.safetensors")[0] for run in ("run", "alone")
+    )
+    torch.testing.assert_close(two, one, atol=1e-5, rtol=1e-4)
+
+
+def test_the_other_ranks_wait_for_as_long_as_the_leader_may_load(tmp_path, monkeypatch):
+    def start(backend, timeout):
+        raise TimeoutError(timeout)
+
+    monkeypatch.setattr("torch.distributed.init_process_group", start)
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setenv("RANK", "1")
+    with pytest.raises(TimeoutError) as raised:
+        latticener.train(toy.config(tmp_path))
+    assert raised.value.args[0].days >= 1
+
+
+def test_two_processes_resume_exactly_after_a_rank_is_killed(tmp_path):
     settings, config, killer = toy.config(tmp_path), tmp_path / "toy.yaml", tmp_path / "kill.py"
     settings["train"] |= {"epochs": 4, "batch_size": 7}  # 23 batches, which two ranks cannot halve
     config.write_text(json.dumps(settings))
@@ -44,12 +71,7 @@ def test_two_processes_agree_with_one_and_resume_after_a_rank_is_killed(tmp_path
     whole = torchrun("-m", "latticener", "train", config)
     assert whole.returncode == 0, whole.stderr
     assert whole.stdout.count("precision") == whole.stderr.count("epoch   4") == 1
-    dev = read_documents(settings["data"]["dev"])
-    alone = score(dev, tag_documents(model_of(latticener.load(settings["output"])), dev))
-    assert (
-        json.loads(Path(settings["output"], "metrics.json").read_text())["dev"] == alone.to_json()
-    )
-    assert alone.f1 > 0.9
+    assert json.loads(Path(settings["output"], "metrics.json").read_bytes())["dev"]["f1"] > 0.9
 
     broken = tmp_path / "broken"
     assert torchrun(killer, "train", config, f"output={broken}").returncode != 0

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,10 @@ from latticener.document import Document, Entity
 from latticener.errors import TrainingError
 from latticener.scoring.spans import Scores
 from latticener.storage import read_arrays, write_arrays
+from latticener.tagging.calibration import Calibration, outcomes
+from latticener.tagging.decoding import tag_documents
 from latticener.tagging.folder import load_model
+from latticener.training import run as run_module
 from latticener.training.trainer import Trainer
 from tests import toy
 
@@ -129,9 +133,10 @@ latticener.train(json.loads(sys.argv[1]), ["train.epochs=4"])
 def test_resume_is_exact_after_a_kill_in_a_write(config, unbroken, file, write):
     command = [sys.executable, "-c", KILL_IN_A_WRITE, json.dumps(config), file, str(write)]
     assert subprocess.run(command, check=False).returncode == 9
+    Path(config["output"], ".tmpAb3dE9").touch()  # As releases up to model format 2 left them.
     latticener.train(config, SHORT, resume=True)
     assert toy.same_weights(config["output"], unbroken)
-    assert not list(Path(config["output"]).rglob("*partial*"))
+    assert {path.name for path in Path(config["output"]).rglob(".*")} <= {".lock"}
 
 
 def test_resume_refuses_what_it_could_not_repeat(config):
@@ -267,3 +272,57 @@ def test_tensorboard_gets_each_epoch(config):
     latticener.train(config, ["train.epochs=2", "train.tensorboard=true"])
     events = reader.EventAccumulator(f"{config['output']}/tensorboard").Reload()
     assert [event.step for event in events.Scalars("dev/f1")] == [1, 2]
+
+
+@pytest.mark.parametrize(("stopped", "resume"), [(False, False), (False, True), (True, True)])
+def test_a_run_that_finishes_while_another_loads_is_kept(
+    config, unbroken, monkeypatch, stopped, resume
+):
+    if stopped:
+        stop_after_two_epochs(config, SHORT)
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        latticener.train(config, SHORT, resume=stopped)
+        return Trainer(*arguments)
+
+    monkeypatch.setattr(run_module, "Trainer", overtaken)
+    with pytest.raises(InputError, match="another run wrote to this folder"):
+        latticener.train(config, ["train.epochs=3"], resume=resume)
+    assert toy.same_weights(config["output"], unbroken)
+
+
+def test_a_run_from_a_saved_model_records_no_lexicon_of_its_own(config, toy_model):
+    latticener.train(config, [f"train.start_from={toy_model}", "train.epochs=1"])
+    recorded = Path(config["output"], "config.yaml")
+    assert not {"lexicon", "vectors"} & yaml.safe_load(recorded.read_bytes()).keys()
+    latticener.train(recorded, ["train.epochs=2"], resume=True)
+    assert len(load_model(recorded.parent).history) == 2
+
+
+def test_the_saved_scores_are_calibrated_on_dev(config):
+    """A dev set that calls half of the names no names must bring their scores down to that."""
+    halved = [
+        replace(d, entities=d.entities * (n % 2)) for n, d in enumerate(toy.sentences(400, 0))
+    ]
+    toy.write(Path(config["data"]["dev"]), halved)
+    latticener.train(config, SHORT)
+    model = load_model(Path(config["output"]))
+    for calibration, mean in (model.calibration, 0.5), (Calibration(), 0.95):
+        predicted = tag_documents(replace(model, calibration=calibration), halved)
+        assert outcomes(halved, predicted)[0].mean() == pytest.approx(mean, abs=0.08)
+
+
+def test_the_saved_weights_are_the_averaged_ones(config):
+    latticener.train(config, ["train.epochs=1"])
+    state, _ = read_arrays(Path(config["output"], "checkpoint.safetensors"))
+    saved = load_model(Path(config["output"])).network.head.output.weight.detach()
+    assert np.array_equal(saved, state["averaged.head.output.weight"])
+    assert not np.allclose(saved, state["network.head.output.weight"], atol=1e-3)
+
+
+def test_one_name_with_a_full_stop_does_not_stop_long_lines_from_being_cut(config):
+    slip = Document("青禾。银行", (Entity(0, 5, "ORG", "青禾。银行"),))
+    toy.write(Path(config["data"]["train"]), [slip, *toy.sentences(160, "train")])
+    latticener.train(config, ["train.epochs=1"])
+    assert len(list(load_model(Path(config["output"])).windowing("张伟在北京。" * 50))) == 50

@@ -1,3 +1,4 @@
+import pytest
 import torch
 
 from latticener.config.loading import load_config
@@ -29,3 +30,56 @@ def test_small_batches_accumulate_to_one_large_step(tmp_path):
     large, accumulated, small = weights
     torch.testing.assert_close(accumulated, large)
     assert not torch.allclose(small, large, atol=1e-3)
+
+
+@pytest.mark.parametrize(("averaging", "share_of_last"), [(0, 1), (0.5, 2 / 3)])
+def test_the_average_follows_the_latest_share_of_the_steps(tmp_path, averaging, share_of_last):
+    """With one step an epoch, the window is at most one step until the third, and then 1.5."""
+    settings = f"train.averaging={averaging}", "train.batch_size=8"
+    model, trainer = started(tmp_path, toy.examples(8, seed=0), *settings)
+    visited = []
+    for epoch in range(3):
+        trainer.run_epoch(epoch)
+        visited.append(torch.nn.utils.parameters_to_vector(model.network.parameters()))
+    averaged = torch.nn.utils.parameters_to_vector(trainer.averaged.parameters())
+    torch.testing.assert_close(averaged, visited[1].lerp(visited[2], share_of_last))
+
+
+def first_step(folder, *overrides):
+    """The weights before and after one step."""
+    model, trainer = started(folder, toy.examples(16, seed=0), *overrides)
+    before = {name: weights.clone() for name, weights in model.network.state_dict().items()}
+    trainer.run_epoch(0)
+    return before, model.network.state_dict()
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "train.margin=0",
+        "train.dropout=0.3",
+        "train.clip=null",
+        "train.weight_decay=0",
+        "train.embedding_rate=0",
+        "train.warmup=0",
+    ],
+)
+def test_each_setting_reaches_the_step(tmp_path, override):
+    _, usual = first_step(tmp_path, "train.optimiser=sgd")
+    _, changed = first_step(tmp_path, "train.optimiser=sgd", override)
+    assert any(not torch.equal(usual[name], changed[name]) for name in usual)
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        [],
+        ["model.layers=2"],
+        ["model.encoder=softlexicon"],
+        ["model.word_table_per_direction=true"],
+    ],
+    ids=str,
+)
+def test_every_part_of_the_network_takes_part(tmp_path, overrides):
+    before, after = first_step(tmp_path, "train.weight_decay=0", *overrides)
+    assert [name for name in before if torch.equal(before[name], after[name])] == []

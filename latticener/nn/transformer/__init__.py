@@ -31,7 +31,7 @@ class Transformer(nn.Module):
         super().__init__()
         body = blueprint.build() if body is None else body
         if getattr(body, "pooler", None) is not None:
-            body.pooler = None  # It would get no gradient, which DistributedDataParallel refuses.
+            body.pooler = None  # Nothing reads its output.
         self.body, self.blueprint = body.float(), blueprint
         self.output_size: int = body.config.hidden_size
         self._spellings = Spellings(blueprint)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_SOFT_PAUSE = 1  # omp_pause_soft: the workers end, and new ones start when they are needed.
 _Worker = ctypes.CFUNCTYPE(None, ctypes.py_object)
 _work = _Worker(lambda drain: drain())
 _library = cache(ctypes.CDLL)
@@ -58,3 +59,13 @@ def in_parallel(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(jobs))]
+
+
+def _dismiss_workers() -> None:
+    """A forked child has none of its parent's OpenMP workers, but would wait for them for ever."""
+    if pause := _openmp("omp_pause_resource_all"):
+        pause(_SOFT_PAUSE)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_dismiss_workers)

@@ -15,6 +15,8 @@ _Run = tuple[np.ndarray, np.ndarray, kernels.Arrays]  # emissions, offsets and c
 
 # Fewer rows than this take less time than waking a thread.
 _ROWS_PER_THREAD = 400
+# Keeps the odds finite where the kernels have rounded a probability to 0.
+_NEVER = 1e-30
 
 
 class Trellis:
@@ -62,14 +64,18 @@ class Trellis:
         """The probability of each tag, [rows, tags]."""
         return self.gradients(np.ones_like(self.log_partition()))[0]
 
-    def span_probabilities(self, path: np.ndarray, spans: np.ndarray) -> np.ndarray:
-        """For half-open spans of rows [spans, 2], the probability that all agree with `path`."""
+    def span_log_odds(self, path: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        """For half-open spans of rows [spans, 2], the log-odds that all agree with `path`."""
         last = spans[:, 1] - 1
-        ends = self.marginals()[last, path[last]]
-        rest = kernels.stretch_scores(
+        marginals = self.marginals()[last].astype(np.float64) + _NEVER
+        own = np.arange(marginals.shape[1]) == path[last, None]
+        given_last = kernels.stretch_scores(
             self.emissions, tuple(self.chain), self._incoming, path, spans
         )
-        return np.minimum(ends * np.exp(rest), 1)
+        log_probabilities = given_last - np.log1p(
+            marginals.sum(axis=1, where=~own) / marginals[own]
+        )
+        return log_probabilities - np.log(-np.expm1(log_probabilities))
 
     def _share_out(self, run: Callable[[_Run, slice], Result]) -> list[Result]:
         """Give each thread a run of sentences, with about as many rows as the others."""

@@ -225,11 +225,17 @@ def _backtrack(table: Table, emissions: np.ndarray, incoming: np.ndarray, path: 
 def stretch_scores(
     emissions: np.ndarray, chain: Arrays, incoming: np.ndarray, path: np.ndarray, spans: np.ndarray
 ) -> np.ndarray:
-    """For each span [spans, 2], log P(its tags are those of `path` | its last tag is)."""
-    alpha, scores = _floats(1, incoming.shape[1], 0.0)[0], np.zeros(len(spans), np.float64)
+    """For each span [spans, 2], log P(its tags are those of `path` | its last tag is).
+
+    Each step sums the odds of the other tags, which stay precise where a probability rounds to 1.
+    """
+    transitions, scores = chain[1], np.zeros(len(spans), np.float64)
     for span in range(len(spans)):
-        for row in range(spans[span, 0] + 1, spans[span, 1]):
-            _emit(incoming[row - 1], emissions[row - 1], alpha)
-            source, tag = path[row - 1], path[row]
-            scores[span] += alpha[source] + chain[1][source, tag] - incoming[row, tag]
+        for row in range(spans[span, 0], spans[span, 1] - 1):
+            came_in, emitted, onward = incoming[row], emissions[row], transitions[:, path[row + 1]]
+            own, odds = came_in[path[row]] + emitted[path[row]] + onward[path[row]], 0.0
+            for tag in range(len(emitted)):
+                if tag != path[row] and onward[tag] != -np.inf:
+                    odds += np.exp(np.float64(came_in[tag] + emitted[tag] + onward[tag] - own))
+            scores[span] -= np.log1p(odds)
     return scores
