@@ -6,6 +6,7 @@ extra. Stop it at any time: it goes on where it left off.
 
 import json
 import logging
+from dataclasses import replace
 
 import torch
 from added_words import measure
@@ -73,15 +74,18 @@ def ablation() -> str:
 
 def added_words() -> str:
     columns = {}
-    for name, title in ("weibo", "Weibo test"), ("cluener", "CLUENER dev"):
-        folders = {seed: SHIPPED[name].folder(seed) for seed in SHIPPED[name].seeds}
+    for corpus, title in ("weibo", "Weibo"), ("cluener", "CLUENER"):
+        experiment = replace(ABLATIONS[0].on(corpus), seeds=(1, 2, 3))
+        experiment.metrics()
         runs = [
-            measure(latticener.load(own), read_documents(own / "predictions/test.gold.jsonl"), seed)
-            for seed, own in folders.items()
+            measure(latticener.load(own), read_documents(own / "predictions/dev.gold.jsonl"), seed)
+            for seed, own in zip(
+                experiment.seeds, map(experiment.folder, experiment.seeds), strict=True
+            )
         ]
         columns[title] = {figure: spread([run[figure] for run in runs], 1) for figure in runs[0]}
     rows = [[figure, *(column[figure] for column in columns.values())] for figure in runs[0]]
-    return table(["", *columns], rows)
+    return table(["On dev", *columns], rows)
 
 
 def main() -> None:

@@ -1,1 +1,1 @@
-"""Tensor operations. Each fused kernel sits beside a plain PyTorch twin."""
+"""The lattice and the CRF, each as fused kernels and as a reference in plain PyTorch."""

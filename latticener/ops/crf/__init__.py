@@ -1,1 +1,1 @@
-"""The linear-chain CRF: a plain twin, and fused kernels for each kind of device."""
+"""The linear-chain CRF: a plain reference, and fused kernels for each kind of device."""

@@ -1,1 +1,1 @@
-"""The lattice recurrence: a plain twin, and fused kernels for each kind of device."""
+"""The lattice recurrence: a plain reference, and fused kernels for each kind of device."""
