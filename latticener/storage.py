@@ -1,8 +1,11 @@
 """Files that are either whole or absent, and that hold no pickle."""
 
+import errno
 import glob
 import json
 import os
+import re
+import secrets
 import shutil
 import tempfile
 import zlib
@@ -19,6 +22,8 @@ from latticener.errors import InputError
 
 Arrays = dict[str, np.ndarray]
 
+_OURS = secrets.token_hex(4)
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -29,9 +34,10 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     prefix = f".{path.name}.partial"
     for leftover in path.parent.glob(f"{glob.escape(prefix)}*"):
-        remove(leftover)
+        if _OURS not in leftover.name:  # Another thread may be writing it.
+            remove(leftover)
     try:
-        with tempfile.TemporaryDirectory(prefix=prefix, dir=path.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=prefix + _OURS, dir=path.parent) as folder:
             draft = Path(folder, path.name)
             yield draft
             if draft.is_file():
@@ -77,7 +83,9 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], details: Any = No
         try:
             save_file(contiguous, draft, header)
         except SafetensorError as error:
-            raise OSError(f"{path}: the file cannot be written ({error})") from error
+            told = re.search(r"os error (\d+)", str(error))
+            code = int(told[1]) if told else errno.EIO
+            raise OSError(code, os.strerror(code), str(path)) from error
         draft.chmod(mode)
 
 

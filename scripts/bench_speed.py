@@ -89,7 +89,7 @@ def whole_jobs(bench: Bench) -> str:
     for name, model in ("the paper's network", PLAIN_MODEL), ("the default network", {}):
         trainer, tagger = bench.trainer(model, train={"batch_size": BATCH_SIZE})
         trainer.run_epoch(0)  # An untrained network would find entities everywhere.
-        encoder = trainer.averaged.encoder
+        encoder = trainer.averaged.trunk.encoders[0]
         assert isinstance(encoder, LatticeLSTM)
         sizes = encoder.input_size, encoder.word_size, encoder.hidden_size
         lattices = [bench.lattice(batch) for batch in bench.batches(BATCH_SIZE, 16_000)]

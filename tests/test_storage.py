@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from latticener.storage import read_arrays, write_arrays, write_text
+from latticener.storage import read_arrays, replacing, write_arrays, write_text
 
 
 @contextmanager
@@ -56,3 +56,11 @@ def test_the_next_write_removes_all_that_a_killed_one_left(tmp_path):
     write_arrays(path, {"x": np.ones(2)})
     assert list(tmp_path.iterdir()) == [path]
     assert read_arrays(path)[0]["x"].tolist() == [1, 1]
+
+
+def test_a_write_leaves_alone_the_draft_of_one_that_is_under_way(tmp_path):
+    path = tmp_path / "mine"
+    with replacing(path) as draft:
+        draft.write_text("slow")
+        write_text(path, "quick")
+    assert path.read_text() == "slow"

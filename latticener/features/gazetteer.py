@@ -38,10 +38,9 @@ class Gazetteer:
         if self.listed:
             numbers = self._numbers(self.listed.label_names[1:])
             starts, ends, ids = _find(self.listed, scan, budget, whole=not self.loose)
-            found = Spans(starts, ends, numbers[self.listed.labels[ids] - 1])
-            words = (
-                words.marking(found, LISTED) if self.loose else words.marking(found, LISTED, NAMED)
-            )
+            columns = [LISTED] if self.loose else [LISTED, NAMED]
+            marks = numbers[self.listed.labels[ids] - 1]
+            words = words.marking(Spans(starts, ends, marks), *columns)
         if self.added:
             lexicon, numbers = self._added
             starts, ends, ids = _find(lexicon, scan, budget, whole=True)

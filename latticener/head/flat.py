@@ -54,11 +54,8 @@ class FlatHead(nn.Module):
 
     def loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
         """The cross-entropy with `targets`, summed over sentences. `states` is [rows, input]."""
-        emissions, offsets, device = (
-            self._emissions(states, batch),
-            batch.lattice.offsets,
-            states.device,
-        )
+        offsets, device = batch.lattice.offsets, states.device
+        emissions = self._emissions(states, batch)
         drawn = np.stack([self._tags.encode(spans, len(states)) for spans in targets.draws], axis=1)
         unknown = (drawn == 0) & targets.partial.repeat(np.diff(offsets))[:, None]
         tags = to_device(drawn, device)

@@ -54,9 +54,8 @@ class TagSet:
         scores = np.zeros((rows, len(self)), np.float32)
         sizes = np.maximum(ends - starts - 2, 0)
         inside = np.arange(sizes.sum()) + (starts + 1 + sizes - sizes.cumsum()).repeat(sizes)
-        scores[
-            inside, self._tag(np.c_[[_BEGIN, _END]], labels.repeat(sizes))
-        ] = -bonus.against_parts
+        edges = self._tag(np.array([[_BEGIN], [_END]]), labels.repeat(sizes))
+        scores[inside, edges] = -bonus.against_parts
         every_type = (closing - labels)[:, None] + np.arange(self.num_labels)
         scores[ends[:, None] - 1, every_type] = -bonus.against_others
         own = bonus.for_own_type / np.minimum(ends - starts, 2)

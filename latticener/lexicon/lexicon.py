@@ -177,6 +177,8 @@ def _collect(words: Iterable[str | Entry]) -> Entries:
             f"a Lexicon takes a list of words, not {words!r} alone",
             "Put the word in a list, or read a file with latticener.lexicon.read_entries",
         )
+    if len(getattr(words, "shape", ())) > 1:
+        raise InputError("a Lexicon takes a list of words, not a table", "Give one of its columns")
     entries = Entries()
     for item in words:
         entry = item if isinstance(item, Entry) else Entry(item)

@@ -28,11 +28,11 @@ def typed_names(words: Any, label: str | None, labels: Sequence[str]) -> dict[st
     """Each name with its own type, or else with `label`. `labels` are the model's types."""
     if _is_indexed_by_strings(words):
         values, types = words.dropna(), set(map(fold_label, labels))
-        if values.empty or any(fold_label(str(value)) in types for value in values):
+        if 2 * sum(fold_label(str(value)) in types for value in values) > len(values):
             words = dict.fromkeys(words.index) | values.to_dict()
-        elif label is None:
+        else:
             logger.warning(
-                "This Series holds none of the model's types, so its values are added as names. "
+                "This Series does not hold the model's types, so its values are added as names. "
                 "If its index holds the names, pass series.to_dict() or series.index."
             )
     own = words if isinstance(words, Mapping) else dict.fromkeys(strings(words))
@@ -42,4 +42,4 @@ def typed_names(words: Any, label: str | None, labels: Sequence[str]) -> dict[st
 def _is_indexed_by_strings(words: Any) -> bool:
     """Such a pandas Series may hold names, or the types of the names in its index."""
     is_series = getattr(words, "ndim", 0) == 1 and hasattr(words, "keys")
-    return is_series and all(isinstance(key, str) for key in words.index)
+    return is_series and any(isinstance(key, str) for key in words.index)

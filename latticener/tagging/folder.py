@@ -26,6 +26,7 @@ from latticener.nn.transformer.blueprint import Blueprint
 from latticener.storage import (
     Arrays,
     check_version,
+    checksum,
     damaged,
     prefixed,
     read_arrays,
@@ -35,7 +36,7 @@ from latticener.storage import (
     write_json,
 )
 from latticener.tagging.calibration import Calibration
-from latticener.tagging.migrations import MIGRATIONS
+from latticener.tagging.migrations import MIGRATIONS, MisfitError
 from latticener.tagging.model import Model
 from latticener.tagging.network import Network
 from latticener.text.normalise import Normaliser, name_normaliser
@@ -88,9 +89,9 @@ def load_model(folder: Path) -> Model:
     try:
         for migrate in MIGRATIONS[version - 1 :]:
             arrays = migrate(arrays, details)
-    except ValueError as error:
+        return _model(arrays, details)
+    except MisfitError as error:
         raise damaged(folder / CONTENTS, str(error)) from error
-    return _model(arrays, details)
 
 
 def _model_folder(folder: Path) -> Path:
@@ -98,9 +99,15 @@ def _model_folder(folder: Path) -> Path:
 
 
 def fingerprint(folder: Path) -> str:
-    """Names a saved model by what it holds, wherever it lies."""
+    """Names a saved model by its bytes, wherever it lies. Saving it again changes them."""
     with (_model_folder(folder) / CONTENTS).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def content_checksum(folder: Path) -> str:
+    """The same for as long as the model's output is."""
+    arrays, details = read_arrays(_model_folder(folder) / CONTENTS)
+    return checksum(arrays, json.dumps(details | {"history": None}))
 
 
 def _read_json(path: Path) -> Any:
@@ -118,6 +125,7 @@ def _manifest(model: Model) -> dict[str, Any]:
         "model": model.featuriser.config.model_dump(mode="json"),
         "windowing": asdict(model.windowing),
         "word_budget": model.featuriser.word_budget,
+        "loose_names": model.gazetteer.loose,
         "name_bonus": model.network.head.bonus._asdict(),
     }
 
@@ -133,7 +141,6 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
     details: dict[str, Any] = {
         "manifest": _manifest(model),
         "parts_of_speech": featuriser.parts_of_speech,
-        "loose": model.gazetteer.loose,
         "added_words": dict(model.gazetteer.added),
         "calibration": model.calibration,
         "history": model.history,
@@ -153,6 +160,8 @@ def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
     manifest = details["manifest"]
     text, labels = TextConfig(**manifest["text"]), tuple(manifest["labels"])
     lexicon, listed = (Lexicon.from_arrays(under(n, arrays), details[n]) for n in _LEXICONS)
+    added, loose = details["added_words"], manifest["loose_names"]
+    gazetteer = Gazetteer(labels, name_normaliser(text), listed, added, loose)
     featuriser = Featuriser(
         ModelConfig(**manifest["model"]),
         Normaliser(text),
@@ -165,10 +174,13 @@ def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
         blueprint = details.get("transformer")
         transformer = Transformer(Blueprint(**blueprint)) if blueprint else None
         network = Network(featuriser, transformer, len(labels), Bonus(**manifest["name_bonus"]))
-    network.load_state_dict({n: torch.from_numpy(a) for n, a in under("network", arrays).items()})
+    weights = {name: torch.from_numpy(array) for name, array in under("network", arrays).items()}
+    if any(weights[name].shape != own.shape for name, own in network.state_dict().items()):
+        raise MisfitError("its weights do not fit its network")
+    network.load_state_dict(weights)
     return Model(
         featuriser,
-        Gazetteer(labels, name_normaliser(text), listed, details["added_words"], details["loose"]),
+        gazetteer,
         network.eval(),
         Windowing(**manifest["windowing"]),
         Index(arrays["seen"]),

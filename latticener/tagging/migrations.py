@@ -14,26 +14,26 @@ from latticener.storage import Arrays, prefixed, under
 _HOMES = {"output": "head.output", "head": "head.crf", "encoder": "trunk.encoders.0"}
 
 
+class MisfitError(Exception):
+    """An array's type or shape was edited, which the checksum of formats 1 and 2 did not cover."""
+
+
 def _from_format_1(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     details["manifest"]["model"]["transformer"] = None
     return arrays
 
 
 def _from_format_2(arrays: Arrays, details: dict[str, Any]) -> Arrays:
-    for name, array in arrays.items():  # Its checksum did not cover their types.
+    for name, array in arrays.items():
         floats = name.startswith("network.") or name.endswith(".vectors")
         sound = array.dtype == np.float32 if floats else array.dtype.kind == "i"
         if not sound and ".transformer." not in name:
-            raise ValueError(f"{name} cannot be {array.dtype}")
-    manifest = details["manifest"]
-    config, windowing, num_labels = (
-        manifest["model"],
-        manifest["windowing"],
-        len(manifest["labels"]),
-    )
+            raise MisfitError(f"{name} cannot be {array.dtype}")
+    manifest, num_labels = details["manifest"], len(details["manifest"]["labels"])
+    config, windowing = manifest["model"], manifest["windowing"]
     windowing.update(sentence_marks="。" * windowing.pop("cuts_sentences"), size=1024, margin=128)
     manifest["name_bonus"] = {"for_own_type": 6.0, "against_others": 0.0, "against_parts": 0.0}
-    details["loose"] = True
+    manifest["loose_names"] = True
     manifest["word_budget"] = 512  # It had none, and ran out of memory on texts that pass this.
     parts = details["parts_of_speech"] = details["lexicon"]["tag_names"]
     lexicon = Lexicon.from_arrays(under("lexicon", arrays), details["lexicon"])
@@ -46,9 +46,8 @@ def _from_format_2(arrays: Arrays, details: dict[str, Any]) -> Arrays:
         zeros = np.zeros((1 + 4 * num_labels,) * 2, np.float32)
         weights |= prefixed("head.crf", {"start": zeros[0], "transitions": zeros, "end": zeros[0]})
     kept = {name: array for name, array in arrays.items() if not name.startswith("network.")}
-    return (
-        kept | prefixed("network", weights) | prefixed("listed", listed) | {"seen": kept["names"]}
-    )
+    kept["seen"] = kept.pop("names")
+    return kept | prefixed("network", weights) | prefixed("listed", listed)
 
 
 MIGRATIONS = (_from_format_1, _from_format_2)
@@ -64,10 +63,8 @@ def as_trunk_and_head(weights: Arrays, num_parts: int, num_labels: int) -> Array
             moved[f"trunk.encoders.{int(layer) + 1}.{rest}"] = array
         elif (moment := name.removeprefix("embedder.word_features")) != name:
             features, marks = _split(array, num_parts, num_labels) if array.ndim else (array, array)
-            moved[f"trunk.embedder.features{moment}"], moved[f"head.marks{moment}"] = (
-                features,
-                marks,
-            )
+            moved[f"trunk.embedder.features{moment}"] = features
+            moved[f"head.marks{moment}"] = marks
         else:
             moved[f"{_HOMES.get(module, f'trunk.{module}')}.{rest}"] = array
     return moved

@@ -10,8 +10,16 @@ from latticener.config.schema import Config
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.example import Example
-from latticener.storage import Arrays, check_version, prefixed, read_arrays, under, write_arrays
-from latticener.tagging.folder import fingerprint
+from latticener.storage import (
+    Arrays,
+    check_version,
+    damaged,
+    prefixed,
+    read_arrays,
+    under,
+    write_arrays,
+)
+from latticener.tagging.folder import content_checksum
 from latticener.tagging.migrations import as_trunk_and_head
 from latticener.tagging.model import Model
 from latticener.training.output import Record
@@ -57,7 +65,7 @@ class Checkpoints:
         self._path = path
         inherited = {"model", "text", "lexicon", "vectors"} if config.train.start_from else set()
         self._settings = dict(_flatten(config.model_dump(mode="json", exclude=inherited)))
-        self._teachers = [fingerprint(folder) for folder in config.distill.teachers]
+        self._teachers = [content_checksum(folder) for folder in config.distill.teachers]
         self._data = 0
         for example in chain(map(examples.__getitem__, epoch_of(examples)), map(Example.of, dev)):
             # A teacher may round otherwise on another machine, and draw other spans.
@@ -79,6 +87,9 @@ class Checkpoints:
         state, details = read_arrays(self._path)
         for migrate in _MIGRATIONS[check_version(details, FORMAT_VERSION, self._path) - 1 :]:
             state = migrate(state, details, model)
+        # The checksum of format 1 did not cover the arrays' types.
+        if any(own.dtype != "float32" for n, own in state.items() if not n.endswith(".count")):
+            raise damaged(self._path, "the type of an array has been changed")
         for key, then in details["settings"].items():
             if (now := self._settings.get(key)) != then:
                 cause = f"this run began with {key}={then}, and now has {now}"

@@ -23,8 +23,8 @@ _MODEL, _CHECKPOINT, _METRICS = "model", "checkpoint.safetensors", "metrics.json
 _CONFIG, _LOG = "config.yaml", "log.jsonl"
 # In the order of removal: a checkpoint must never outlive its model.
 _CONTENTS = _METRICS, _CHECKPOINT, _MODEL, "predictions", "tensorboard"
-# What a killed run was writing. Up to model format 2, safetensors left the second kind.
-_LEFTOVERS = ".*.partial*", ".tmp" + "[0-9A-Za-z]" * 6
+# What safetensors left of a killed write, up to model format 2.
+_OLD_LEFTOVER = ".tmp" + "[0-9A-Za-z]" * 6
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,10 @@ class Output:
                 cause = "another run wrote to this folder while this one was loading"
                 remedy = "Set another output, or run the command again with --resume or --overwrite"
                 raise InputError(cause, remedy, path=self.folder)
-            for pattern in _LEFTOVERS:
-                for path in *self.folder.glob(pattern), *self.model.glob(pattern):
-                    remove(path)
+            if (self.folder / _LOG).exists():
+                old = *self.folder.glob(_OLD_LEFTOVER), *self.model.glob(_OLD_LEFTOVER)
+                for path in filter(Path.is_file, old):
+                    path.unlink()
             yield
 
     def _stamp(self) -> Stamp:

@@ -29,7 +29,7 @@ from latticener.text.windows import Windowing
 logger = logging.getLogger("latticener")
 
 # Training adds wrong words and misses right ones far more often than users do, and sees few names
-# of a rare type. It may then take a typed name for a name, and pay no heed to the type.
+# of a rare type. Left alone, a model may take an added ORG for a sign of any entity at all.
 _BONUS = Bonus(for_own_type=6.0, against_others=9.0, against_parts=3.0)
 
 
@@ -50,18 +50,16 @@ def starting_model(config: Config, examples: Sequence[Example]) -> Model:
 
 
 def _new(config: Config, texts: list[str], labels: tuple[str, ...], windowing: Windowing) -> Model:
-    model, frozen = config.model, not config.train.transformer_rate
-    transformer = (
-        Transformer(*open_pretrained(model.transformer, frozen)) if model.transformer else None
-    )
+    model, source = config.model, config.model.transformer
+    frozen = not config.train.transformer_rate
+    transformer = Transformer(*open_pretrained(source, frozen)) if source else None
     lexicon = listed = Lexicon()
     if model.has_encoder and (model.reads_words or model.segment_size or model.char_profiles):
         lexicon, listed = build_lexicons(config.lexicon, config.text, labels)
         log_lexicon_coverage(lexicon, texts)
     featuriser = new_featuriser(config, lexicon, texts)
-    gazetteer = Gazetteer(
-        labels, name_normaliser(config.text), listed if model.reads_words else Lexicon()
-    )
+    listed = listed if model.reads_words else Lexicon()
+    gazetteer = Gazetteer(labels, name_normaliser(config.text), listed)
     network = Network(featuriser, transformer, len(labels), _BONUS)
     return Model(featuriser, gazetteer, network, windowing, Index(keys_of([])))
 
@@ -70,10 +68,12 @@ def _grown(saved: Model, texts: list[str], labels: tuple[str, ...], windowing: W
     """A model for more tokens and types, which at first behaves much like the saved one."""
     featuriser, old = extended(saved.featuriser, texts), saved.network
     gazetteer = replace(saved.gazetteer, labels=tuple(dict.fromkeys([*saved.labels, *labels])))
-    network = Network(featuriser, old.trunk.transformer, len(gazetteer.labels), old.head.bonus)
+    network = Network(featuriser, old.trunk.transformer, len(gazetteer.labels), _BONUS)
     network.trunk.inherit(old.trunk)
     network.head.inherit(old.head)
-    return Model(featuriser, gazetteer, network, windowing.sparing(saved.windowing), saved.seen)
+    if not set(saved.labels) <= set(labels):  # The new data cannot speak for every type.
+        windowing = windowing.sparing(saved.windowing)
+    return Model(featuriser, gazetteer, network, windowing, saved.seen)
 
 
 def _check_inherited(config: Config, saved: Featuriser) -> None:

@@ -20,7 +20,7 @@ from latticener.distillation import with_model_labelled
 from latticener.distillation.teacher import DRAWS, Teacher
 from latticener.example import Example
 from latticener.tagging.calibration import Calibration
-from latticener.tagging.folder import load_model
+from latticener.tagging.folder import load_model, save_model
 from latticener.training.start import starting_model
 from tests import toy
 
@@ -202,6 +202,7 @@ def test_a_damaged_cache_is_named(settings):
 def test_resuming_knows_a_teacher_by_its_content_and_not_its_place(settings, toy_model, tmp_path):
     latticener.train(settings, ["train.epochs=1"])
     moved = shutil.copytree(toy_model, tmp_path / "moved")
+    save_model(replace(load_model(moved), history=()), moved, overwrite=True)
     latticener.train(settings, ["train.epochs=2", f"distill.teachers={moved}"], resume=True)
     tagger = latticener.load(moved)
     tagger.add_words("公园", "LOC")

@@ -2,6 +2,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from latticener.config.lexicon import TextConfig
@@ -89,7 +90,12 @@ def test_other_files_do_not_open(tmp_path, details, message):
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [("南京", "list of words"), ([3], "not a word"), (["长" * (MAX_WORD_LENGTH + 1)], "limit")],
+    [
+        ("南京", "list of words"),
+        (pd.DataFrame({"name": ["南京"]}), "not a table"),
+        ([3], "not a word"),
+        (["长" * (MAX_WORD_LENGTH + 1)], "limit"),
+    ],
 )
 def test_misuse_is_explained(words, message):
     with pytest.raises(InputError, match=message):

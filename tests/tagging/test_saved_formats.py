@@ -59,3 +59,15 @@ def test_an_old_run_still_refuses_another_teacher(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FIXTURES / "format-2-grown", tmp_path / "copy"))
     with pytest.raises(latticener.InputError, match=r"began with distill\.teachers"):
         latticener.train("run/config.yaml", ["distill.teachers=edited"], resume=True)
+
+
+@pytest.mark.parametrize(
+    ("file", "edit"),
+    [("checkpoint", (b'"F32"', b'"I32"')), ("model/model", (b"[13,12]", b"[12,13]"))],
+)
+def test_an_edited_header_is_noticed_where_no_checksum_covers_it(tmp_path, monkeypatch, file, edit):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "format-1", tmp_path / "copy"))
+    path = Path(f"run/{file}.safetensors")
+    path.write_bytes(path.read_bytes().replace(*edit, 1))
+    with pytest.raises(latticener.InputError, match=f"{path.name}: the file is missing or damaged"):
+        latticener.train("run/config.yaml", resume=True)

@@ -184,6 +184,11 @@ def test_a_dict_or_a_table_is_not_taken_for_its_keys(tagger, table):
         (pd.Series(["青禾云", "蓝桥"]), {"青禾云": None, "蓝桥": None}, False),
         (pd.Series({"青禾云": "org", "蓝桥": None}), {"青禾云": "ORG", "蓝桥": None}, False),
         (pd.Series({"a1": "青禾云"}), {"青禾云": None}, True),
+        (
+            pd.Series({"a1": "青禾云", "a2": "蓝桥", "a3": "Per"}),
+            dict.fromkeys(["青禾云", "蓝桥", "per"]),
+            True,
+        ),
         (pd.Index(["青禾云"]), {"青禾云": None}, False),
     ],
 )

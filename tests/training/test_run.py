@@ -18,7 +18,7 @@ from latticener.scoring.spans import Scores
 from latticener.storage import read_arrays, write_arrays
 from latticener.tagging.calibration import Calibration, outcomes
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.folder import load_model
+from latticener.tagging.folder import load_model, save_model
 from latticener.training import run as run_module
 from latticener.training.trainer import Trainer
 from tests import toy
@@ -169,6 +169,8 @@ def test_a_run_is_replaced_only_when_asked_and_only_by_a_sound_config(config):
     model = Path(config["output"], "model", "model.safetensors")
     saved, notes = model.read_bytes(), Path(config["output"], "notes.txt")
     notes.write_text("mine")
+    hidden = notes.with_name(".notes.partial.txt"), notes.with_name(".tmpbackup")
+    hidden[0].touch(), hidden[1].mkdir()
     with pytest.raises(InputError, match="--overwrite"):
         latticener.train(config)
     with pytest.raises(InputError, match="no such file"):
@@ -179,6 +181,7 @@ def test_a_run_is_replaced_only_when_asked_and_only_by_a_sound_config(config):
     latticener.train(config, ["train.epochs=2"], overwrite=True)
     assert model.read_bytes() != saved
     assert notes.read_text() == "mine"
+    assert all(path.exists() for path in hidden)
 
 
 def test_nothing_that_cannot_be_made_again_is_replaced(config, tmp_path):
@@ -326,3 +329,16 @@ def test_one_name_with_a_full_stop_does_not_stop_long_lines_from_being_cut(confi
     toy.write(Path(config["data"]["train"]), [slip, *toy.sentences(160, "train")])
     latticener.train(config, ["train.epochs=1"])
     assert len(list(load_model(Path(config["output"])).windowing("张伟在北京。" * 50))) == 50
+
+
+@pytest.mark.parametrize(("labels", "marks"), [("{}", "。！？!?"), ("{ORG: null}", "！")])
+def test_a_saved_models_cuts_stand_unless_the_new_data_has_all_its_types(
+    config, toy_model, tmp_path, labels, marks
+):
+    saved = load_model(toy_model)
+    save_model(
+        replace(saved, windowing=replace(saved.windowing, sentence_marks="！")), tmp_path / "a"
+    )
+    further = [f"train.start_from={tmp_path / 'a'}", f"data.labels={labels}", "train.epochs=1"]
+    latticener.train(config, further)
+    assert load_model(Path(config["output"])).windowing.sentence_marks == marks
