@@ -125,3 +125,15 @@ def test_a_name_counts_for_its_own_type_and_its_whole_length_alone():
     assert gain(0, 5, 1) == -9
     assert gain(0, 3, 0) == gain(2, 5, 0) == 0
     assert gain(0, 6, 1) == gain(0, 2, 1) == 0
+
+
+def test_training_and_decoding_give_a_name_the_same_probability():
+    head, states, name = new_head(2), torch.randn(3, 4), (0, 3, 1)
+    targets, odds = Targets([spans(name)], np.array([False])), []
+    for batch in batch_of(3), batch_of(3, names=[name]):
+        answers, log_probabilities = head.decoder(states, batch).ranked(100)
+        rank = [np.array_equal(answer.spans, spans(name)) for answer in answers].index(True)
+        loss = head.loss(states, batch, targets, margin=0).item()
+        assert -loss == pytest.approx(log_probabilities[rank], abs=1e-4)
+        odds.append(answers[rank].log_odds[0])
+    assert odds[1] > odds[0] + 3
