@@ -34,6 +34,8 @@ class Gazetteer:
     loose: bool = False
 
     def mark(self, scan: Scan, budget: int) -> Scan:
+        if not self.listed and not self.added:
+            return scan
         words = scan.words
         if self.listed:
             numbers = self._numbers(self.listed.label_names[1:])

@@ -31,7 +31,8 @@ _EDITING = threading.Lock()
 def load(path: str | PathLike[str], device: str | torch.device = "auto") -> "Tagger":
     """Open a model folder."""
     model = load_model(Path(path).expanduser())
-    model.network.to(choose_device(device))
+    # Even in inference mode, embedding bags prepare a backward pass for weights that want one.
+    model.network.to(choose_device(device)).requires_grad_(False)
     return Tagger(model)
 
 

@@ -51,10 +51,7 @@ class Trellis:
 
     def gradients(self, d_log_z: np.ndarray) -> tuple[np.ndarray, ...]:
         """After `log_partition`: the gradients of the emissions, then of the chain's fields."""
-        d_emissions = np.empty_like(self.emissions)
-        d_transitions = self._share_out(
-            lambda batch, own: kernels.backward(*batch, self._incoming, d_log_z[own], d_emissions)
-        )
+        d_emissions, d_transitions = self._backward(d_log_z)
         starts, stops = self.offsets[:-1], self.offsets[1:]
         firsts, lasts = starts[starts < stops], stops[starts < stops] - 1
         d_start, d_end = d_emissions[firsts].sum(axis=0), d_emissions[lasts].sum(axis=0)
@@ -62,7 +59,7 @@ class Trellis:
 
     def marginals(self) -> np.ndarray:
         """The probability of each tag, [rows, tags]."""
-        return self.gradients(np.ones_like(self.log_partition()))[0]
+        return self._backward(np.ones_like(self.log_partition()))[0]
 
     def span_log_odds(self, path: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """For half-open spans of rows [spans, 2], the log-odds that all agree with `path`."""
@@ -77,10 +74,19 @@ class Trellis:
         )
         return log_probabilities - np.log(-np.expm1(log_probabilities))
 
+    def _backward(self, d_log_z: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The gradient of the emissions, and each thread's share of the transitions'."""
+        d_emissions = np.empty_like(self.emissions)
+        return d_emissions, self._share_out(
+            lambda batch, own: kernels.backward(*batch, self._incoming, d_log_z[own], d_emissions)
+        )
+
     def _share_out(self, run: Callable[[_Run, slice], Result]) -> list[Result]:
         """Give each thread a run of sentences, with about as many rows as the others."""
         offsets, rows = self.offsets, len(self.emissions)
-        threads = max(1, min(thread_count(), rows // _ROWS_PER_THREAD))
+        threads = min(thread_count(), rows // _ROWS_PER_THREAD)
+        if threads < 2:
+            return [run((self.emissions, offsets, tuple(self.chain)), slice(None))]
         cuts = offsets.searchsorted([rows * thread // threads for thread in range(threads)])
 
         def job(bounds: tuple[int, int]) -> Result:
