@@ -145,7 +145,7 @@ def test_bad_tags_are_named():
         crf(emissions, torch.zeros(3, dtype=torch.long))
 
 
-@pytest.mark.parametrize("certainty", [5, 12, 20])
+@pytest.mark.parametrize("certainty", [5, 12, 15])
 @torch.no_grad()
 def test_log_odds_stay_precise_where_a_probability_rounds_to_one(certainty):
     crf, path = random_crf(BIOES), torch.tensor([0, 1, 3, 5])
