@@ -5,8 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 .PHONY: demo test lint bench install
 
 demo: .venv/has-demo
+	$(BIN)/latticener predict general --text 新华社记者王小明从杭州赶到北京大学采访。
 	$(BIN)/latticener train demo --overwrite
-	$(BIN)/latticener predict runs/demo/model --text 新华社记者王小明从杭州赶到北京采访。
 
 test: .venv/has-test
 	$(BIN)/pytest

@@ -7,6 +7,8 @@ text:
   digits: true
   width: false
   case: false
+  variants: false
+  invisible: false
 lexicon:
   sources: [vectors/ctb.50d.vec]
 vectors:

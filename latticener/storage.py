@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -21,6 +21,7 @@ from safetensors.numpy import save_file
 from latticener.errors import InputError
 
 Arrays = dict[str, np.ndarray]
+Value = TypeVar("Value")
 
 _OURS = secrets.token_hex(4)
 
@@ -140,7 +141,7 @@ def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
     return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
-def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+def under(prefix: str, arrays: Mapping[str, Value]) -> dict[str, Value]:
     """Undo `prefixed`, and leave out every other array."""
     start = f"{prefix}."
     return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}

@@ -17,7 +17,7 @@ from memory import in_new_process, peak_megabytes
 
 from latticener.config.lexicon import LexiconConfig, LexiconSource, TextConfig, VectorSource
 from latticener.lexicon import Lexicon, build_lexicons, load_vectors
-from latticener.text.normalise import from_codes, to_codes
+from latticener.text.normalise import Normaliser, from_codes, to_codes
 
 WORDS = 5_000_000
 VECTORS = 2_000_000
@@ -62,7 +62,7 @@ def timed(what: str) -> Iterator[None]:
 def bench_lexicon(folder: Path) -> None:
     config = LexiconConfig(sources=(LexiconSource(path=str(folder / "words.txt")),))
     with timed("Build the lexicon"):
-        lexicon = build_lexicons(config, TextConfig())[0]
+        lexicon = build_lexicons(config, Normaliser.of(TextConfig()))[0]
     lexicon.save(folder / "lexicon")
     size = (folder / "lexicon").stat().st_size
     print(f"  {len(lexicon):,} words, {size / 1e6:,.0f} MB saved, peak {peak_megabytes():,.0f} MB")

@@ -20,10 +20,11 @@ from latticener.cli import main as command_line
 from latticener.config.data import DataConfig
 from latticener.config.loading import load_config
 from latticener.corpus import load_splits, read_documents, write_conll
-from latticener.features.fitting import new_featuriser
+from latticener.features.fitting import extended, new_featuriser
 from latticener.lexicon import build_lexicons
 from latticener.nn import Lattice
 from latticener.tagging.tagger import model_of
+from latticener.text.normalise import Normaliser
 from latticener.text.split import training_examples
 
 CPU = torch.device("cpu")
@@ -38,7 +39,8 @@ def featurise(paths: list[Path]) -> Cost:
     began = time.perf_counter()
     config = load_config({"data": {"train": paths}, "output": "unused"})
     texts = [e.text for e in training_examples(read_documents(paths), config.train.max_length)]
-    featuriser = new_featuriser(config, build_lexicons(config.lexicon, config.text)[0], texts)
+    lexicon, _ = build_lexicons(config.lexicon, Normaliser.of(config.text))
+    featuriser = extended(new_featuriser(config, lexicon, texts), texts)
     for first in range(0, len(texts), 256):
         featuriser.collate(featuriser.scan(texts[first : first + 256]))
     return cost_since(began)

@@ -92,7 +92,7 @@ def main() -> None:
         hardware=hardware(CPU),
         trade_off=table(["", "Test F1", "Characters/s", "Against BERT"], rows),
         closed=f"{closed:.0%}",
-        few=" ".join(FEW),
+        few=FEW,
         rounds=ROUNDS,
         **tables,
     )

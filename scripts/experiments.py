@@ -62,25 +62,37 @@ def _model_of(baseline: str) -> tuple[str, ...]:
     return tuple(f"model.{key}={str(value).lower()}" for key, value in settings.items())
 
 
+_SEEDS = 1, 2, 3
 SHIPPED = {
-    name: Experiment(name, name, seeds=(1,) if name == "msra" else (1, 2, 3))
-    for name in ("resume", "weibo", "msra", "cluener")
+    "Resume": Experiment("resume", "resume", seeds=_SEEDS),
+    "Weibo": Experiment("weibo", "weibo", seeds=_SEEDS),
+    "MSRA": Experiment("msra", "msra"),
+    "CLUENER": Experiment("cluener", "cluener", seeds=_SEEDS),
+    "CLUENER, 2,000": Experiment("cluener-2000", "cluener", ("data.limit=2000",), _SEEDS),
+    "CLUENER, 500": Experiment("cluener-500", "cluener", ("data.limit=500",), _SEEDS),
 }
+
+# What helps most where the base does not fit. With these, a run starts from random weights.
+VECTORS = (
+    "lexicon.sources=[jieba, synonyms]",
+    "vectors.chars={source: google-bert/bert-base-chinese, dimensions: 256}",
+    "vectors.words=synonyms",
+)
 
 BASELINES = {
     baseline: {
-        name: Experiment(f"{name}-{baseline}", name, _model_of(baseline))
-        for name in ("resume", "weibo")
+        "Resume": Experiment(f"resume-{baseline}", "resume", _model_of(baseline)),
+        "Weibo": Experiment(f"weibo-{baseline}", "weibo", (*VECTORS, *_model_of(baseline))),
     }
     for baseline in ("chars", "segments", "bptt", "softlexicon")
 }
 
-# Overrides that give both corpora the default model, and keep a run to a minute or two.
+# Overrides that keep a run to a minute or two.
 ABLATION_STARTS = {
     "weibo": ("train.epochs=12",),
-    "cluener": ("train.epochs=12", "data.dev_share=0.1", "data.limit=4000", "model.layers=1"),
+    "cluener": ("train.epochs=12", "data.dev_share=0.1", "data.limit=4000"),
 }
-_NO_VECTORS = "vectors=null", "lexicon.sources=jieba"
+_NO_VECTORS = "vectors=null", "lexicon.sources=jieba", "train.base=none"
 _CHARS = "model.bigram_size=0", "model.segment_size=0", "model.char_profiles=false"
 _BARE = *_CHARS, "model.context_size=0", "model.word_features=false"
 
@@ -92,7 +104,7 @@ class Ablation:
     changes: tuple[str, ...] = ()
 
     def on(self, corpus: str) -> Experiment:
-        overrides = *ABLATION_STARTS[corpus], *self.changes
+        overrides = *VECTORS, *ABLATION_STARTS[corpus], *self.changes
         return Experiment(f"ablation/{corpus}-{self.name}", corpus, overrides, dev_only=True)
 
 
@@ -102,7 +114,7 @@ ABLATIONS = [
     Ablation("bare", "The lattice alone", _BARE),
     Ablation("no-words", "The same with no words in it", (*_BARE, "lexicon.sources=[]")),
     Ablation("features", "No word features", ("model.word_features=false",)),
-    Ablation("vectors", "No vectors, as in the defaults", _NO_VECTORS),
+    Ablation("vectors", "No vectors", _NO_VECTORS),
     Ablation("vectors-bare", "No vectors, the lattice alone", (*_NO_VECTORS, *_BARE)),
 ]
 
@@ -129,20 +141,20 @@ WITH_BERT = {
 
 # Reading it as raw text leaves its labels behind.
 _RAW = f"distill.raw={data_folder() / 'cluener' / 'train.json'}"
-FEW = "data.limit=2000", "model.layers=1"
-# With only the gold sentences to learn from, a small model needs more epochs to level off.
-_SHORT, _LONG = (*FEW, "train.epochs=12"), (*FEW, "train.epochs=30")
+FEW = "data.limit=2000"
 _FROZEN = "model.transformer=google-bert/bert-base-chinese", "train.transformer_rate=0"
-_TEACHER = Experiment("few/teacher", "cluener", (*_SHORT, *_FROZEN))
+_TEACHER = Experiment("few/teacher", "cluener", (FEW, *VECTORS, *_FROZEN, "train.epochs=12"))
 WITH_FEW_LABELS = {
-    "BPTT baseline": Experiment("few/bptt", "cluener", (*_LONG, *_model_of("bptt"))),
-    "Lattice": Experiment("few/alone", "cluener", _LONG),
-    "Student": Experiment("few/student", "cluener", (*_SHORT, _RAW), teacher=_TEACHER),
+    "BPTT baseline": Experiment(
+        "few/bptt", "cluener", (FEW, *VECTORS, *_model_of("bptt"), "train.epochs=30")
+    ),
+    "Lattice": SHIPPED["CLUENER, 2,000"],
+    "Student": Experiment("few/student", "cluener", (FEW, _RAW), teacher=_TEACHER),
     "BERT": _TEACHER,
 }
 WEIBO_STUDENT = Experiment(
     "weibo-student",
     "weibo",
-    (_RAW, "train.epochs=8"),
+    (*VECTORS, _RAW, "train.epochs=8"),
     teacher=WITH_BERT["Frozen, under the lattice"]["weibo-bert"],
 )

@@ -19,10 +19,9 @@ from latticener.corpus import read_documents
 from latticener.document import Document
 from latticener.tagging.calibration import calibration_error, outcomes
 
-TITLES = {"resume": "Resume", "weibo": "Weibo", "msra": "MSRA", "cluener": "CLUENER dev"}
 PUBLISHED = [
-    ["Lattice LSTM, as published", "94.46", "58.79", "93.18", ""],
-    ["The paper's character baseline", "93.48", "52.77", "88.81", ""],
+    ["Lattice LSTM, as published", "94.46", "58.79", "93.18", "", "", ""],
+    ["The paper's character baseline", "93.48", "52.77", "88.81", "", "", ""],
 ]
 
 
@@ -31,7 +30,7 @@ def headline() -> str:
     for baseline, runs in BASELINES.items():
         scores = [spread(runs[name].percents("test")) if name in runs else "" for name in SHIPPED]
         rows.append([f"`baseline-{baseline}`, seed 1", *scores])
-    return table(["Test F1", *TITLES.values()], rows + PUBLISHED)
+    return table(["Test F1", *SHIPPED], rows + PUBLISHED)
 
 
 def calibration(experiment: Experiment, seed: int) -> float:
@@ -44,13 +43,13 @@ def calibration(experiment: Experiment, seed: int) -> float:
 def every_seed() -> str:
     rows = [
         [
-            f"`latticener train {name} seed={seed}`",
+            f"`latticener train {' '.join([experiment.config, *experiment.overrides])} seed={seed}`",
             *(f"{100 * metrics[split]['f1']:.2f}" for split in ("dev", "test")),
             metrics["best_epoch"],
             f"{metrics['seconds'] / 60:.1f}",
             f"{calibration(experiment, seed):.3f}",
         ]
-        for name, experiment in SHIPPED.items()
+        for experiment in SHIPPED.values()
         for seed, metrics in zip(experiment.seeds, experiment.metrics(), strict=True)
     ]
     return table(["Command", "Dev", "Test", "Best epoch", "Minutes", "Calibration error"], rows)

@@ -19,6 +19,7 @@ from latticener.example import Example
 from latticener.lexicon import Lexicon, build_lexicons
 from latticener.nn import BPTTLSTM, Lattice, LatticeLSTM
 from latticener.tagging.tagger import Tagger
+from latticener.text.normalise import Normaliser
 from latticener.text.split import training_examples
 from latticener.training.process_group import ProcessGroup
 from latticener.training.start import starting_model
@@ -82,7 +83,7 @@ class Bench:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return build_lexicons(LexiconConfig(), TextConfig())[0]
+        return build_lexicons(LexiconConfig(), Normaliser.of(TextConfig()))[0]
 
     def trainer(self, model: Mapping[str, object], **blocks: object) -> tuple[Trainer, Tagger]:
         settings = {"data": {"name": self.dataset}, "output": "unused", "model": model, **blocks}

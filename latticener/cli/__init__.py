@@ -15,7 +15,7 @@ from latticener import __version__
 from latticener.errors import InputError, LatticenerError
 
 COMMANDS = (
-    *("train", "distill", "evaluate", "predict", "serve"),
+    *("train", "distill", "pretrain", "evaluate", "predict", "serve"),
     *("init", "inspect", "convert", "score", "compare"),
 )
 

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     from latticener.tagging.decoding import tag_documents
     from latticener.tagging.tagger import model_of
 
-    inputs = [*arguments.data, *arguments.words]
+    inputs = [*arguments.data, *arguments.words, *arguments.force_words]
     with nullcontext() if arguments.report is None else reserved(arguments.report, inputs) as draft:
         gold = read_documents(arguments.data, read_options(arguments))
         tagger = open_tagger(arguments)

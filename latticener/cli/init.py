@@ -26,11 +26,7 @@ model:
   head: crf  # or softmax
 # train:
 #   epochs: 15
-# Pretrained vectors help most when data is scarce. These two need the `vectors` extra, and are
-# fetched once. A word2vec, GloVe or fastText file of your own will do too.
-# vectors:
-#   chars: {{source: google-bert/bert-base-chinese, dimensions: 256}}
-#   words: synonyms
+#   base: none  # start from random weights, and not from the pretrained base
 """
 _HINTS = {
     "dev": "  # dev: dev.conll  # picks the best epoch; left out, it is a share of train",

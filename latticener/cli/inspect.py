@@ -23,8 +23,9 @@ def run(arguments: argparse.Namespace) -> None:
     from latticener.config.lexicon import LexiconConfig, TextConfig
     from latticener.inspection import inspect, read_splits, render
     from latticener.lexicon import build_lexicons
+    from latticener.text.normalise import Normaliser
 
     splits = read_splits(arguments.data, read_options(arguments))
     config = LexiconConfig(sources=arguments.lexicon) if arguments.lexicon else LexiconConfig()
-    report = inspect(splits, build_lexicons(config, TextConfig())[0])
+    report = inspect(splits, build_lexicons(config, Normaliser.of(TextConfig()))[0])
     print(json.dumps(asdict(report), ensure_ascii=False) if arguments.json else render(report))

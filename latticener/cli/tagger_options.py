@@ -14,13 +14,22 @@ logger = logging.getLogger("latticener")
 
 
 def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model folder, such as runs/mine/model")
+    parser.add_argument(
+        "model", metavar="MODEL", help="a model folder, such as runs/mine/model, or general"
+    )
     parser.add_argument(
         "--words",
         action="append",
         default=[],
         metavar="FILE",
         help="names to add to the lattice, one a line, each with its type if it is known",
+    )
+    parser.add_argument(
+        "--force-words",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="names with their types, to tag wherever they stand",
     )
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
 
@@ -30,12 +39,15 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
     from latticener.tagging.tagger import load
 
     tagger = load(arguments.model, arguments.device)
-    for path in arguments.words:
+    lists = [(path, False) for path in arguments.words]
+    for path, force in [*lists, *((path, True) for path in arguments.force_words)]:
         entries = read_entries(path, arguments.encoding, entity_types=tagger.labels)
         types = set(map(fold_label, tagger.labels))
         others = {
             entry.tag for entry in entries if entry.tag and fold_label(entry.tag) not in types
         }
+        if force:
+            others = set()  # So that add_words refuses them.
         if others:
             logger.warning(
                 f"{path}: the model has no entity type {', '.join(sorted(others)[:10])}, so those "
@@ -46,7 +58,7 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
             entry.word: entry.tag for entry in entries if entry.tag and entry.tag not in others
         }
         try:
-            tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed)
+            tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed, force=force)
         except InputError as error:
             raise InputError(error.cause, error.remedy, path=path) from error
     return tagger

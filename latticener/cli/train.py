@@ -11,6 +11,14 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument(
+        "--seeds", type=_seeds, metavar="1,2,3", help="train once for each, into OUTPUT/seed-N"
+    )
+    add_read_arguments(parser)
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("config", metavar="CONFIG", help="a YAML file, or a shipped config's name, such as resume")
     add("overrides", nargs="*", metavar="KEY=VALUE", help="such as train.epochs=3")
@@ -18,8 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--resume", action="store_true", help="go on from the last whole epoch in the output folder"
     )
     add("--overwrite", action="store_true", help="replace the run in the output folder")
-    add("--seeds", type=_seeds, metavar="1,2,3", help="train once for each, into OUTPUT/seed-N")
-    add_read_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

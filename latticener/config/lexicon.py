@@ -40,11 +40,15 @@ class TextConfig(Section):
     digits: read every digit as 0.
     width: read full-width letters, digits, punctuation and spaces as their ASCII forms.
     case: read capitals as small letters.
+    variants: read Traditional characters, radicals and compatibility ideographs as Simplified.
+    invisible: read past zero-width characters.
     """
 
     digits: bool = True
     width: bool = True
     case: bool = True
+    variants: bool = True
+    invisible: bool = True
 
 
 class _Source(Section):

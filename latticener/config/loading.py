@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from latticener.config.messages import describe_fault, sections_in
-from latticener.config.schema import Config
+from latticener.config.schema import AnyRecipe, Config, Recipe
 from latticener.config.yaml_text import KeyPath, chinese_mark, format_yaml, parse_yaml, plain_value
 from latticener.errors import InputError
 from latticener.files import display_name, open_text
@@ -27,20 +27,30 @@ _RIVALS: dict[KeyPath, str] = {("data", "train"): "name", ("data", "name"): "tra
 def load_config(
     source: str | os.PathLike[str] | Mapping[str, Any], overrides: Sequence[str] = ()
 ) -> Config:
+    return load_settings(Config, source, overrides)
+
+
+def load_settings(
+    schema: type[AnyRecipe],
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    overrides: Sequence[str],
+) -> AnyRecipe:
     """Read and check a config. `overrides` such as `train.epochs=3` apply in order."""
     draft = _Draft(dict(source)) if isinstance(source, Mapping) else _read(os.fspath(source))
     for override in overrides:
-        draft.override(override)
-    settings = _without_empty_blocks(draft.settings, Config)
+        draft.override(override, schema)
+    settings = _without_empty_blocks(draft.settings, schema)
     try:
-        return Config.model_validate(settings)
+        return schema.model_validate(settings)
     except ValidationError as error:
-        raise draft.fault(*describe_fault(error, settings, Config)) from error
+        raise draft.fault(*describe_fault(error, settings, schema)) from error
 
 
-def dump_config(config: Config, exclude: set[str] | None = None) -> str:
+def dump_config(config: Recipe, exclude: set[str] | None = None) -> str:
     """YAML with every key, which loads back equal."""
-    return format_yaml(config.model_dump(mode="json", exclude=exclude))
+    settings = config.model_dump(mode="json", exclude=exclude)
+    data = {block: settings[block] for block in ("data", "pretrain") if block in settings}
+    return format_yaml(data | settings)
 
 
 @dataclass
@@ -52,11 +62,11 @@ class _Draft:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overrides: dict[KeyPath, str] = field(default_factory=dict)
 
-    def override(self, text: str) -> None:
+    def override(self, text: str, schema: type[BaseModel]) -> None:
         key, value = _parse_override(text)
         self.overrides[key] = text
         block = self.settings
-        sections: list[type[BaseModel]] = [Config]
+        sections: list[type[BaseModel]] = [schema]
         for name in key[:-1]:
             fields = [s.model_fields[name] for s in sections if name in s.model_fields]
             sections = [section for f in fields for section in sections_in(f.annotation)]

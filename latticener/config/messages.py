@@ -35,7 +35,8 @@ def describe_fault(
         key = _dotted((*path, fault["loc"][-1]))
         if isinstance(fault["loc"][-1], int):
             return path, f"{_dotted(path)} has too few items", "Add what is missing"
-        return path, f"{key} is missing", "Add it; `latticener init DATA` prints a whole config"
+        example = "; `latticener init DATA` prints a whole config" * ("data" in schema.model_fields)
+        return path, f"{key} is missing", f"Add it{example}"
     if kind == "value_error":
         cause = fault["msg"].removeprefix("Value error, ")
         return path, cause if _dotted(path) in cause else f"{_dotted(path)}: {cause}", ""

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from latticener.config.lexicon import PathOrName
 from latticener.config.section import Section, UserPath
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -34,5 +35,11 @@ class TrainConfig(Section):
     margin: NonNegativeFloat = 1.5
     run_on_rate: Rate = 0.4
     added_words: bool = True
+    base: PathOrName = "auto"
+    anchor: NonNegativeFloat = 0
     start_from: UserPath | None = None
     tensorboard: bool = False
+
+    @property
+    def base_folder(self) -> str | None:
+        return None if self.base in ("auto", "none") else self.base

@@ -8,13 +8,12 @@ import torch
 
 from latticener.config.schema import Config
 from latticener.corpus import Splits
-from latticener.corpus.raw import read_raw
-from latticener.distillation.leaks import without_leaks
+from latticener.distillation.leaks import HeldOut
+from latticener.distillation.sentences import distinct_sentences, read_texts
 from latticener.distillation.teacher import Teacher
-from latticener.document import Document
 from latticener.errors import InputError
 from latticener.example import Example, labels_of
-from latticener.text.split import split_document
+from latticener.text.invisible import visible
 
 logger = logging.getLogger("latticener")
 
@@ -26,8 +25,9 @@ def with_model_labelled(
     gold: Sequence[Example], splits: Splits, config: Config, device: torch.device
 ) -> list[Example]:
     """What a student learns: the gold examples, and the raw text with its teachers' draws."""
-    labels = labels_of(gold)
-    teachers = [Teacher(folder, labels, config.data.labels) for folder in config.distill.teachers]
+    teachers = list(map(Teacher, config.distill.teachers))
+    for teacher in teachers:
+        teacher.adopt(labels_of(gold), config.data.labels)
     texts = _raw_sentences(gold, splits, config)
     drawn = [teacher.label(texts, device) for teacher in teachers]
     # Together, the draws come from the mean of the teachers.
@@ -45,30 +45,17 @@ def with_model_labelled(
 
 def _raw_sentences(gold: Sequence[Example], splits: Splits, config: Config) -> list[str]:
     """Short enough to train on, with no repeats, and none from train, dev or test."""
-    held_out = [document.text for document in (*splits.dev, *splits.test)]
-    texts, dropped = without_leaks(_read(config), held_out)
+    held_out = HeldOut(document.text for document in (*splits.dev, *splits.test))
+    encoding = config.distill.encoding or config.data.encoding
+    options = config.data.model_copy(update={"encoding": encoding, "format": None, "columns": None})
+    texts, dropped = held_out.cut_from(read_texts(config.distill.raw, options, "distill"))
     level = logging.WARNING if dropped else logging.INFO
     logger.log(level, f"dev or test sentences found in the raw text and dropped: {dropped:,}")
-    pieces = (
-        piece.text.strip()
-        for text in texts
-        for piece in split_document(Document(text), config.train.max_length)
+    pieces = distinct_sentences(
+        map(visible, texts) if config.text.invisible else texts, config.train.max_length
     )
-    known = {"", *(sentence.text.strip() for sentence in gold)}
-    if sentences := [text for text in dict.fromkeys(pieces) if text not in known]:
+    known = {sentence.text.strip() for sentence in gold}
+    if sentences := [text for text in pieces if text not in known]:
         return sentences
     cause = "the raw text has no sentence that is not in train, dev or test"
     raise InputError(cause, "Give text that is not labelled yet", path=config.distill.raw[0])
-
-
-def _read(config: Config) -> list[str]:
-    encoding = config.distill.encoding or config.data.encoding
-    options = config.data.model_copy(update={"encoding": encoding, "format": None, "columns": None})
-    try:
-        return read_raw(config.distill.raw, options)
-    except InputError as error:
-        if "--encoding" not in error.remedy:
-            raise
-        # That flag would change how the gold files are read too.
-        remedy = "Name its encoding, as in distill.encoding=gb18030 for GBK, or utf-16"
-        raise InputError(error.cause, remedy, path=error.path, line=error.line) from error

@@ -3,8 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import accumulate, groupby, pairwise
 
+from latticener.config.lexicon import TextConfig
+from latticener.text.normalise import Normaliser
 from latticener.text.schemes import fold_label
 from latticener.text.sentences import sentence
 
@@ -14,27 +17,13 @@ _DISTINCTIVE = 10
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
-def without_leaks(texts: Iterable[str], held_out: Iterable[str]) -> tuple[list[str], int]:
-    """Return the lines of `texts` around the sentences that leak, and how many those are.
+class HeldOut:
+    """Texts that nothing may learn from.
 
     A sentence leaks if it equals a held-out one, holds some of one that stands whole in the raw
     text, even across lines, or is itself a part of one.
     """
-    known = _HeldOut(held_out)
-    sentences = [(n, found) for n, line in enumerate(_lines(texts)) for found in _sentences(line)]
-    skeletons = [_skeleton(text) for _, text in sentences]
-    quoted = known.mark("".join(skeletons))
-    bounds = pairwise(accumulate(map(len, skeletons), initial=0))
-    leaks = [
-        skeleton in known or quoted.find(1, start, end) >= 0
-        for skeleton, (start, end) in zip(skeletons, bounds, strict=True)
-    ]
-    runs = groupby(range(len(sentences)), key=lambda at: (sentences[at][0], leaks[at]))
-    kept = ["".join(sentences[at][1] for at in run) for (_, leak), run in runs if not leak]
-    return kept, sum(leaks)
 
-
-class _HeldOut:
     def __init__(self, texts: Iterable[str]) -> None:
         lines = list(_lines(texts))
         # Whole lines too, since a line may be distinctive where none of its sentences is.
@@ -48,11 +37,25 @@ class _HeldOut:
             for opening in set(_openings(skeleton)):
                 self._holders[opening].append(skeleton)
 
-    def __contains__(self, skeleton: str) -> bool:
+    def cut_from(self, texts: Iterable[str]) -> tuple[list[str], int]:
+        """Return the lines of `texts` around the sentences that leak, and how many those are."""
+        sentences = [(n, own) for n, line in enumerate(_lines(texts)) for own in _sentences(line)]
+        skeletons = [_skeleton(text) for _, text in sentences]
+        quoted = self._mark("".join(skeletons))
+        bounds = pairwise(accumulate(map(len, skeletons), initial=0))
+        leaks = [
+            self._holds(skeleton) or quoted.find(1, start, end) >= 0
+            for skeleton, (start, end) in zip(skeletons, bounds, strict=True)
+        ]
+        runs = groupby(range(len(sentences)), key=lambda at: (sentences[at][0], leaks[at]))
+        kept = ["".join(sentences[at][1] for at in run) for (_, leak), run in runs if not leak]
+        return kept, sum(leaks)
+
+    def _holds(self, skeleton: str) -> bool:
         holders = self._holders.get(skeleton[:_DISTINCTIVE], ())
         return skeleton in self._skeletons or any(skeleton in holder for holder in holders)
 
-    def mark(self, skeleton: str) -> bytearray:
+    def _mark(self, skeleton: str) -> bytearray:
         """1 for each character that lies in a copy of a held-out sentence."""
         marks = bytearray(len(skeleton))
         for start, opening in enumerate(_openings(skeleton)):
@@ -75,5 +78,10 @@ def _sentences(line: str) -> list[str]:
     return [found[0] for found in sentence().finditer(line)]
 
 
+@cache
+def _normaliser() -> Normaliser:
+    return Normaliser.of(TextConfig())
+
+
 def _skeleton(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", fold_label(text))
+    return _NOT_ALPHANUMERIC.sub("", _normaliser().plain(fold_label(text)))

@@ -50,12 +50,12 @@ class Batch:
     """Sentences, ready for the network.
 
     Attributes:
-        texts: the sentences as they were written.
+        texts: the sentences for a transformer to read: as they were written, but for variants.
         chars, bigrams: one for each row. A row's bigram is its character and the next.
         segments: [rows], the place in the likeliest segmentation, and that word's part of speech.
         words: any of one character, and after them the lattice's words in its order.
         word_features: [words, features], rows of one table.
-        marks: [words, 2], and names: the words that a user gave a type. Both are for the head.
+        marks, names, forced: for the head, [words, 2] and the spans of `Scan`.
     """
 
     texts: Sequence[str]
@@ -68,6 +68,7 @@ class Batch:
     context: Context
     marks: np.ndarray
     names: Spans
+    forced: Spans
 
 
 class TableShape(NamedTuple):

@@ -17,19 +17,23 @@ from latticener.ops.lattice.graph import Lattice
 from latticener.ops.packing import Spans, offsets_of
 from latticener.text.normalise import Normaliser
 
+_NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
+
 
 class Scan(NamedTuple):
     """Packed sentences as written and as normalised code points [rows], and the words in them.
 
     Attributes:
         names: those of the words that a user gave a type.
+        forced: those of the names that must be entities. They do not overlap.
     """
 
     texts: Sequence[str]
     codes: np.ndarray
     offsets: np.ndarray
     words: Matches
-    names: Spans = Spans(*np.zeros((3, 0), np.int64))
+    names: Spans = _NO_SPANS
+    forced: Spans = _NO_SPANS
 
     def spans(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
         """The starts and ends of the `chars`, `bigrams` or `words`."""
@@ -83,7 +87,9 @@ class Featuriser:
         starts, ends, _, marks = scan.words
         singles = np.count_nonzero(ends - starts == 1)
         return Batch(
-            texts=scan.texts,
+            texts=list(map(self.normaliser.plain, scan.texts))
+            if config.transformer
+            else scan.texts,
             lattice=Lattice(scan.offsets, starts[singles:], ends[singles:] - 1),
             **{kind: known(scan.keys(kind)) for kind, known in self.vocabularies.items()},
             segments=segments,
@@ -91,6 +97,7 @@ class Featuriser:
             context=self._context(scan),
             marks=marks,
             names=scan.names,
+            forced=scan.forced,
         )
 
     def _context(self, scan: Scan) -> Context:

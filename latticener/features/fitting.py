@@ -2,12 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from latticener.config.schema import Config
+from latticener.config.schema import Recipe
 from latticener.features.batch import KINDS
 from latticener.features.featuriser import Featuriser, Scan
 from latticener.features.profiles import char_profiles
@@ -18,12 +18,15 @@ from latticener.text.normalise import Normaliser, from_codes
 
 logger = logging.getLogger("latticener")
 
+# Half of all bigrams occur once. They would double the table and teach nothing.
+LEAST_COUNTS = {"chars": 1, "bigrams": 2, "words": 1}
 _SCAN_SIZE = 2000  # sentences
 _COVERAGE_SAMPLE = 3000  # sentences
 
 
-def new_featuriser(config: Config, lexicon: Lexicon, texts: Sequence[str]) -> Featuriser:
-    blank = Featuriser(config.model, Normaliser(config.text), lexicon, {})
+def new_featuriser(config: Recipe, lexicon: Lexicon, texts: Sequence[str]) -> Featuriser:
+    """One that has learned no token yet. `texts` only show how much its vectors cover."""
+    blank = Featuriser(config.model, Normaliser.of(config.text), lexicon, {})
     sample = blank.scan(texts[:: len(texts) // _COVERAGE_SAMPLE + 1])
     fixed = dict.fromkeys(KINDS, FixedVectors.none())
     for kind, source in config.vectors:
@@ -34,17 +37,18 @@ def new_featuriser(config: Config, lexicon: Lexicon, texts: Sequence[str]) -> Fe
     if config.model.char_profiles:
         fixed["chars"] = fixed["chars"].beside(char_profiles(lexicon))
     vocabularies = {kind: Vocabulary(Index(keys_of([])), fixed[kind]) for kind in KINDS}
-    return extended(replace(blank, vocabularies=vocabularies), texts)
+    return replace(blank, vocabularies=vocabularies)
 
 
-def extended(featuriser: Featuriser, texts: Sequence[str]) -> Featuriser:
-    """Learn the tokens of `texts` too. Those already known keep their numbers."""
+def extended(
+    featuriser: Featuriser, texts: Sequence[str], least: Mapping[str, int] = LEAST_COUNTS
+) -> Featuriser:
+    """Learn the tokens that `texts` hold often enough. Those already known keep their numbers."""
     counts = count_tokens(featuriser, texts)
     vocabularies = dict(featuriser.vocabularies)
     for kind in _used_kinds(featuriser):
         keys, times = counts[kind]
-        # Half of all bigrams occur once. They would double the table and teach nothing.
-        vocabularies[kind] = vocabularies[kind].extended(keys[times > (kind == "bigrams")])
+        vocabularies[kind] = vocabularies[kind].extended(keys[times >= least[kind]])
     return replace(featuriser, vocabularies=vocabularies)
 
 
@@ -72,7 +76,7 @@ def _used_kinds(featuriser: Featuriser) -> list[str]:
     return ["chars"] + ["bigrams"] * bool(config.bigram_size) + ["words"] * config.reads_words
 
 
-def _pretrained(config: Config, kind: str, lexicon: Lexicon, sample: Scan) -> FixedVectors:
+def _pretrained(config: Recipe, kind: str, lexicon: Lexicon, sample: Scan) -> FixedVectors:
     """Load the vectors that can ever be looked up, and say how much of the text they cover."""
     length = KINDS.index(kind) + 1
     keep = lexicon.__contains__ if kind == "words" else lambda token: len(token) == length

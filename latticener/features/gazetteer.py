@@ -24,6 +24,7 @@ class Gazetteer:
         labels: the model's entity types, in the order in which the head numbers them.
         listed: the typed entries of `lexicon.sources`.
         added: the normalised names from `add_words`, each with its type or None.
+        forced: those of `added` that are entities wherever they stand.
         loose: whether `listed` are mere words with a mark, as up to model format 2.
     """
 
@@ -31,6 +32,7 @@ class Gazetteer:
     normaliser: Normaliser
     listed: Lexicon
     added: Mapping[str, str | None] = field(default_factory=dict)
+    forced: frozenset[str] = frozenset()
     loose: bool = False
 
     def mark(self, scan: Scan, budget: int) -> Scan:
@@ -44,8 +46,12 @@ class Gazetteer:
             marks = numbers[self.listed.labels[ids] - 1]
             words = words.marking(Spans(starts, ends, marks), *columns)
         if self.added:
-            lexicon, numbers = self._added
+            lexicon, numbers, forced = self._added
             starts, ends, ids = _find(lexicon, scan, budget, whole=True)
+            if self.forced:
+                chosen = _longest_apart(starts, ends, np.flatnonzero(forced[ids]))
+                labels = numbers[ids[chosen]] - TYPED
+                scan = scan._replace(forced=Spans(starts[chosen], ends[chosen], labels))
             words = words.marking(Spans(starts, ends, numbers[ids]), NAMED)
         starts, ends, _, marks = words.where(words.marks[:, NAMED] >= TYPED)
         return scan._replace(words=words, names=Spans(starts, ends, marks[:, NAMED] - TYPED))
@@ -55,10 +61,23 @@ class Gazetteer:
         return np.array([numbers[label] for label in labels], np.int64)
 
     @cached_property
-    def _added(self) -> tuple[Lexicon, np.ndarray]:
-        """The added names, and the mark of each id among them."""
+    def _added(self) -> tuple[Lexicon, np.ndarray, np.ndarray]:
+        """The added names, and for each id among them its mark and whether it is forced."""
         lexicon = Lexicon(self.added, normaliser=self.normaliser)
-        return lexicon, self._numbers(self.added.values())[lexicon.ids(self.added).argsort()]
+        order = lexicon.ids(self.added).argsort()
+        forced = np.array([name in self.forced for name in self.added])
+        return lexicon, self._numbers(self.added.values())[order], forced[order]
+
+
+def _longest_apart(starts: np.ndarray, ends: np.ndarray, candidates: np.ndarray) -> list[int]:
+    """Of candidates that overlap, keep the longest, and of those the first."""
+    taken, kept = bytearray(ends.max(initial=0)), []
+    for index in candidates[(starts - ends)[candidates].argsort(kind="stable")].tolist():
+        start, end = starts[index], ends[index]
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * int(end - start)
+            kept.append(index)
+    return kept
 
 
 def _find(names: Lexicon, scan: Scan, budget: int, whole: bool) -> tuple[np.ndarray, ...]:

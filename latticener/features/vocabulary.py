@@ -32,10 +32,15 @@ class Index:
 
 @dataclass(frozen=True)
 class FixedVectors:
-    """Vectors that training does not change. Row 0 of `table` [1 + keys, size] is zero."""
+    """Vectors that training does not change.
+
+    Attributes:
+        table: [1 + keys, size], whose row 0 is zero. Either float32, or int8 in steps of `scale`.
+    """
 
     index: Index
     table: np.ndarray
+    scale: float = 1.0
 
     @classmethod
     def none(cls) -> Self:
@@ -49,8 +54,16 @@ class FixedVectors:
         np.divide(vectors, lengths, out=table[1:], where=lengths > 0)
         return cls(Index(keys), table)
 
+    @classmethod
+    def in_bytes(cls, keys: np.ndarray, vectors: np.ndarray) -> Self:
+        """Keep `vectors` [keys, size] as they are, in a quarter of the room."""
+        scale = float(np.abs(vectors).max(initial=0)) / 127 or 1.0
+        steps = np.rint(vectors / scale).astype(np.int8)
+        return cls(Index(keys), np.pad(steps, [(1, 0), (0, 0)]), scale)
+
     def __call__(self, keys: np.ndarray) -> np.ndarray:
-        return self.table.take(self.index(keys), axis=0)
+        rows = self.table.take(self.index(keys), axis=0)
+        return rows if rows.dtype == np.float32 else rows * np.float32(self.scale)
 
     def beside(self, other: Self) -> Self:
         """Both vectors of every key, joined."""

@@ -75,6 +75,10 @@ class FlatHead(nn.Module):
 
     def decoder(self, states: Tensor, batch: Batch) -> Decoder:
         emissions, offsets = self._emissions(states, batch), batch.lattice.offsets
+        if len(batch.forced.starts):
+            required = self._tags.encode(batch.forced, len(states))[:, None]
+            wrong = (required != np.arange(len(self._tags))) & (required > 0)
+            emissions = emissions.masked_fill(to_device(wrong, states.device), -torch.inf)
         return Decoder(self._tags, trellis_of(emissions, offsets, chain_of(self.crf)))
 
     def _emissions(self, states: Tensor, batch: Batch) -> Tensor:

@@ -14,7 +14,7 @@ from latticener.lexicon.trie import Trie
 from latticener.storage import Arrays, read_arrays, write_arrays
 from latticener.text.normalise import Normaliser, to_codes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The most characters in all the words that start at one place. jieba's dictionary reaches 34, and
 # a list of 哈哈, 哈哈哈 and so on would give 32,000 for each character of a long laugh.
 WORD_BUDGET = 512
@@ -36,7 +36,8 @@ class Lexicon:
 
     With a `normaliser`, the words and every string looked up later are normalised. An entry's tag
     is its entity type if it is one of `entity_types`, in any letter case. A word given more than
-    once keeps its highest frequency, its last tag and its last entity type.
+    once keeps its highest frequency, its last tag and its last entity type. An entry that is
+    written with variants gives way to one that is not.
 
     Word ids run from 0 to `len(lexicon) - 1` and index three read-only arrays:
 
@@ -53,6 +54,8 @@ class Lexicon:
         entity_types: Collection[str] = (),
     ) -> None:
         entries = _collect(words)
+        if normaliser and normaliser.visible(joined := "".join(entries.words)) != joined:
+            entries = _collect(e._replace(word=normaliser.visible(e.word)) for e in entries)
         types = entity_types_of(entries.tags, entity_types)
         labels = [types.get(tag or "") for tag in entries.tags]
         tags = [None if tag in types else tag for tag in entries.tags]
@@ -68,15 +71,19 @@ class Lexicon:
         self.tag_names = ("", *sorted(filter(None, set(tags))))
         self.label_names = ("", *sorted(set(entity_types)))
         self.frequencies = _highest(ids, np.array(entries.frequencies, dtype=np.int64))
-        self.tags = _last_named(ids, tags, self.tag_names)
-        self.labels = _last_named(ids, labels, self.label_names)
+        ranks = self._ranks(entries.words, lengths)
+        self.tags = _best_named(ids, ranks, tags, self.tag_names)
+        self.labels = _best_named(ids, ranks, labels, self.label_names)
         self._freeze()
 
     def __len__(self) -> int:
         return len(self._trie)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self._trie.holds(self.codes(word).tolist())
+        if not isinstance(word, str):
+            return False
+        shown = self.normaliser.visible(word) if self.normaliser else word
+        return self._trie.holds(self.codes(shown).tolist())
 
     def __iter__(self) -> Iterator[str]:
         return map(self.word, range(len(self)))
@@ -125,13 +132,16 @@ class Lexicon:
             "tag_names": list(self.tag_names),
             "label_names": list(self.label_names),
             "text": self.normaliser.config.model_dump() if self.normaliser else None,
+            "variants": self.normaliser.variants if self.normaliser else "",
         }
         return arrays, details
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], details: Mapping[str, Any]) -> Self:
         lexicon = cls.__new__(cls)
-        lexicon.normaliser = Normaliser(TextConfig(**details["text"])) if details["text"] else None
+        details = upgraded(details)
+        text = details["text"]
+        lexicon.normaliser = Normaliser(TextConfig(**text), details["variants"]) if text else None
         lexicon._trie = Trie(arrays["keys"], arrays["word_ids"])
         lexicon.tag_names = tuple(details["tag_names"])
         lexicon.label_names = tuple(details["label_names"])
@@ -164,9 +174,25 @@ class Lexicon:
         lengths = np.fromiter(map(len, words), dtype=np.int64, count=len(words))
         return self.codes("".join(words)), lengths
 
+    def _ranks(self, words: list[str], lengths: np.ndarray) -> np.ndarray:
+        """Each entry's place in the order of precedence, from 1. jieba has both 为 p and 為 zg."""
+        ranks = np.arange(1, len(words) + 1) + len(words)
+        if self.normaliser and self.normaliser.variants:
+            variants = self.normaliser.are_variants(to_codes("".join(words))).nonzero()[0]
+            ranks[lengths.cumsum().searchsorted(variants, side="right")] -= len(words)
+        return ranks
+
     def _freeze(self) -> None:
         for array in self.to_arrays()[0].values():
             array.flags.writeable = False
+
+
+def upgraded(details: Mapping[str, Any]) -> dict[str, Any]:
+    """The details of a saved lexicon, in today's format."""
+    if details["lexicon_format"] > 1:
+        return dict(details)
+    text = details["text"] and details["text"] | {"variants": False, "invisible": False}
+    return {**details, "lexicon_format": 2, "text": text, "variants": ""}
 
 
 def _collect(words: Iterable[str | Entry]) -> Entries:
@@ -196,9 +222,11 @@ def _highest(ids: np.ndarray, values: np.ndarray) -> np.ndarray:
     return highest
 
 
-def _last_named(ids: np.ndarray, given: Sequence[str | None], names: Sequence[str]) -> np.ndarray:
-    """For each word, the index in `names` of the last name that any of its entries gives."""
+def _best_named(
+    ids: np.ndarray, ranks: np.ndarray, given: Sequence[str | None], names: Sequence[str]
+) -> np.ndarray:
+    """For each word, the index in `names` of the name that its highest-ranking entry gives."""
     index_of: dict[str | None, int] = {None: 0} | {name: i for i, name in enumerate(names)}
-    indices = np.fromiter(map(index_of.__getitem__, given), dtype=np.int32, count=len(given))
-    last_entry = _highest(ids, np.where(indices > 0, np.arange(1, len(given) + 1), 0))
-    return np.append(np.int32(0), indices)[last_entry]
+    indices = np.fromiter(map(index_of.__getitem__, given), dtype=np.int64, count=len(given))
+    best = _highest(ids, np.where(indices > 0, ranks * len(names) + indices, 0))
+    return (best % len(names)).astype(np.int32)

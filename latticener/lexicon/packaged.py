@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,9 @@ import numpy as np
 from latticener.errors import InputError, import_extra, missing_extra
 from latticener.flaws import Flaws
 from latticener.lexicon.entries import Entries
+from latticener.lexicon.lexicon import Lexicon
 from latticener.lexicon.vector_files import BLOCK_ROWS, Block, read_vector_file
+from latticener.text.normalise import Normaliser
 
 JIEBA = "jieba"
 
@@ -32,6 +34,11 @@ def jieba_entries(limit: int | None = None) -> Entries:
     # The file is in alphabetical order, so its first words would be a useless sample.
     most_frequent = heapq.nlargest(limit, entries, key=lambda entry: entry.frequency)
     return Entries(*map(list, zip(*most_frequent, strict=True)))
+
+
+@lru_cache(maxsize=1)
+def jieba_lexicon(normaliser: Normaliser) -> Lexicon:
+    return Lexicon(jieba_entries(), normaliser=normaliser)
 
 
 def is_packaged_table(name: str) -> bool:

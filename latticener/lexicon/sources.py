@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from latticener.config.lexicon import LexiconConfig, LexiconSource, TextConfig
+from latticener.config.lexicon import LexiconConfig, LexiconSource
 from latticener.errors import InputError
 from latticener.files import AnyPath, display_name
 from latticener.flaws import Flaws
@@ -21,7 +21,7 @@ from latticener.lexicon.packaged import (
 )
 from latticener.lexicon.vector_files import Block, is_vector_file, read_vector_file
 from latticener.lexicon.wordlist import read_word_list
-from latticener.text.normalise import Normaliser, name_normaliser
+from latticener.text.normalise import Normaliser
 
 logger = logging.getLogger("latticener")
 
@@ -29,7 +29,7 @@ _DIGIT_OR_LATIN = re.compile(r"[\da-zａ-ｚ]", re.IGNORECASE)
 
 
 def build_lexicons(
-    config: LexiconConfig, text: TextConfig, entity_types: Collection[str] = ()
+    config: LexiconConfig, normaliser: Normaliser, entity_types: Collection[str] = ()
 ) -> tuple[Lexicon, Lexicon]:
     """Read every source, and log what each gave.
 
@@ -52,11 +52,11 @@ def build_lexicons(
             if not (own and _DIGIT_OR_LATIN.search(word)):
                 words.append(word, frequency, None if tag in types else tag)
 
-    lexicon = Lexicon(words, normaliser=Normaliser(text))
+    lexicon = Lexicon(words, normaliser=normaliser)
     if config.sources:
         repeats = len(words) - len(lexicon)
         logger.info(f"Lexicon: {len(lexicon):,} words, after merging {repeats:,} repeats")
-    return lexicon, Lexicon(names, normaliser=name_normaliser(text), entity_types=entity_types)
+    return lexicon, Lexicon(names, normaliser=normaliser.for_names(), entity_types=entity_types)
 
 
 def read_entries(

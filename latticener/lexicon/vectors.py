@@ -34,7 +34,7 @@ def load_vectors(
     first. If `keep` passes nothing, the table is empty but still has its width.
     """
     flaws = Flaws()
-    collector = _Collector(Normaliser(text), keep, flaws)
+    collector = _Collector(Normaliser.of(text), keep, flaws)
     for block in _blocks(source, flaws):
         collector.add(block)
     if not collector.dimensions:

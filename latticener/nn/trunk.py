@@ -37,9 +37,9 @@ class Trunk(nn.Module):
         self.dropout = Dropout(0.0)  # The rate belongs to a run, which sets it.
 
     def forward(self, batch: Batch, hints: Tensor | float = 0.0) -> Tensor:
-        """The states, [rows, output]."""
+        """The states, [rows, output]. Whatever learns from them applies `dropout` first."""
         if self.transformer and not self.encoders:
-            return self.dropout(self.transformer(batch.texts))
+            return self.transformer(batch.texts)
         inputs, words = self._embed(batch, hints)
         chars, words = self.dropout(inputs), self.dropout(words)
         first, *upper = self.encoders
@@ -48,7 +48,7 @@ class Trunk(nn.Module):
             states = states + encoder.encode(self.dropout(states), words, batch.lattice)
         if self.transformer:  # The head sees it directly too, so the encoder need only add to it.
             states = torch.cat([states, inputs[:, self.embedder.output_size :]], dim=1)
-        return self.dropout(states)
+        return states
 
     def word_shares(self, batch: Batch, hints: Tensor | float) -> Tensor:
         """As the first encoder gives them."""

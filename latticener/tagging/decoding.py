@@ -13,6 +13,7 @@ from latticener.document import Document, Entity, Tagging
 from latticener.head.decoder import Scored
 from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.tagging.model import Model
+from latticener.text.invisible import Original
 from latticener.text.windows import Window, merge_window
 
 # Characters in a batch. On a CPU, a larger one would fall out of the cache.
@@ -34,6 +35,14 @@ class _Piece(NamedTuple):
 
 
 def find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
+    shown = list(map(model.featuriser.normaliser.visible, texts))
+    found = zip(texts, shown, _find_entities(model, shown), strict=True)
+    return [
+        own if text is seen else Original(text, seen).entities(own) for text, seen, own in found
+    ]
+
+
+def _find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
     entities: list[list[Entity]] = [[] for _ in texts]
     pieces = (_Piece(n, text, w) for n, text in enumerate(texts) for w in model.windowing(text))
     on_cpu = model.network.on_cpu
@@ -58,8 +67,9 @@ def tag_documents(model: Model, documents: Sequence[Document]) -> list[Document]
 def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
     """Windows are independent, so the best taggings of a text combine the best of each window."""
     best: dict[tuple[Entity, ...], float] = {(): 0.0}
-    for window in model.windowing(text):
-        piece = _Piece(0, text, window)
+    shown = model.featuriser.normaliser.visible(text)
+    for window in model.windowing(shown):
+        piece = _Piece(0, shown, window)
         decoder = model.network.decoder(model.collate([piece.content]))
         answers, log_probabilities = decoder.ranked(count)
         options = [_entities(model, [piece], decoder.offsets, answer)[0] for answer in answers]
@@ -70,8 +80,10 @@ def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
             best.setdefault(tuple(kept), totals[pair])
             if len(best) == count:
                 break
+    original = Original(text, shown)
     return [
-        Tagging(list(found), float(f"{np.exp(min(log, 0)):.6g}")) for found, log in best.items()
+        Tagging(original.entities(list(found)), float(f"{np.exp(min(log, 0)):.6g}"))
+        for found, log in best.items()
     ]
 
 

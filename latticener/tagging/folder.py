@@ -6,6 +6,7 @@ Whatever training or `add_words` changes is in the second file, so that one rena
 import hashlib
 import json
 import logging
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from latticener.features.gazetteer import Gazetteer
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary
 from latticener.head.flat import Bonus
 from latticener.lexicon import Lexicon
+from latticener.lexicon.packaged import jieba_lexicon
 from latticener.nn.transformer import Transformer
 from latticener.nn.transformer.blueprint import Blueprint
 from latticener.storage import (
@@ -39,14 +41,14 @@ from latticener.tagging.calibration import Calibration
 from latticener.tagging.migrations import MIGRATIONS, MisfitError
 from latticener.tagging.model import Model
 from latticener.tagging.network import Network
-from latticener.text.normalise import Normaliser, name_normaliser
+from latticener.text.normalise import Normaliser
 from latticener.text.windows import Windowing
 
 logger = logging.getLogger("latticener")
 
 FORMAT_VERSION = 1 + len(MIGRATIONS)
 MANIFEST, CONTENTS = "model.json", "model.safetensors"
-_LEXICONS = "lexicon", "listed"
+SHIPPED, GENERAL = Path(__file__).parents[1] / "shipped", Path("general")
 
 
 def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
@@ -65,14 +67,43 @@ def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
         _write(draft, arrays, details)
 
 
+def save_to_ship(model: Model, folder: Path) -> None:
+    """Write a small folder: the network in float16, and no lexicon, which must be jieba's."""
+    arrays, details = _contents(model)
+    rebuilt, _ = jieba_lexicon(model.featuriser.normaliser).to_arrays()
+    if checksum(rebuilt) != checksum(under("lexicon", arrays)):
+        raise InputError("this model's lexicon cannot be rebuilt from jieba")
+    kept = {
+        name: array.astype("float16") if name.startswith("network.") else array
+        for name, array in arrays.items()
+        if not name.startswith("lexicon.")
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    _write(folder, kept, details | {"lexicon": None})
+
+
 def _write(folder: Path, arrays: Arrays, details: dict[str, Any]) -> None:
     write_arrays(folder / CONTENTS, arrays, details)
     write_json(folder / MANIFEST, details["manifest"])
 
 
 def load_model(folder: Path) -> Model:
-    """Open a model folder, or the output folder of the run that made it."""
-    folder = _model_folder(folder)
+    """Open a model folder, the output folder of the run that made it, or `general`."""
+    try:
+        return _model(*_read(folder))
+    except MisfitError as error:
+        raise damaged(model_folder(folder) / CONTENTS, str(error)) from error
+
+
+def saved_settings(folder: Path) -> tuple[ModelConfig, TextConfig]:
+    """A model's network and its normalising, without the cost of building it."""
+    manifest = _read(folder)[1]["manifest"]
+    return ModelConfig(**manifest["model"]), TextConfig(**manifest["text"])
+
+
+def _read(folder: Path) -> tuple[Arrays, dict[str, Any]]:
+    """The contents, in today's format."""
+    folder = model_folder(folder)
     if not (folder / MANIFEST).is_file() and not (folder / CONTENTS).is_file():
         cause = f"there is no {MANIFEST} in it" if folder.is_dir() else "there is no such folder"
         raise InputError(cause, "Name the `model` folder in a run's output", path=folder)
@@ -89,24 +120,30 @@ def load_model(folder: Path) -> Model:
     try:
         for migrate in MIGRATIONS[version - 1 :]:
             arrays = migrate(arrays, details)
-        return _model(arrays, details)
     except MisfitError as error:
         raise damaged(folder / CONTENTS, str(error)) from error
+    return arrays, details
 
 
-def _model_folder(folder: Path) -> Path:
+def is_saved_model(folder: Path) -> bool:
+    return os.path.isfile(folder / MANIFEST) or os.path.isfile(folder / "model" / MANIFEST)  # noqa: PTH113 (never raises)
+
+
+def model_folder(folder: Path) -> Path:
+    if folder == GENERAL and not is_saved_model(folder):
+        return SHIPPED / GENERAL
     return folder / "model" if (folder / "model" / MANIFEST).is_file() else folder
 
 
 def fingerprint(folder: Path) -> str:
     """Names a saved model by its bytes, wherever it lies. Saving it again changes them."""
-    with (_model_folder(folder) / CONTENTS).open("rb") as file:
+    with (model_folder(folder) / CONTENTS).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def content_checksum(folder: Path) -> str:
     """The same for as long as the model's output is."""
-    arrays, details = read_arrays(_model_folder(folder) / CONTENTS)
+    arrays, details = read_arrays(model_folder(folder) / CONTENTS)
     return checksum(arrays, json.dumps(details | {"history": None}))
 
 
@@ -126,6 +163,7 @@ def _manifest(model: Model) -> dict[str, Any]:
         "windowing": asdict(model.windowing),
         "word_budget": model.featuriser.word_budget,
         "loose_names": model.gazetteer.loose,
+        "pretrained": model.pretrained,
         "name_bonus": model.network.head.bonus._asdict(),
     }
 
@@ -142,10 +180,13 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
         "manifest": _manifest(model),
         "parts_of_speech": featuriser.parts_of_speech,
         "added_words": dict(model.gazetteer.added),
+        "forced_words": sorted(model.gazetteer.forced),
+        "variants": featuriser.normaliser.variants,
+        "vector_scales": {kind: own.fixed.scale for kind, own in featuriser.vocabularies.items()},
         "calibration": model.calibration,
         "history": model.history,
     }
-    for name, lexicon in zip(_LEXICONS, (featuriser.lexicon, model.gazetteer.listed), strict=True):
+    for name, lexicon in ("lexicon", featuriser.lexicon), ("listed", model.gazetteer.listed):
         own, details[name] = lexicon.to_arrays()
         arrays |= prefixed(name, own)
     if transformer := model.network.trunk.transformer:
@@ -154,19 +195,30 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
 
 
 def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
-    def vocabulary(own: Arrays) -> Vocabulary:
-        return Vocabulary(Index(own["learned"]), FixedVectors(Index(own["fixed"]), own["vectors"]))
+    def vocabulary(kind: str) -> Vocabulary:
+        own, scale = under(kind, arrays), details["vector_scales"][kind]
+        fixed = FixedVectors(Index(own["fixed"]), own["vectors"], scale)
+        return Vocabulary(Index(own["learned"]), fixed)
+
+    def lexicon(name: str) -> Lexicon:
+        return Lexicon.from_arrays(under(name, arrays), details[name])
 
     manifest = details["manifest"]
-    text, labels = TextConfig(**manifest["text"]), tuple(manifest["labels"])
-    lexicon, listed = (Lexicon.from_arrays(under(n, arrays), details[n]) for n in _LEXICONS)
-    added, loose = details["added_words"], manifest["loose_names"]
-    gazetteer = Gazetteer(labels, name_normaliser(text), listed, added, loose)
+    labels = tuple(manifest["labels"])
+    normaliser = Normaliser(TextConfig(**manifest["text"]), details["variants"])
+    gazetteer = Gazetteer(
+        labels,
+        normaliser.for_names(),
+        lexicon("listed"),
+        details["added_words"],
+        frozenset(details["forced_words"]),
+        manifest["loose_names"],
+    )
     featuriser = Featuriser(
         ModelConfig(**manifest["model"]),
-        Normaliser(text),
-        lexicon,
-        {kind: vocabulary(under(kind, arrays)) for kind in KINDS},
+        normaliser,
+        lexicon("lexicon") if details["lexicon"] else jieba_lexicon(normaliser),
+        {kind: vocabulary(kind) for kind in KINDS},
         tuple(details["parts_of_speech"]),
         manifest["word_budget"],
     )
@@ -186,4 +238,5 @@ def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
         Index(arrays["seen"]),
         Calibration(*details["calibration"]),
         tuple(details["history"]),
+        manifest["pretrained"],
     )

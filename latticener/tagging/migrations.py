@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from latticener.lexicon import Entry, Lexicon
+from latticener.lexicon.lexicon import upgraded
 from latticener.storage import Arrays, prefixed, under
 
 _HOMES = {"output": "head.output", "head": "head.crf", "encoder": "trunk.encoders.0"}
@@ -35,6 +36,10 @@ def _from_format_2(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     manifest["name_bonus"] = {"for_own_type": 6.0, "against_others": 0.0, "against_parts": 0.0}
     manifest["loose_names"] = True
     manifest["word_budget"] = 512  # It had none, and ran out of memory on texts that pass this.
+    manifest["text"].update(variants=False, invisible=False)
+    manifest["pretrained"] = False
+    details.update(variants="", forced_words=[], lexicon=upgraded(details["lexicon"]))
+    details["vector_scales"] = {"chars": 1.0, "bigrams": 1.0, "words": 1.0}
     parts = details["parts_of_speech"] = details["lexicon"]["tag_names"]
     lexicon = Lexicon.from_arrays(under("lexicon", arrays), details["lexicon"])
     listed, details["listed"] = _typed_entries(lexicon).to_arrays()

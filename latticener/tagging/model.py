@@ -22,6 +22,7 @@ class Model:
     Attributes:
         seen: the keys of the gold entities' normalised text.
         history: one record for each epoch of training, as in `log.jsonl`.
+        pretrained: whether its trunk is a base, or began as one.
     """
 
     featuriser: Featuriser
@@ -31,6 +32,7 @@ class Model:
     seen: Index
     calibration: Calibration = field(default_factory=Calibration)
     history: tuple[dict[str, Any], ...] = ()
+    pretrained: bool = False
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -44,4 +46,6 @@ class Model:
 
     def has_seen(self, names: Sequence[str]) -> list[bool]:
         """Whether each string was an entity in training."""
-        return (self.seen(keys_of(self.featuriser.normaliser.each(names))) > 0).tolist()
+        normaliser = self.featuriser.normaliser
+        keys = keys_of(normaliser.each(list(map(normaliser.visible, names))))
+        return (self.seen(keys) > 0).tolist()

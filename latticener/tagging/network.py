@@ -1,5 +1,7 @@
 """A trunk under a head: the part of a model that learns."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,6 +12,8 @@ from latticener.head.decoder import Decoder
 from latticener.head.flat import Bonus, FlatHead, Targets
 from latticener.nn.transformer import Transformer
 from latticener.nn.trunk import Trunk
+
+Penalty = Callable[[Tensor, Batch], Tensor]
 
 
 class Network(nn.Module):
@@ -24,9 +28,16 @@ class Network(nn.Module):
     def on_cpu(self) -> bool:
         return self.head.output.weight.is_cpu
 
-    def forward(self, batch: Batch, targets: Targets, margin: float) -> Tensor:
+    def forward(
+        self, batch: Batch, targets: Targets, margin: float, penalty: Penalty | None = None
+    ) -> Tensor:
         """The summed loss."""
-        return self.head.loss(self.trunk(batch, self.head.hints(batch)), batch, targets, margin)
+        states = self.trunk(batch, self.head.hints(batch))
+        loss = self._loss(self.trunk.dropout(states), batch, targets, margin)
+        return loss + penalty(states, batch) if penalty else loss
+
+    def _loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
+        return self.head.loss(states, batch, targets, margin)
 
     @torch.inference_mode()
     def decoder(self, batch: Batch) -> Decoder:

@@ -18,6 +18,7 @@ from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
+from latticener.text.invisible import Original
 from latticener.text.schemes import fold_label
 
 MAX_TAGGINGS = 100
@@ -28,8 +29,8 @@ MAX_DETAILED_LENGTH = 10_000
 _EDITING = threading.Lock()
 
 
-def load(path: str | PathLike[str], device: str | torch.device = "auto") -> "Tagger":
-    """Open a model folder."""
+def load(path: str | PathLike[str] = "general", device: str | torch.device = "auto") -> "Tagger":
+    """Open a model folder. With no path, the model that ships finds PER, LOC and ORG."""
     model = load_model(Path(path).expanduser())
     # Even in inference mode, embedding bags prepare a backward pass for weights that want one.
     model.network.to(choose_device(device)).requires_grad_(False)
@@ -78,26 +79,32 @@ class Tagger:
     def explain(self, text: str) -> Explanation:
         """The entities, and the gates of the lattice's words. Draws itself in a notebook."""
         model, words = self._model, []
-        for window in model.windowing(_short(text)):
-            batch = model.collate([text[window.start : window.end]])
+        shown = model.featuriser.normaliser.visible(_short(text))
+        original = Original(text, shown)
+        for window in model.windowing(shown):
+            batch = model.collate([shown[window.start : window.end]])
             shares = model.network.word_shares(batch).tolist()
             starts, ends = batch.lattice.first + window.start, batch.lattice.last + window.start + 1
-            words += [
-                WordWeight(start, end, text[start:end], *share)
-                for start, end, share in zip(starts.tolist(), ends.tolist(), shares, strict=False)
-                if window.own_start <= start < window.own_end
-            ]
+            for start, end, share in zip(starts.tolist(), ends.tolist(), shares, strict=False):
+                if window.own_start <= start < window.own_end:
+                    start, end = original.span(start, end)
+                    words.append(WordWeight(start, end, text[start:end], *share))
         words.sort(key=lambda word: (word.start, word.end))
         return Explanation(text, find_entities(model, [text])[0], words)
 
     def add_words(
-        self, words: str | Iterable[str] | Mapping[str, str | None], label: str | None = None
+        self,
+        words: str | Iterable[str] | Mapping[str, str | None],
+        label: str | None = None,
+        *,
+        force: bool = False,
     ) -> None:
         """Put names into the lattice, with no training. The context still decides what they are.
 
         Args:
             words: the names, or a mapping from each name to its type.
             label: the type of the names that have none of their own. It may be left out.
+            force: tag them wherever they stand, whatever the context. Each then needs a type.
         """
         given = typed_names(words, label, self.labels)
         with _EDITING:
@@ -107,12 +114,21 @@ class Tagger:
                     f"this model reads no words, since its encoder is {config.encoder}",
                     "Train one with model.encoder: lattice",
                 )
-            new = {gazetteer.normaliser(name): self._known(own) for name, own in given.items()}
+            normaliser = gazetteer.normaliser
+            new = {normaliser(normaliser.visible(n)): self._known(own) for n, own in given.items()}
+            new.pop("", None)
             Lexicon(new)  # Refuses a bad word now, and not at the next prediction.
             known = gazetteer.added
             new = {word: own or known.get(word) for word, own in new.items()}
-            edited = replace(gazetteer, added={**known, **new})
-            self._model = replace(self._model, gazetteer=edited)
+            forced = new if force else {}
+            if untyped := [word for word, own in forced.items() if not own]:
+                cause = f"{untyped[0]} has no type, so it cannot be forced"
+                raise InputError(cause, f"Give it one of {', '.join(self.labels)}")
+            edited = replace(
+                gazetteer, added={**known, **new}, forced=gazetteer.forced | set(forced)
+            )
+            windowing = self._model.windowing.keeping_whole(name for name in given if force)
+            self._model = replace(self._model, gazetteer=edited, windowing=windowing)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, with the words that were added."""

@@ -2,13 +2,17 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from string import ascii_uppercase
+from typing import Self
 
 import numpy as np
 
 from latticener.config.lexicon import TextConfig
+from latticener.text.invisible import visible
+from latticener.text.variants import known_variants
 
 # Characters that Chinese BERT vocabularies lack, and the ones whose vectors serve for them.
 STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
@@ -22,12 +26,20 @@ _HALF_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | di
 _FOLDABLE = (*range(0x3001), *range(0xFF00, 0xFFF0))
 
 
+@dataclass(frozen=True)
 class Normaliser:
-    """Folds digits, width and case as `config` asks. Folding twice changes nothing more."""
+    """Folds digits, width, case and variants as `config` asks. Folding twice changes nothing more.
 
-    def __init__(self, config: TextConfig) -> None:
-        self.config = config
-        self._table = _folding_table(config)
+    Attributes:
+        variants: each variant, and then its plain form. A saved model brings its own.
+    """
+
+    config: TextConfig
+    variants: str
+
+    @classmethod
+    def of(cls, config: TextConfig) -> Self:
+        return cls(config, known_variants() if config.variants else "")
 
     def __call__(self, text: str) -> str:
         return from_codes(self.codes(text))
@@ -41,10 +53,25 @@ class Normaliser:
         """The normalised code points, int32 `[len(text)]`."""
         return self._table.take(to_codes(text))
 
+    def visible(self, text: str) -> str:
+        """The one step that moves offsets, so it comes before all the others, and apart."""
+        return visible(text) if self.config.invisible else text
 
-def name_normaliser(config: TextConfig) -> Normaliser:
-    """For a user's names, whose digits matter: 301医院 is not 304医院."""
-    return Normaliser(config.model_copy(update={"digits": False}))
+    def plain(self, text: str) -> str:
+        """The text with plain forms for its variants, and nothing else folded."""
+        return text.translate(_plain_forms(self.variants))
+
+    def are_variants(self, codes: np.ndarray) -> np.ndarray:
+        """For each of these code points, whether it is folded as a variant."""
+        return np.isin(codes, to_codes(self.variants)[::2], kind="table")
+
+    def for_names(self) -> Self:
+        """For a user's names, whose digits matter: 301医院 is not 304医院."""
+        return type(self)(self.config.model_copy(update={"digits": False}), self.variants)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return _folding_table(self.config, self.variants)
 
 
 def to_codes(text: str) -> np.ndarray:
@@ -57,9 +84,15 @@ def from_codes(codes: np.ndarray) -> str:
 
 
 @cache
-def _folding_table(config: TextConfig) -> np.ndarray:
+def _plain_forms(variants: str) -> dict[int, int]:
+    return str.maketrans(variants[::2], variants[1::2])
+
+
+@cache
+def _folding_table(config: TextConfig, variants: str) -> np.ndarray:
     table = np.arange(sys.maxunicode + 1, dtype=np.int32)
     table[list(_FOLDABLE)] = [ord(_fold(chr(code), config)) for code in _FOLDABLE]
+    table[to_codes(variants)[::2]] = to_codes(variants)[1::2]
     table.flags.writeable = False
     return table
 

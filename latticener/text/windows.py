@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
+from unicodedata import normalize
 
 from latticener.document import Entity
 from latticener.example import Example
@@ -64,6 +65,12 @@ class Windowing:
         """Cut only where `other` would too."""
         marks = "".join(mark for mark in self.sentence_marks if mark in other.sentence_marks)
         return replace(self, cuts_lines=self.cuts_lines and other.cuts_lines, sentence_marks=marks)
+
+    def keeping_whole(self, names: Iterable[str]) -> Self:
+        """Never cut at a mark that one of these holds, in either width."""
+        inside = set(normalize("NFKC", "".join(name[:-1] for name in names)))
+        marks = "".join(m for m in self.sentence_marks if normalize("NFKC", m) not in inside)
+        return replace(self, sentence_marks=marks)
 
     def __call__(self, text: str) -> Iterator[Window]:
         """Windows in order. They cover all but the white space around lines and sentences."""

@@ -1,7 +1,7 @@
 """A run's output folder. Every file in it is replaced whole or not at all."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,19 +10,20 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from latticener.config.loading import dump_config
-from latticener.config.schema import Config
+from latticener.config.schema import Recipe
 from latticener.corpus import write_jsonl
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.storage import remove, replacing, write_text
+from latticener.tagging.folder import model_folder
 
 Record = dict[str, Any]
 Stamp = list[tuple[str, int, int]]
 
 _MODEL, _CHECKPOINT, _METRICS = "model", "checkpoint.safetensors", "metrics.json"
-_CONFIG, _LOG = "config.yaml", "log.jsonl"
+_CONFIG, _LOG, _UNFOLDED = "config.yaml", "log.jsonl", "checkpoint.model"
 # In the order of removal: a checkpoint must never outlive its model.
-_CONTENTS = _METRICS, _CHECKPOINT, _MODEL, "predictions", "tensorboard"
+_CONTENTS = _METRICS, _CHECKPOINT, _UNFOLDED, _MODEL, "predictions", "tensorboard"
 # What safetensors left of a killed write, up to model format 2.
 _OLD_LEFTOVER = ".tmp" + "[0-9A-Za-z]" * 6
 
@@ -40,8 +41,22 @@ class Output:
         return self.folder / _CHECKPOINT
 
     @property
+    def unfolded_model(self) -> Path:
+        """What a checkpoint of `pretrain` goes on from, since its `model` is folded."""
+        return self.folder / _UNFOLDED
+
+    @property
     def metrics(self) -> Path:
         return self.folder / _METRICS
+
+    def refuse_to_replace(self, roles: Mapping[Any, str]) -> None:
+        """`roles` has the models that the run reads, and what it calls each."""
+        for source, role in roles.items():
+            if source and model_folder(Path(source)).resolve() in (
+                self.folder.resolve(),
+                self.model.resolve(),
+            ):
+                raise InputError(f"this would replace the {role}", "Set another output")
 
     def check(self, resume: bool, overwrite: bool) -> Stamp:
         """Refuse to replace anything that was not asked to be. Returns a stamp for `claimed`."""
@@ -95,12 +110,11 @@ class Output:
         paths = (self.folder / name for name in (_CONFIG, _LOG, *_CONTENTS))
         return [(p.name, p.stat().st_ino, p.stat().st_mtime_ns) for p in paths if p.exists()]
 
-    def clear(self) -> None:
-        """Remove what a run has learned, and nothing else."""
-        for name in _CONTENTS:
+    def open(self, config: Recipe, history: Sequence[Record]) -> None:
+        """Begin to write. With no `history`, remove what a run has learned, and nothing else."""
+        for name in () if history else _CONTENTS:
             remove(self.folder / name)
-
-    def write_config(self, config: Config) -> None:
+        self.write_log(history)
         unused = {"lexicon", "vectors"} if config.train.start_from else set()
         note = "# The lexicon and the vectors are those of train.start_from.\n" * bool(unused)
         write_text(self.folder / _CONFIG, note + dump_config(config, exclude=unused))

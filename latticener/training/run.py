@@ -16,15 +16,18 @@ from latticener.config.loading import load_config
 from latticener.config.schema import Config
 from latticener.corpus import load_splits
 from latticener.distillation import with_model_labelled
-from latticener.errors import InputError, TrainingError, import_extra
+from latticener.errors import InputError, import_extra
+from latticener.example import Example
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.folder import load_model, save_model
+from latticener.tagging.folder import content_checksum, load_model, save_model
 from latticener.tagging.model import Model
+from latticener.text.invisible import visible_document
 from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
+from latticener.training.origin import WARM_START, find_origin, resumed
 from latticener.training.output import Output, Record, Stamp
 from latticener.training.process_group import ProcessGroup, join_processes
 from latticener.training.start import starting_model
@@ -53,10 +56,11 @@ def train(
 
 def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool) -> dict[str, Any]:
     output = Output(config.output)
-    for source in filter(None, [config.train.start_from, *config.distill.teachers]):
-        if source.resolve() in (output.folder.resolve(), output.model.resolve()):
-            role = "teacher" if source in config.distill.teachers else "model that it starts from"
-            raise InputError(f"this would replace the {role}", "Set another output")
+    sources = {
+        config.train.start_from: "model that it starts from",
+        config.train.base_folder: "base",
+    }
+    output.refuse_to_replace(sources | dict.fromkeys(config.distill.teachers, "teacher"))
     stamp = group.from_leader(partial(output.check, resume, overwrite))
     with torch.random.fork_rng(devices=[]), ExitStack() as held:
         # Whatever can be wrong with the input shows here, before anything is replaced.
@@ -68,48 +72,55 @@ def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool)
 
 class _Run:
     def __init__(self, config: Config, group: ProcessGroup, output: Output, resume: bool) -> None:
-        self.config, self.group, self.output = config, group, output
-        self.began = time.perf_counter()
+        self.group, self.output, self.began = group, output, time.perf_counter()
         self.board: Any = None
         if config.train.tensorboard:
             import_extra("tensorboard", "tensorboard")
         self.splits = group.from_leader(lambda: load_splits(config.data, config.seed))
-        examples = training_examples(self.splits.train, config.train.max_length)
-        if config.distill.teachers:
-            label = partial(with_model_labelled, examples, self.splits, config, group.device)
-            examples = group.from_leader(label)
-        checkpoints = partial(Checkpoints, output.checkpoint, config, examples, self.splits.dev)
-        self.checkpoints = group.from_leader(checkpoints)
-
-        def begin() -> tuple[Model, Checkpoint | None]:
-            if resume and output.checkpoint.exists():
-                saved = load_model(output.model)
-                return saved, self.checkpoints.load(saved)
-            return starting_model(config, examples), None
-
-        model, checkpoint = group.from_leader(begin)
-        self.trainer = Trainer(model, examples, config, group)
+        begin = partial(self._begin, config, resume and output.checkpoint.exists())
+        self.config, model, examples, self.checkpoints, earlier = group.from_leader(begin)
+        self.trainer = Trainer(model, examples, self.config, group)
         self.model = replace(model, network=self.trainer.averaged, calibration=Calibration())
         self.history: list[Record] = []
-        if checkpoint:
-            self.trainer.restore(checkpoint.state)
-            self.history = checkpoint.history
+        if earlier:
+            self.trainer.restore(earlier.state)
+            self.history = earlier.history
             logger.info(f"Resuming after epoch {len(self.history)}")
-        sampler, schedule = self.trainer.sampler, self.trainer.schedule
-        logger.info(
-            f"Training on {len(sampler.lengths):,} sentences ({schedule.characters:,} characters) "
-            f"for up to {schedule.epochs} epochs, in batches of {sampler.batch_size}, "
-            f"on {group.device}"
+        logger.info(self.trainer.describe())
+
+    def _begin(
+        self, config: Config, resumes: bool
+    ) -> tuple[Config, Model, list[Example], Checkpoints, Checkpoint | None]:
+        output = self.output
+        config, origin, earlier = (
+            resumed(config, output.checkpoint, output.model) if resumes else find_origin(config)
         )
+        if origin and origin.pretrained and not config.model.transformer:
+            config = config.with_defaults("train", **WARM_START)
+        examples = self._examples(config)
+        teachers = list(map(content_checksum, config.distill.teachers))
+        checkpoints = Checkpoints(output.checkpoint, config, examples, teachers, self.splits.dev)
+        if earlier:
+            checkpoints.check(earlier)
+        model = origin if origin and earlier else starting_model(config, examples, origin)
+        return config, model, examples, checkpoints, earlier
+
+    def _examples(self, config: Config) -> list[Example]:
+        train = self.splits.train
+        documents = map(visible_document, train) if config.text.invisible else train
+        gold = training_examples(documents, config.train.max_length)
+        if not config.distill.teachers:
+            return gold
+        if config.model.transformer:
+            cause = (
+                "a student runs without a transformer, and the model in train.start_from has one"
+            )
+            raise InputError(cause, "Leave train.start_from out")
+        return with_model_labelled(gold, self.splits, config, self.group.device)
 
     def claim_output(self, held: ExitStack, stamp: Stamp, overwrite: bool) -> None:
         held.enter_context(self.output.claimed(stamp, overwrite))
-        if not self.history:
-            self.output.clear()
-        self.output.write_log(self.history)
-        featuriser = self.model.featuriser
-        inherited = {"model": featuriser.config, "text": featuriser.normaliser.config}
-        self.output.write_config(self.config.model_copy(update=inherited))
+        self.output.open(self.config, self.history)
         if self.config.train.tensorboard:
             from torch.utils.tensorboard import SummaryWriter
 
@@ -123,13 +134,7 @@ class _Run:
                 break
             began = time.perf_counter()
             loss = self.trainer.run_epoch(done)
-            weights = self.trainer.averaged_weights
-            if not math.isfinite(loss) or not all(w.isfinite().all() for w in weights):
-                kept = f"{self.output.model} holds the best so far" if done else "nothing was saved"
-                raise TrainingError(
-                    f"the loss became NaN or infinite in epoch {done + 1}, and {kept}. "
-                    "Lower train.learning_rate, or set train.clip."
-                )
+            self.trainer.check_finite(loss, done, self.output.model)
             self.history = self.group.from_leader(partial(self._close_epoch, loss, began))
 
     def _close_epoch(self, loss: float, began: float) -> list[Record]:
@@ -148,7 +153,7 @@ class _Run:
             calibration = Calibration.fit(*outcomes(self.splits.dev, predicted))
             best = replace(self.model, calibration=calibration, history=tuple(history))
             save_model(best, self.output.model, overwrite=True)
-        self.checkpoints.save(Checkpoint(self.trainer.state(), history))
+        self.checkpoints.save(self.trainer.state(), history)
         self.output.write_log(history)
         if self.board:
             for name, value in ("train/loss", loss), ("dev/f1", dev.f1):

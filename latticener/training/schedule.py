@@ -11,6 +11,7 @@ from latticener.config.train import TrainConfig
 # What `epochs: null` aims for, so that a small corpus is not left half learned.
 _STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 2000, 12, 60
 _FINE_TUNING_STEPS, _FINE_TUNING_MIN_EPOCHS = 400, 3
+_PRETRAINED_STEPS = 1600
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +22,15 @@ class Schedule:
     steps_per_epoch: int
     characters: int
     fine_tunes: bool = False
+    pretrained: bool = False
 
     @cached_property
     def epochs(self) -> int:
         steps, least = _STEPS, _MIN_EPOCHS
         if self.fine_tunes:
             steps, least = _FINE_TUNING_STEPS, _FINE_TUNING_MIN_EPOCHS
+        elif self.pretrained:
+            steps, least = _PRETRAINED_STEPS, 10 if self.characters < 1_000_000 else 6
         enough = math.ceil(steps / self.steps_per_epoch)
         return self.config.epochs or int(np.clip(enough, least, _MAX_EPOCHS))
 

@@ -1,19 +1,23 @@
 """Gradient steps, and the running average of the weights that they visit."""
 
 import copy
+import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from latticener.config.schema import Config
+from latticener.config.schema import Recipe
+from latticener.errors import TrainingError
 from latticener.example import Example
 from latticener.features.batch import Batch
 from latticener.head.flat import Targets
 from latticener.storage import Arrays, prefixed, under
 from latticener.tagging.model import Model
+from latticener.training.anchor import Anchor
 from latticener.training.collator import Collator
 from latticener.training.optimiser import Optimiser, own_tables
 from latticener.training.process_group import ProcessGroup
@@ -28,7 +32,7 @@ class Trainer:
     """Trains `model.network` in place. `averaged` is the network to score and to keep."""
 
     def __init__(
-        self, model: Model, examples: Sequence[Example], config: Config, group: ProcessGroup
+        self, model: Model, examples: Sequence[Example], config: Recipe, group: ProcessGroup
     ) -> None:
         self._config, self._group = config, group
         self._network = model.network.to(group.device).train()
@@ -39,8 +43,13 @@ class Trainer:
             transformer.freeze()
             shared[id(transformer)] = transformer
         self.sampler = sampler = Sampler(examples, config.train, group.size, fine_tunes)
-        self.schedule = Schedule(config.train, sampler.steps, sampler.lengths.sum(), fine_tunes)
+        self.schedule = Schedule(
+            config.train, sampler.steps, sampler.lengths.sum(), fine_tunes, model.pretrained
+        )
         self._network.trunk.dropout.p = self.schedule.dropout
+        # Random weights have nothing to keep.
+        strength = config.train.anchor * bool(model.pretrained or config.train.start_from)
+        self._anchor = Anchor(self._network.trunk, strength) if strength else None
         self.averaged = copy.deepcopy(self._network, shared).eval().requires_grad_(False)
         self._weights = {n: w for n, w in self._network.named_parameters() if w.requires_grad}
         self.averaged_weights = [self.averaged.get_parameter(name) for name in self._weights]
@@ -69,10 +78,28 @@ class Trainer:
                 self._average(step + 1, interval)
         return group.mean(total) / len(batches)
 
+    def describe(self) -> str:
+        sampler, schedule = self.sampler, self.schedule
+        return (
+            f"Training on {len(sampler.lengths):,} sentences ({schedule.characters:,} characters) "
+            f"for up to {schedule.epochs} epochs, in batches of {sampler.batch_size}, "
+            f"on {self._group.device}"
+        )
+
+    def check_finite(self, loss: float, epoch: int, saved: Path) -> None:
+        if not math.isfinite(loss) or not all(w.isfinite().all() for w in self.averaged_weights):
+            kept = f"{saved} holds the best so far" if epoch else "nothing was saved"
+            raise TrainingError(
+                f"the loss became NaN or infinite in epoch {epoch + 1}, and {kept}. "
+                "Lower train.learning_rate, or set train.clip."
+            )
+
     def backward(self, batch: Batch, targets: Targets) -> Tensor:
         """Add a batch's gradients to those so far. Returns its loss, still on the device."""
         margin, accumulation = self._config.train.margin, self._config.train.accumulation
-        loss = self._network(batch, targets, margin) / (self.sampler.batch_size * accumulation)
+        loss = self._network(batch, targets, margin, self._anchor) / (
+            self.sampler.batch_size * accumulation
+        )
         loss.backward()
         return loss.detach() * accumulation
 
@@ -91,7 +118,7 @@ class Trainer:
             mean.lerp_(latest, weight)
 
     def state(self) -> Arrays:
-        """All that training changes. A frozen transformer stays in the model folder."""
+        """All that training changes, and the anchor. A frozen transformer stays with the model."""
         arrays = {name: weights.numpy(force=True) for name, weights in self._changing().items()}
         return arrays | prefixed("optimiser", self._optimiser.state())
 
@@ -104,4 +131,5 @@ class Trainer:
     def _changing(self) -> dict[str, Tensor]:
         latest = {f"network.{name}": weights for name, weights in self._weights.items()}
         means = zip(self._weights, self.averaged_weights, strict=True)
-        return {**latest, **{f"averaged.{name}": mean for name, mean in means}}
+        anchor = self._anchor.state_dict(prefix="anchor.") if self._anchor else {}
+        return {**latest, **{f"averaged.{name}": mean for name, mean in means}, **anchor}

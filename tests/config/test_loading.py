@@ -2,8 +2,10 @@ from importlib import resources
 from pathlib import Path
 
 import pytest
+import yaml
 
-from latticener.config.loading import dump_config, load_config
+from latticener.config.loading import dump_config, load_config, load_settings
+from latticener.config.schema import BaseConfig, Config
 from latticener.errors import InputError
 
 BASE = "data:\n  train: a.txt\noutput: runs/a\n"
@@ -220,10 +222,12 @@ def test_a_dump_loads_back_equal(load, text):
     assert load(dumped) == config
 
 
-def test_shipped_configs_load_by_name_even_beside_a_folder_of_that_name(load, tmp_path):
+def test_shipped_configs_load_by_name_even_beside_a_folder_of_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match="no such file, and no shipped config"):
         load_config("resmue")
     for name in SHIPPED:
         (tmp_path / Path(name).stem).mkdir()
-        config = load_config(Path(name).stem)
-        assert load(dump_config(config)) == config
+        schema = BaseConfig if name == "base.yaml" else Config
+        config = load_settings(schema, Path(name).stem, [])
+        assert load_settings(schema, yaml.safe_load(dump_config(config)), []) == config

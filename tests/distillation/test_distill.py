@@ -15,7 +15,6 @@ from latticener import InputError
 from latticener.cli import main
 from latticener.config.loading import load_config
 from latticener.corpus import load_splits
-from latticener.distillation import teacher as teacher_module
 from latticener.distillation import with_model_labelled
 from latticener.distillation.teacher import DRAWS, Teacher
 from latticener.example import Example
@@ -115,9 +114,9 @@ def test_a_stopped_pass_goes_on_and_a_finished_one_is_not_repeated(
             return draw(self, batch)
 
         monkeypatch.setattr(Teacher, "_draw", counting)
-        return Teacher(folder, LABELS, {}).label(texts, CPU)
+        return Teacher(folder).label(texts, CPU)
 
-    monkeypatch.setattr(teacher_module, "batch_limit", lambda on_cpu: 300)
+    monkeypatch.setattr("latticener.distillation.cache.batch_limit", lambda on_cpu: 300)
     with pytest.raises(KeyboardInterrupt):
         label(toy_model, most=50)
     assert 50 < len(read) < len(texts)
@@ -143,7 +142,7 @@ def test_the_teachers_types_are_renamed_and_dropped_as_the_datas_are(settings):
 
 def test_a_teacher_must_know_every_type(toy_model):
     with pytest.raises(InputError, match="does not know TIME"):
-        Teacher(toy_model, [*LABELS, "TIME"], {})
+        Teacher(toy_model).adopt([*LABELS, "TIME"], {})
 
 
 def test_a_student_resumes_to_the_same_weights(settings, tmp_path):

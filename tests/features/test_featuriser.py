@@ -9,9 +9,10 @@ import pytest
 from latticener.config.loading import load_config
 from latticener.config.model import ModelConfig
 from latticener.features.batch import BEGIN, END, MIDDLE, SINGLE, UNKNOWN
-from latticener.features.fitting import new_featuriser
+from latticener.features.fitting import extended, new_featuriser
 from latticener.features.vocabulary import Index, keys_of
 from latticener.lexicon import Entry, Lexicon, build_lexicons
+from latticener.text.normalise import Normaliser
 from tests import toy
 
 TEXTS = ["南京市长江大桥", "", "研究生命的起源", "北", "京剧和中华人民共和国"]
@@ -20,7 +21,8 @@ TEXTS = ["南京市长江大桥", "", "研究生命的起源", "北", "京剧和
 @pytest.fixture(scope="module")
 def featuriser():
     config = load_config({"data": {"train": "unused"}, "output": "unused"})
-    return new_featuriser(config, build_lexicons(config.lexicon, config.text)[0], ["南京南京"])
+    lexicon, _ = build_lexicons(config.lexicon, Normaliser.of(config.text))
+    return extended(new_featuriser(config, lexicon, ["南京南京"]), ["南京南京"])
 
 
 def batch_of(featuriser, texts, **model):

@@ -22,7 +22,7 @@ def spans(*triples):
 
 def batch_of(*lengths, names=()):
     lattice = Lattice.from_spans(lengths, [[] for _ in lengths])
-    return SimpleNamespace(lattice=lattice, names=spans(*names))
+    return SimpleNamespace(lattice=lattice, names=spans(*names), forced=spans())
 
 
 def new_head(num_labels=1, kind="crf"):

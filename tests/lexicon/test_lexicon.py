@@ -46,7 +46,7 @@ def test_the_trie_agrees_with_brute_force(seed, monkeypatch):
 
 def test_matches_point_into_the_text_as_written():
     assert Lexicon(["Model 3"]).match("ＭＯＤＥＬ 7") == []
-    lexicon = Lexicon(["Model 3"], normaliser=Normaliser(TextConfig()))
+    lexicon = Lexicon(["Model 3"], normaliser=Normaliser.of(TextConfig()))
     (match,) = lexicon.match("买ＭＯＤＥＬ 7")
     assert (match.start, match.end, match.word) == (1, 8, "ＭＯＤＥＬ 7")
     assert "MODEL 9" in lexicon
@@ -69,7 +69,7 @@ def test_repeats_keep_the_highest_frequency_and_the_last_tag_and_type():
 
 @pytest.mark.parametrize("words", [[], [Entry("A4纸", 3, "n"), Entry("杭州", 0, "LOC")]])
 def test_a_saved_lexicon_reopens_the_same(tmp_path, words):
-    saved = Lexicon(words, normaliser=Normaliser(TextConfig(case=False)), entity_types=["LOC"])
+    saved = Lexicon(words, normaliser=Normaliser.of(TextConfig(case=False)), entity_types=["LOC"])
     saved.save(tmp_path / "lexicon")
     opened = Lexicon.open(str(tmp_path / "lexicon"))
     assert opened.match("杭州Ａ５纸a5纸") == saved.match("杭州Ａ５纸a5纸")
@@ -120,3 +120,12 @@ def test_a_lexicon_of_format_1_opens():
     assert list(lexicon) == ["南京", "市长", "南京市"]
     assert lexicon.frequencies.tolist() == [900, 0, 12]
     assert [lexicon.tag_names[tag] for tag in lexicon.tags] == ["ns", "", "ns"]
+
+
+def test_a_lexicon_of_format_2_opens_with_its_own_variants():
+    lexicon = Lexicon.open(Path(__file__).parents[1] / "fixtures/lexicon-format-2.safetensors")
+    assert [match.word for match in lexicon.match("台北臺北檯北ＭＯＤＥＬ 7")] == [
+        "台北",
+        "臺北",
+        "ＭＯＤＥＬ 7",
+    ]

@@ -5,6 +5,7 @@ import pytest
 from latticener.config.lexicon import LexiconConfig, TextConfig
 from latticener.errors import InputError
 from latticener.lexicon import build_lexicons
+from latticener.text.normalise import Normaliser
 
 
 @pytest.fixture(autouse=True)
@@ -19,11 +20,13 @@ def in_a_folder_with_lists(tmp_path, monkeypatch):
 
 
 def build(sources):
-    return build_lexicons(LexiconConfig(sources=sources), TextConfig())[0]
+    return build_lexicons(LexiconConfig(sources=sources), Normaliser.of(TextConfig()))[0]
 
 
 def words_and_names(sources, entity_types=("LOC", "ORG")):
-    words, names = build_lexicons(LexiconConfig(sources=sources), TextConfig(), entity_types)
+    words, names = build_lexicons(
+        LexiconConfig(sources=sources), Normaliser.of(TextConfig()), entity_types
+    )
     tags = (words.tag_names[tag] for tag in words.tags)
     types = (names.label_names[label] for label in names.labels)
     described = zip(words, zip(words.frequencies, tags, strict=True), strict=True)
@@ -52,7 +55,7 @@ def test_a_sources_label_types_the_words_that_name_none():
 
 
 def test_jiebas_tags_are_never_entity_types():
-    words, names = build_lexicons(LexiconConfig(), TextConfig(), {"NR", "NS", "NT"})
+    words, names = build_lexicons(LexiconConfig(), Normaliser.of(TextConfig()), {"NR", "NS", "NT"})
     assert len(words) > 340_000
     assert words.tag_names[words.tags[words.ids(["杭州"])[0]]] == "ns"
     assert not names

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import latticener
+from latticener.cli import main
 from latticener.storage import read_arrays
 from latticener.tagging.folder import FORMAT_VERSION
 from latticener.tagging.migrations import MIGRATIONS
@@ -71,3 +72,14 @@ def test_an_edited_header_is_noticed_where_no_checksum_covers_it(tmp_path, monke
     path.write_bytes(path.read_bytes().replace(*edit, 1))
     with pytest.raises(latticener.InputError, match=f"{path.name}: the file is missing or damaged"):
         latticener.train("run/config.yaml", resume=True)
+
+
+def test_a_saved_base_trains_and_its_pretraining_goes_on(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "format-3", tmp_path / "copy"))
+    expected = json.loads(Path("expected.json").read_bytes())
+    warm = "output=warm", "train.base=pretraining", "train.epochs=2", "model=null"
+    latticener.train("run/config.yaml", warm)
+    assert main(["pretrain", "pretraining/config.yaml", "train.epochs=3", "--resume"]) == 0
+    for run, key in ("warm", "losses_from_base"), ("pretraining", "pretraining_losses"):
+        log = [json.loads(line) for line in Path(run, "log.jsonl").read_text().splitlines()]
+        assert [row["loss"] for row in log] == pytest.approx(expected[key], rel=0.01)

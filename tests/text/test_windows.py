@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from latticener.distillation.leaks import without_leaks
+from latticener.distillation.leaks import HeldOut
 from latticener.document import Document, Entity
 from latticener.example import Example
 from latticener.text.split import training_examples
@@ -42,7 +42,7 @@ def test_training_tagging_and_the_leak_check_agree_on_where_sentences_end():
     text = "".join(sentences)
     assert [example.text for example in training_examples([Document(text)], 10)] == sentences
     assert pieces(learned(), text) == sentences
-    assert without_leaks([text], sentences[1:2]) == (sentences[::2], 1)
+    assert HeldOut(sentences[1:2]).cut_from([text]) == (sentences[::2], 1)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from latticener.nn.transformer import int8
 from latticener.nn.transformer.blueprint import Blueprint
 from latticener.nn.transformer.spelling import Spellings
 from latticener.ops.packing import offsets_of
@@ -18,6 +19,8 @@ from latticener.text.windows import Window, overlapping
 _FILL = 0.7
 # Tokens in one forward pass, which bounds the memory that attention takes.
 _PASS_TOKENS = 8192
+# With no weights to convert for each pass, it pays to stay in the cache.
+_INT8_PASS_TOKENS = 512
 # Vectors are scaled to about this length, so that one learning rate suits them and embeddings.
 _LENGTH = 4
 # 1.5 KB a character for BERT-base, so this holds all of MSRA.
@@ -36,16 +39,22 @@ class Transformer(nn.Module):
         self.output_size: int = body.config.hidden_size
         self._spellings = Spellings(blueprint)
         self._memory: dict[str, np.ndarray] | None = None
-        self._room = _MEMORY_BYTES
+        self._room, self._quantised = _MEMORY_BYTES, False
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Once it has run, the body holds hooks that cannot be pickled.
         return _rebuilt, (self.blueprint, self.body.state_dict(), self.body.device, self.training)
 
     def freeze(self) -> None:
-        """Stop learning, and remember the vectors of each sentence for the next epoch."""
+        """Stop learning, and from now on remember the vectors of each sentence."""
         self.eval().requires_grad_(False)
-        self._memory = {}
+        self._memory, self._room = {}, _MEMORY_BYTES
+
+    def quantise(self) -> None:
+        """Read in 8-bit integers if that is faster here. It then cannot learn or be saved."""
+        if int8.is_fast(self.body.device):
+            int8.quantise(self.body)
+            self._quantised = True
 
     def forward(self, sentences: Sequence[str]) -> Tensor:
         """The characters of all the sentences, end to end: [rows, output]."""
@@ -75,8 +84,11 @@ class Transformer(nn.Module):
         ]
         # Each token's place among the states, in the window that answers for it.
         states, places, row = [], np.empty(len(tokens), np.int64), len(self.blueprint.opening)
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            for group in _of_similar_length(windows):
+        halved = _has_bfloat16(device) and not self._quantised
+        with torch.autocast(device.type, torch.bfloat16, enabled=halved):
+            for group in _of_similar_length(
+                windows, _INT8_PASS_TOKENS if self._quantised else _PASS_TOKENS
+            ):
                 read = self._read([tokens[start:end] for start, end, *_ in group])
                 states.append(read.flatten(0, 1))
                 for start, _, own_start, own_end in group:
@@ -108,11 +120,11 @@ def _rebuilt(
     return transformer.to(device).train(training)
 
 
-def _of_similar_length(windows: list[Window]) -> Iterator[list[Window]]:
+def _of_similar_length(windows: list[Window], tokens: int) -> Iterator[list[Window]]:
     group: list[Window] = []
     for window in sorted(windows, key=lambda window: -window.length):
         longest = group[0].length if group else 0
-        if window.length < _FILL * longest or longest * len(group) >= _PASS_TOKENS:
+        if window.length < _FILL * longest or longest * len(group) >= tokens:
             yield group
             group = []
         group.append(window)

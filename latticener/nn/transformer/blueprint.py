@@ -37,9 +37,11 @@ class Blueprint(NamedTuple):
         return library.AutoModel.from_config(config, trust_remote_code=False)
 
 
-def open_pretrained(source: str, frozen: bool) -> tuple[Blueprint, Any]:
+def open_pretrained(
+    source: str, frozen: bool, key: str = "model.transformer"
+) -> tuple[Blueprint, Any]:
     """Open a model's folder, or fetch it by name. Code that comes with it is never run."""
-    library = import_extra("transformers", "transformers")
+    library, name = import_extra("transformers", "transformers"), f"{key} {source}"
     logger.info(f"Loading the transformer {source}")
     verbosity = library.logging.get_verbosity()
     library.logging.set_verbosity_error()  # It would list the pretraining head as unused.
@@ -51,28 +53,28 @@ def open_pretrained(source: str, frozen: bool) -> tuple[Blueprint, Any]:
     except Exception as error:  # Its errors share no base class.
         reason = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"model.transformer {source} cannot be loaded ({reason})",
+            f"{name} cannot be loaded ({reason})",
             "Check the spelling. With no network, download it elsewhere and name its folder",
         ) from error
     finally:
         library.logging.set_verbosity(verbosity)
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise InputError(
-            f"model.transformer {source} lacks {len(missing)} of its weights, such as {missing[0]}",
+            f"{name} lacks {len(missing)} of its weights, such as {missing[0]}",
             "Check that its config.json and its weights belong together",
         )
-    return _describe(source, body.config, tokeniser, frozen), body
+    return _describe(name, body.config, tokeniser, frozen), body
 
 
-def _describe(source: str, config: Any, tokeniser: Any, frozen: bool) -> Blueprint:
+def _describe(name: str, config: Any, tokeniser: Any, frozen: bool) -> Blueprint:
     unknown = _present(tokeniser.unk_token_id, tokeniser.mask_token_id, tokeniser.pad_token_id)
     if config.is_encoder_decoder or not tokeniser.is_fast or not unknown:
         raise InputError(
-            f"model.transformer {source} is not an encoder with a fast tokeniser",
+            f"{name} is not an encoder with a fast tokeniser",
             "Name one such as google-bert/bert-base-chinese",
         )
     if len(tokeniser) <= len(tokeniser.all_special_ids):
-        cause = f"model.transformer {source} has no vocabulary"
+        cause = f"{name} has no vocabulary"
         raise InputError(cause, "Put the tokeniser's files in its folder")
     opening, closing = _present(tokeniser.cls_token_id), _present(tokeniser.sep_token_id)
     limits = [_MAX_TOKENS, tokeniser.model_max_length]

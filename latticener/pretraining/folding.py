@@ -1,0 +1,35 @@
+"""Folds all that a model knows of each token into one fixed vector, in bytes."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from latticener.features.batch import UNKNOWN
+from latticener.features.vocabulary import FixedVectors, Index, Vocabulary, keys_of
+from latticener.nn.embedder import TokenEmbedding
+from latticener.tagging.model import Model
+from latticener.tagging.network import Network
+
+
+@torch.no_grad()
+def folded(model: Model) -> Model:
+    """The same model, to within rounding. Of each learned table, only the unknown row is left.
+
+    A run from it learns rows for its own tokens alone, so its cost does not grow with the base.
+    """
+    old, vocabularies = model.network, dict(model.featuriser.vocabularies)
+    for kind, embedding in old.trunk.embedder.named_children():
+        if isinstance(embedding, TokenEmbedding):
+            vocabulary = vocabularies[kind]
+            keys = np.union1d(vocabulary.learned.keys, vocabulary.fixed.index.keys)
+            vectors = embedding(vocabulary(keys)) - embedding.table.weight[UNKNOWN]
+            fixed = FixedVectors.in_bytes(keys, vectors.numpy(force=True))
+            vocabularies[kind] = Vocabulary(Index(keys_of([])), fixed)
+    featuriser = replace(model.featuriser, vocabularies=vocabularies)
+    with torch.random.fork_rng(devices=[]):
+        network = Network(featuriser, None, len(model.labels), old.head.bonus)
+    weights = old.state_dict()
+    for name, own in network.state_dict().items():
+        own.copy_(weights[name][: len(own)])
+    return replace(model, featuriser=featuriser, network=network.eval())
