@@ -6,11 +6,20 @@ extra. Stop it at any time: it goes on where it left off.
 
 import json
 import logging
+import shlex
 from dataclasses import replace
 
 import torch
 from added_words import measure
-from experiments import ABLATION_STARTS, ABLATIONS, BASELINES, SHIPPED, Ablation, Experiment
+from experiments import (
+    ABLATION_STARTS,
+    ABLATIONS,
+    BASELINES,
+    SHIPPED,
+    VECTORS,
+    Ablation,
+    Experiment,
+)
 from pages import fill, hardware, spread, table
 
 import latticener
@@ -43,14 +52,14 @@ def calibration(experiment: Experiment, seed: int) -> float:
 def every_seed() -> str:
     rows = [
         [
-            f"`latticener train {' '.join([experiment.config, *experiment.overrides])} seed={seed}`",
+            f"`latticener train {' '.join([each.config, *each.overrides])} seed={seed}`",
             *(f"{100 * metrics[split]['f1']:.2f}" for split in ("dev", "test")),
             metrics["best_epoch"],
             f"{metrics['seconds'] / 60:.1f}",
-            f"{calibration(experiment, seed):.3f}",
+            f"{calibration(each, seed):.3f}",
         ]
-        for experiment in SHIPPED.values()
-        for seed, metrics in zip(experiment.seeds, experiment.metrics(), strict=True)
+        for each in SHIPPED.values()
+        for seed, metrics in zip(each.seeds, each.metrics(), strict=True)
     ]
     return table(["Command", "Dev", "Test", "Best epoch", "Minutes", "Calibration error"], rows)
 
@@ -95,7 +104,7 @@ def main() -> None:
         headline=headline(),
         every_seed=every_seed(),
         ablation_commands="\n".join(
-            f"latticener train {corpus} {' '.join(start)}"
+            f"latticener train {corpus} {shlex.join([*start, *VECTORS])}"
             for corpus, start in ABLATION_STARTS.items()
         ),
         ablation=ablation(),
