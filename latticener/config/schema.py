@@ -68,10 +68,6 @@ class BaseConfig(Recipe):
             raise ValueError("a base has one word table; leave out model.word_table_per_direction")
         if self.train.start_from:
             raise ValueError("to continue a base, name it as train.base, not train.start_from")
-        if self.train.run_on_rate and "run_on_rate" in self.train.model_fields_set:
-            raise ValueError(
-                "the teacher reads each sentence as it is; leave out train.run_on_rate"
-            )
         return self
 
 

@@ -103,7 +103,10 @@ def _beginning(config: BaseConfig, output: Output, resumes: bool) -> Beginning[B
         cause = "a base can have no transformer, and only one word table"
         raise InputError(cause, "Continue another model", path=config.train.base)
     rate = {"learning_rate": _CONTINUING_RATE} if origin else {}
-    return Beginning(config.with_defaults("train", **_DEFAULTS | rate), origin)
+    config = config.with_defaults("train", **_DEFAULTS | rate)
+    if config.train.run_on_rate:
+        raise InputError("the teacher reads each sentence as it is", "Set train.run_on_rate to 0")
+    return Beginning(config, origin)
 
 
 def _sentences(config: BaseConfig, normaliser: Normaliser) -> list[str]:

@@ -79,7 +79,7 @@ class TransformerTeacher:
     ) -> Iterator[tuple[list[Example], States]]:
         """Read whatever is not cached yet. Without a tagger, the examples have no spans."""
         size = sum(map(len, texts)) * self._transformer.output_size
-        logger.info(f"The teacher's states take {size / 1e9:.1f} GB on disk")
+        logger.info(f"The teacher's states take {size / 1e6:,.0f} MB on disk")
         with open_cache(f"{self.checksums[0]}-states") as cache:
             (self._tagger.network if self._tagger else self._transformer).to(device)
             self._transformer.quantise()

@@ -94,6 +94,7 @@ def test_a_stopped_run_ends_as_an_unbroken_one(pretrain, tmp_path, monkeypatch):
         ("pretrain.raw=[]", "pretrain.raw"),
         ("train.base={folder}/base", "would replace the base"),
         ("train.start_from={toy}", "name it as train.base"),
+        ("train.run_on_rate=0.4", "Set train.run_on_rate to 0"),
         ("model.transformer=bert", "name it as pretrain.teacher"),
     ],
 )

@@ -78,7 +78,7 @@ def test_a_saved_base_trains_and_its_pretraining_goes_on(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FIXTURES / "format-3", tmp_path / "copy"))
     expected = json.loads(Path("expected.json").read_bytes())
     warm = "output=warm", "train.base=pretraining", "train.epochs=2", "model=null"
-    latticener.train("run/config.yaml", warm)
+    latticener.train("run/config.yaml", [*warm, "train.anchor=0.03"])
     assert main(["pretrain", "pretraining/config.yaml", "train.epochs=3", "--resume"]) == 0
     for run, key in ("warm", "losses_from_base"), ("pretraining", "pretraining_losses"):
         log = [json.loads(line) for line in Path(run, "log.jsonl").read_text().splitlines()]
