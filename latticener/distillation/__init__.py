@@ -25,9 +25,9 @@ def with_model_labelled(
     gold: Sequence[Example], splits: Splits, config: Config, device: torch.device
 ) -> list[Example]:
     """What a student learns: the gold examples, and the raw text with its teachers' draws."""
-    teachers = list(map(Teacher, config.distill.teachers))
+    labels, teachers = labels_of(gold), list(map(Teacher, config.distill.teachers))
     for teacher in teachers:
-        teacher.adopt(labels_of(gold), config.data.labels)
+        teacher.adopt(labels, config.data.labels)
     texts = _raw_sentences(gold, splits, config)
     drawn = [teacher.label(texts, device) for teacher in teachers]
     # Together, the draws come from the mean of the teachers.

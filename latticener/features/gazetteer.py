@@ -12,6 +12,7 @@ from latticener.features.words import Matches
 from latticener.lexicon import Lexicon
 from latticener.ops.packing import Spans
 from latticener.text.normalise import Normaliser
+from latticener.text.split import longest_apart
 
 _ALPHANUMERIC = np.array([chr(code).isalnum() for code in range(128)])
 
@@ -49,7 +50,9 @@ class Gazetteer:
             lexicon, numbers, forced = self._added
             starts, ends, ids = _find(lexicon, scan, budget, whole=True)
             if self.forced:
-                chosen = _longest_apart(starts, ends, np.flatnonzero(forced[ids]))
+                found = np.flatnonzero(forced[ids])
+                spans = zip(starts[found].tolist(), ends[found].tolist(), strict=True)
+                chosen = found[longest_apart(list(spans))]
                 labels = numbers[ids[chosen]] - TYPED
                 scan = scan._replace(forced=Spans(starts[chosen], ends[chosen], labels))
             words = words.marking(Spans(starts, ends, numbers[ids]), NAMED)
@@ -67,17 +70,6 @@ class Gazetteer:
         order = lexicon.ids(self.added).argsort()
         forced = np.array([name in self.forced for name in self.added])
         return lexicon, self._numbers(self.added.values())[order], forced[order]
-
-
-def _longest_apart(starts: np.ndarray, ends: np.ndarray, candidates: np.ndarray) -> list[int]:
-    """Of candidates that overlap, keep the longest, and of those the first."""
-    taken, kept = bytearray(ends.max(initial=0)), []
-    for index in candidates[(starts - ends)[candidates].argsort(kind="stable")].tolist():
-        start, end = starts[index], ends[index]
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * int(end - start)
-            kept.append(index)
-    return kept
 
 
 def _find(names: Lexicon, scan: Scan, budget: int, whole: bool) -> tuple[np.ndarray, ...]:

@@ -67,8 +67,7 @@ class FlatHead(nn.Module):
         chain = chain_of(self.crf)
         right = path_scores(emissions, offsets, chain, tags)
         if targets.partial.any():  # Every path that agrees with the known tags is right.
-            wrong = (drawn[:, :1] != np.arange(len(self._tags))) & ~unknown[:, :1]
-            agreeing = emissions.masked_fill(to_device(wrong, device), -torch.inf)
+            agreeing = self._agreeing(emissions, drawn[:, 0], ~unknown[:, 0])
             partial = to_device(targets.partial, device)
             right = log_partition(agreeing, offsets, chain).where(partial, right)
         return (log_partition(emissions, offsets, chain) - right).sum()
@@ -76,10 +75,14 @@ class FlatHead(nn.Module):
     def decoder(self, states: Tensor, batch: Batch) -> Decoder:
         emissions, offsets = self._emissions(states, batch), batch.lattice.offsets
         if len(batch.forced.starts):
-            required = self._tags.encode(batch.forced, len(states))[:, None]
-            wrong = (required != np.arange(len(self._tags))) & (required > 0)
-            emissions = emissions.masked_fill(to_device(wrong, states.device), -torch.inf)
+            required = self._tags.encode(batch.forced, len(states))
+            emissions = self._agreeing(emissions, required, required > 0)
         return Decoder(self._tags, trellis_of(emissions, offsets, chain_of(self.crf)))
+
+    def _agreeing(self, emissions: Tensor, tags: np.ndarray, known: np.ndarray) -> Tensor:
+        """Rule out every other tag at the rows where `tags` are `known`. Both are [rows]."""
+        wrong = (tags[:, None] != np.arange(len(self._tags))) & known[:, None]
+        return emissions.masked_fill(to_device(wrong, emissions.device), -torch.inf)
 
     def _emissions(self, states: Tensor, batch: Batch) -> Tensor:
         """Training sees the bonus too, and so learns to offset it for a list that misleads."""

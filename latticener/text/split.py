@@ -41,13 +41,18 @@ def without_overlaps(entities: Sequence[Entity]) -> tuple[Entity, ...]:
     """Of entities that overlap, keep the longest, and of those the first."""
     if all(left.end <= right.start for left, right in pairwise(entities)):
         return tuple(entities)
-    taken = bytearray(max(entity.end for entity in entities))
-    kept = []
-    for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start)):
-        if taken.find(1, entity.start, entity.end) < 0:
-            taken[entity.start : entity.end] = b"\1" * (entity.end - entity.start)
-            kept.append(entity)
-    return tuple(sorted(kept, key=lambda entity: entity.start))
+    kept = longest_apart([(entity.start, entity.end) for entity in entities])
+    return tuple(entities[index] for index in kept)
+
+
+def longest_apart(spans: Sequence[tuple[int, int]]) -> list[int]:
+    """The indices of the spans that `without_overlaps` keeps, in text order."""
+    taken, kept = bytearray(max((end for _, end in spans), default=0)), []
+    for _, start, end, index in sorted((a - b, a, b, n) for n, (a, b) in enumerate(spans)):
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(index)
+    return sorted(kept, key=spans.__getitem__)
 
 
 def split_document(document: Document, max_length: int) -> list[Document]:
