@@ -28,15 +28,21 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text with its entities in text order. Gold entities may overlap."""
+    """A text with its entities in text order. Gold entities may overlap.
+
+    Attributes:
+        meta: the other fields of the record that it was read from, such as an id.
+    """
 
     text: str
     entities: tuple[Entity, ...] = ()
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
+    meta: dict[str, Any] = field(default_factory=dict, compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
+        record = {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
+        return {**record, "meta": self.meta} if self.meta else record
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """The errors that a user can put right. The command line prints them without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from os import PathLike
@@ -30,6 +32,32 @@ class InputError(LatticenerError, ValueError):
     def __reduce__(self) -> tuple[Any, ...]:
         # Processes pass errors to each other, and the default would repeat the place and remedy.
         return partial(InputError, path=self.path, line=self.line), (self.cause, self.remedy)
+
+
+class EncodingError(InputError):
+    """Bytes that do not decode. `setting` is how the user names this file's encoding."""
+
+    def __init__(
+        self, cause: str, likely: str = "", setting: str = "--encoding ", **place: Any
+    ) -> None:
+        usual = (
+            f"Give {setting}gb18030 for GBK, as Chinese Windows saves it, or {setting}utf-16 for "
+            "what Excel and PowerShell call Unicode"
+        )
+        super().__init__(
+            cause, f"If it is text, give {setting}{likely}" if likely else usual, **place
+        )
+        self.likely = likely
+
+
+@contextmanager
+def encoding_set_by(setting: str) -> Iterator[None]:
+    """For files whose encoding is not the one that `--encoding` names."""
+    try:
+        yield
+    except EncodingError as error:
+        place = {"path": error.path, "line": error.line}
+        raise EncodingError(error.cause, error.likely, setting, **place) from error
 
 
 class TrainingError(LatticenerError):

@@ -24,6 +24,11 @@ class Flaws(list[Flaw]):
             groups[flaw.message].append(flaw)
         return groups
 
+    def condense(self) -> None:
+        """Keep the first flaw of each kind and the count, so that a stream's stay few."""
+        groups = self.by_message().values()
+        self[:] = [own[0]._replace(times=sum(flaw.times for flaw in own)) for own in groups]
+
     def summary(self, line: str) -> str:
         """A `line` for the log, with a count of each kind added to it."""
         for message, flaws in self.by_message().items():

@@ -22,7 +22,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_only_lf_crlf_and_cr_end_a_line(saved, pack):
     path = saved(pack("\ufeff一\r\n二\r\n\n三\u2028\x0c\x85四\r五".encode()))
-    assert list(read_lines(path, progress=True)) == ["一", "二", "", "三\u2028\x0c\x85四", "五"]
+    assert list(read_lines(path)) == ["一", "二", "", "三\u2028\x0c\x85四", "五"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16-le"])
@@ -74,10 +74,10 @@ class TestRefusals:
             read(saved(b"12345\n123456\n"))
 
 
-def test_a_gzip_bomb_is_refused_before_its_first_line(saved, monkeypatch):
+def test_a_gzip_bomb_is_refused(saved, monkeypatch):
     monkeypatch.setattr(files, "FREE_EXPANSION_BYTES", 2**21)
     with pytest.raises(InputError, match="expands"):
-        next(read_lines(saved(gzip.compress(b"\n" * 2**23))))
+        read_text(saved(gzip.compress(b"\n" * 2**23)))
 
 
 @pytest.mark.parametrize("name", ["klingon", "hex"])

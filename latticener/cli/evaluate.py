@@ -3,23 +3,20 @@
 import argparse
 import json
 import logging
-from collections.abc import Sequence
 from contextlib import nullcontext
 
 from latticener.cli.options import add_read_arguments, read_options
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.files import display_name
-from latticener.scoring import Scores, score
+from latticener.scoring.spans import score, warn_of_unknown_types
 
 logger = logging.getLogger("latticener")
-
-_TYPES_TO_NAME = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tagger_arguments(parser)
     add = parser.add_argument
-    add("data", nargs="+", metavar="DATA", help="a file, a brat folder or -")
+    add("data", nargs="+", metavar="DATA", help="a file, a folder or -")
     add("--json", action="store_true", help="print JSON, with scores from 0 to 1")
     add("--report", metavar="FILE.html", help="also write a page that shows the errors, and why")
     add_read_arguments(parser)
@@ -37,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         tagger = open_tagger(arguments)
         predicted = tag_documents(model_of(tagger), gold)
         scores = score(gold, predicted)
-        _warn_of_unknown_types(scores, tagger.labels)
+        warn_of_unknown_types(scores, tagger.labels)
         if draft:
             from latticener.report.page import render_report
 
@@ -47,17 +44,3 @@ def run(arguments: argparse.Namespace) -> None:
     print(json.dumps(scores.to_json(), ensure_ascii=False) if arguments.json else scores.table())
     if draft:
         logger.info(f"The report is in {arguments.report}")
-
-
-def _warn_of_unknown_types(scores: Scores, known: Sequence[str]) -> None:
-    if unknown := [label for label in scores.labels if label not in known]:
-        logger.warning(
-            f"the data has entity types that the model lacks, so they count as errors: "
-            f"{_listed(unknown)}. The model's types are {_listed(known)}. Rename one with "
-            f"--labels {unknown[0]}=TYPE, or drop it with --labels {unknown[0]}=null."
-        )
-
-
-def _listed(labels: Sequence[str]) -> str:
-    more = len(labels) - _TYPES_TO_NAME
-    return ", ".join(labels[:_TYPES_TO_NAME]) + (f" and {more:,} more" if more > 0 else "")

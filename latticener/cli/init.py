@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from latticener.cli.options import add_read_arguments, add_splits_argument, read_options
+from latticener.cli.output import add_output_argument, opened
 from latticener.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger("latticener")
 
 _TEMPLATE = """\
-# Save this as config.yaml, and run: latticener train config.yaml
+# To train, run: latticener train THIS_FILE
 # Relative paths start from the working directory.
 data:
 {data}
@@ -37,24 +38,31 @@ _HINTS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_splits_argument(parser)
+    add_output_argument(parser)
     add_read_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.config.data import DataConfig
     from latticener.corpus import load_splits
+    from latticener.inspection import warn_of_suspicions
 
+    if arguments.output and Path(arguments.output).exists():
+        remedy = "Delete it, or give --output another path"
+        raise InputError("a file is there already", remedy, path=arguments.output)
     options = read_options(arguments)
     data: dict[str, Any] = {
         split: [str(path) for path in paths] if len(paths) > 1 else str(paths[0])
         for split, paths in _splits(arguments.data, options).items()
     }
     data |= options.model_dump(mode="json", exclude_unset=True)
-    load_splits(DataConfig(**data), seed=1)  # A fault is better found now than by `train`.
+    # A fault is better found now than by `train`.
+    warn_of_suspicions(load_splits(DataConfig(**data), seed=1).sources)
     lines = [f"  {key}: {_yaml(value)}" for key, value in data.items()]
     lines += [hint for key, hint in _HINTS.items() if key not in data]
     output = _yaml(f"runs/{_run_name(Path(arguments.data[0]))}")
-    print(_TEMPLATE.format(data="\n".join(lines), output=output), end="")
+    with opened(arguments.output, []) as file:
+        file.write(_TEMPLATE.format(data="\n".join(lines), output=output))
 
 
 def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[Path]]:

@@ -24,14 +24,14 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format",
         type=str.lower,
-        help="conll, jsonl, cluener, doccano, label-studio, tokens, brat or peoples-daily "
-        "(default: told from the content)",
+        help="conll, jsonl, cluener, doccano, label-studio, tokens, brat, peoples-daily, inline "
+        "or chip (default: told from the content)",
     )
     add("--encoding", help="such as gb18030 or utf-16 (default: utf-8)")
-    add("--columns", type=_items, metavar="TOKEN,TAG", help="the columns to read, counted from 1")
+    add("--columns", type=items, metavar="TOKEN,TAG", help="the columns to read, counted from 1")
     add(
         "--keys",
-        type=_pairs,
+        type=pairs,
         action="extend",
         metavar="ROLE=KEY,...",
         help="the JSON keys for text, entities, start, end, label, surface, tokens or tags",
@@ -41,14 +41,17 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="whether a JSON span's end is its last character",
     )
-    add("--offsets", type=str.lower, metavar="UNIT", help="code-points or utf-16")
-    add("--tag-names", type=_items, metavar="O,B-PER,...", help="what integer tags stand for")
+    add("--offsets", type=str.lower, metavar="UNIT", help="code-points, utf-16 or graphemes")
+    add("--tag-names", type=items, metavar="O,B-PER,...", help="what integer tags stand for")
     add(
         "--labels",
-        type=_pairs,
+        type=pairs,
         action="extend",
         metavar="OLD=NEW,...",
         help="entity types to rename; OLD=null drops one",
+    )
+    add(
+        "--skip-bad", action="store_const", const=True, help="leave out records that cannot be read"
     )
 
 
@@ -70,15 +73,15 @@ def read_options(arguments: argparse.Namespace) -> "ReadOptions":
         raise InputError(f"{flag} cannot be {fault['input']!r}", remedy) from error
 
 
-def _items(text: str) -> list[str]:
+def items(text: str) -> list[str]:
     return [item.strip() for item in re.split("[,，]", text) if item.strip()]
 
 
-def _pairs(text: str) -> list[tuple[str, str | None]]:
-    pairs = []
-    for item in _items(text):
+def pairs(text: str) -> list[tuple[str, str | None]]:
+    found = []
+    for item in items(text):
         name, equals, value = (part.strip() for part in item.partition("="))
         if not equals:
             raise argparse.ArgumentTypeError(f"{item!r} has no '='. Write NAME=VALUE,NAME=VALUE")
-        pairs.append((name, None if value in ("", "null") else value))
-    return pairs
+        found.append((name, None if value in ("", "null") else value))
+    return found

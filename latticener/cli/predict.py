@@ -1,67 +1,67 @@
-"""Find the entities in raw text, with one line of output for each line of input."""
+"""Find the entities in raw text, with one record of output for each record of input."""
 
 import argparse
-import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, TextIO
 
+from latticener.cli.output import add_form_arguments, opened, write_documents
+from latticener.cli.raw_text import add_raw_arguments, raw_batches, source_keys
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.files import display_name, read_lines
-from latticener.text.schemes import SCHEMES
 
-_CHUNK_CHARACTERS = 100_000
+if TYPE_CHECKING:
+    from latticener.tagging.tagger import Tagger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tagger_arguments(parser)
+    add_raw_arguments(parser)
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="plain text (default: standard input)")
     add("--text", action="append", help="tag this text, in place of a file")
-    add("--encoding", help="of FILE and --words, such as gb18030 or utf-16 (default: utf-8)")
-    add(
-        "--to", type=str.lower, choices=("jsonl", "conll"), default="jsonl", help="(default: jsonl)"
-    )
-    add("--scheme", type=str.lower, choices=SCHEMES, default="bio", help="the tags of --to conll")
     add("--threshold", type=float, default=0.0, help="leave out entities that score below this")
-    add("--n-best", type=int, metavar="N", help="also give each line's N likeliest taggings")
+    add("--n-best", type=int, metavar="N", help="also give each text's N likeliest taggings")
+    add_form_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus import write_conll, write_jsonl
+    from latticener.corpus import write_jsonl
 
-    if arguments.text and arguments.file:
+    if arguments.text and arguments.files:
         raise InputError("both FILE and --text are given", "Give one of them")
     if arguments.n_best is not None and arguments.to != "jsonl":
-        raise InputError("columns cannot hold several taggings", "Leave out --to or --n-best")
-    tagger = open_tagger(arguments)
-    lines = arguments.text or read_lines(arguments.file or "-", arguments.encoding, progress=True)
-    typed_by_hand = not arguments.text and arguments.file in (None, "-") and sys.stdin.isatty()
-    number = 0
-    for texts in _chunks(lines, 1 if typed_by_hand else _CHUNK_CHARACTERS):
-        found = tagger.predict(texts, threshold=arguments.threshold)
-        for text, entities in zip(texts, found, strict=True):
-            document, number = Document(text, tuple(entities)), number + 1
-            if arguments.to == "conll":
-                write_conll(document, sys.stdout, arguments.scheme)
-            elif arguments.n_best is None:
-                write_jsonl(document, sys.stdout)
-            else:
-                try:
-                    taggings = tagger.n_best(text, arguments.n_best)
-                except InputError as error:
-                    name = display_name(arguments.file or "-") if not arguments.text else "--text"
-                    raise InputError(error.cause, error.remedy, path=name, line=number) from error
-                write_jsonl(document, sys.stdout, taggings=[own.to_json() for own in taggings])
-        sys.stdout.flush()
+        raise InputError("only JSONL can hold several taggings", "Leave out --to or --n-best")
+    given = [Document(text, (), "--text", n) for n, text in enumerate(arguments.text or (), 1)]
+    batches = [given] if given else raw_batches(arguments)
+    inputs = [*arguments.files, *arguments.words, *arguments.force_words, arguments.model]
+    with opened(arguments.output, inputs) as file:
+        tagger = open_tagger(arguments)
+        documents = _tagged(tagger, batches, arguments.threshold, file)
+        if arguments.to != "jsonl":
+            return write_documents(documents, file, arguments)
+        keys_of = source_keys(arguments.files)
+        for document in documents:
+            taggings = _taggings(tagger, document, arguments.n_best)
+            write_jsonl(document, file, **keys_of(document), **taggings)
 
 
-def _chunks(lines: Iterable[str], size: int) -> Iterator[list[str]]:
-    chunk, characters = [], 0
-    for line in lines:
-        chunk.append(line)
-        characters += len(line) + 1
-        if characters >= size:
-            yield chunk
-            chunk, characters = [], 0
-    yield chunk
+def _tagged(
+    tagger: "Tagger", batches: Iterable[list[Document]], threshold: float, file: TextIO
+) -> Iterator[Document]:
+    tagger.predict([], threshold=threshold)  # Refuses a bad threshold before any text is read.
+    for batch in batches:
+        found = tagger.predict([document.text for document in batch], threshold=threshold)
+        yield from (replace(d, entities=tuple(own)) for d, own in zip(batch, found, strict=True))
+        file.flush()
+
+
+def _taggings(tagger: "Tagger", document: Document, count: int | None) -> dict[str, object]:
+    if count is None:
+        return {}
+    try:
+        return {"taggings": [own.to_json() for own in tagger.n_best(document.text, count)]}
+    except InputError as error:
+        raise InputError(
+            error.cause, error.remedy, path=document.path, line=document.line
+        ) from error

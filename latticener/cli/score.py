@@ -2,34 +2,79 @@
 
 import argparse
 import json
+import logging
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from latticener.cli.options import add_read_arguments, read_options
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.scoring import score
 
+if TYPE_CHECKING:
+    from latticener.corpus.source import Source
+
+logger = logging.getLogger("latticener")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD", help="the right entities")
-    parser.add_argument("predicted", metavar="PREDICTED", help="the same texts, in the same order")
+    parser.add_argument(
+        "predicted",
+        nargs="?",
+        metavar="PREDICTED",
+        help="the same texts, in the same order (default: the last column of GOLD)",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON, with scores from 0 to 1")
     add_read_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus import read_documents
+    from latticener.corpus.reading import read_both_columns, read_sources
 
     options = read_options(arguments)
-    # Columns from other tools cannot hold an empty text, and it has nothing to score.
-    gold, predicted = (
-        [document for document in read_documents(path, options) if document.text]
-        for path in (arguments.gold, arguments.predicted)
-    )
+    if arguments.predicted:
+        sides = [
+            read_sources(path, options, log=False) for path in (arguments.gold, arguments.predicted)
+        ]
+    else:
+        sides = [[source] for source in read_both_columns(arguments.gold, options)]
+    gold, predicted = (_well_formed(sources, sides[0][0].scheme) for sources in sides)
+    if options.skip_bad and any(source.faults for sources in sides for source in sources):
+        shared = {own.text for own in gold} & {own.text for own in predicted}
+        gold, predicted = (
+            [own for own in side if own.text in shared] for side in (gold, predicted)
+        )
     _check_same_texts(gold, predicted)
     scores = score(gold, predicted)
     print(json.dumps(scores.to_json(), ensure_ascii=False) if arguments.json else scores.table())
+
+
+def _well_formed(sources: Sequence["Source"], gold_scheme: str | None) -> list[Document]:
+    """As in seqeval's strict mode, broken tags are no entity."""
+    from latticener.corpus.source import log_flaws
+    from latticener.corpus.tagged import without_repairs
+    from latticener.flaws import Flaws
+
+    documents = []
+    for source in sources:
+        log_flaws(Flaws(flaw for flaw in source.flaws if flaw.message not in source.repairs))
+        kept = without_repairs(source, _scheme(source.scheme, gold_scheme))
+        if broken := sum(
+            len(a.entities) - len(b.entities) for a, b in zip(source.documents, kept, strict=True)
+        ):
+            logger.warning(
+                f"{source.path}: runs of broken tags, which count as no entity: {broken:,}."
+            )
+        # Columns from other tools cannot hold an empty text, and it has nothing to score.
+        documents += [document for document in kept if document.text]
+    return documents
+
+
+def _scheme(own: str | None, gold: str | None) -> str | None:
+    """Predictions in which no entity opens rightly look like IOB1."""
+    return "bio" if own == "iob1" and gold not in ("iob1", None) else own
 
 
 def _check_same_texts(gold: Sequence[Document], predicted: Sequence[Document]) -> None:

@@ -4,6 +4,7 @@ import argparse
 import logging
 from typing import TYPE_CHECKING
 
+from latticener.cli.word_lists import add_word_list_arguments, read_words
 from latticener.errors import InputError
 from latticener.text.schemes import fold_label
 
@@ -32,16 +33,16 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
         help="names with their types, to tag wherever they stand",
     )
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+    add_word_list_arguments(parser)
 
 
 def open_tagger(arguments: argparse.Namespace) -> "Tagger":
-    from latticener.lexicon import read_entries
     from latticener.tagging.tagger import load
 
     tagger = load(arguments.model, arguments.device)
     lists = [(path, False) for path in arguments.words]
     for path, force in [*lists, *((path, True) for path in arguments.force_words)]:
-        entries = read_entries(path, arguments.encoding, entity_types=tagger.labels)
+        entries = read_words(path, arguments, tagger.labels)
         types = set(map(fold_label, tagger.labels))
         others = {
             entry.tag for entry in entries if entry.tag and fold_label(entry.tag) not in types

@@ -8,8 +8,10 @@ from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints, mod
 from latticener.config.section import Section, UserPath
 
 Format = Literal[
-    "conll", "jsonl", "cluener", "doccano", "label-studio", "tokens", "brat", "peoples-daily"
-]
+    "conll", "jsonl", "cluener", "doccano", "label-studio", "tokens", "brat", "peoples-daily",
+    "inline", "chip",
+]  # fmt: skip
+Unit = Literal["code-points", "utf-16", "graphemes"]
 KeyRole = Literal["text", "entities", "start", "end", "label", "surface", "tokens", "tags"]
 DatasetName = Literal["resume", "weibo", "msra", "cluener", "peoples-daily"]
 
@@ -35,6 +37,7 @@ class ReadOptions(Section):
     offsets: What offsets count, where no entity's text settles it.
     tag_names: The tags that the integer tags 0, 1, 2 and so on stand for.
     labels: Entity types to rename, or with null to drop, as in `{NR: PER, TIME: null}`.
+    skip_bad: Leave out the records that cannot be read, and count them in a warning.
     """
 
     format: Format | None = None
@@ -42,9 +45,10 @@ class ReadOptions(Section):
     columns: tuple[PositiveInt, PositiveInt] | None = None
     keys: dict[KeyRole, Name] = {}  # noqa: RUF012 (pydantic copies defaults)
     inclusive_end: bool | None = None
-    offsets: Literal["code-points", "utf-16"] | None = None
+    offsets: Unit | None = None
     tag_names: tuple[Name, ...] = ()
     labels: dict[Name, Name | None] = {}  # noqa: RUF012
+    skip_bad: bool = False
 
 
 class DataConfig(ReadOptions):

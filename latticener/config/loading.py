@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from latticener.config.messages import describe_fault, sections_in
 from latticener.config.schema import AnyRecipe, Config, Recipe
 from latticener.config.yaml_text import KeyPath, chinese_mark, format_yaml, parse_yaml, plain_value
-from latticener.errors import InputError
-from latticener.files import display_name, open_text
+from latticener.errors import EncodingError, InputError
+from latticener.files import display_name, read_text
 
 logger = logging.getLogger("latticener")
 
@@ -22,6 +22,7 @@ MAX_CHARACTERS = 2**18
 
 # Two ways to say one thing: an override of either takes the place of the other.
 _RIVALS: dict[KeyPath, str] = {("data", "train"): "name", ("data", "name"): "train"}
+_NETWORK = "model", "text", "lexicon", "vectors", "train.base"
 
 
 def load_config(
@@ -37,6 +38,8 @@ def load_settings(
 ) -> AnyRecipe:
     """Read and check a config. `overrides` such as `train.epochs=3` apply in order."""
     draft = _Draft(dict(source)) if isinstance(source, Mapping) else _read(os.fspath(source))
+    if source == "demo" and draft.file != source and any(o.startswith(_NETWORK) for o in overrides):
+        draft.settings["train"].pop("start_from")  # That would fix the network.
     for override in overrides:
         draft.override(override, schema)
     settings = _without_empty_blocks(draft.settings, schema)
@@ -98,12 +101,10 @@ def _read(source: str) -> _Draft:
         return InputError(cause, remedy, path=name, line=line)
 
     try:
-        with open_text(path) as file:
-            text = file.read(MAX_CHARACTERS + 1)
-    except InputError as error:
-        if isinstance(error.__cause__, UnicodeError):
-            raise fault("the config is not UTF-8 text", "Save it as UTF-8") from error
-        raise
+        text = read_text(path)
+    except EncodingError as error:
+        remedy = "Save it as UTF-8. PowerShell's > writes UTF-16, and `init --output` does not"
+        raise fault("the config is not UTF-8 text", remedy) from error
     start_afresh = "`latticener init DATA` prints a config for your data"
     if len(text) > MAX_CHARACTERS:
         raise fault(f"this is over the limit of {MAX_CHARACTERS:,} characters", start_afresh)

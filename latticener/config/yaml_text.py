@@ -6,7 +6,7 @@ where a number is wanted, and `no` and `007` are labels where a label is.
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,7 @@ _CHINESE_MARKS = {
 _CHINESE_MARK = re.compile("[：，、＃]|^[【［“‘]")
 _ESCAPE = "inside double quotes, a backslash starts an escape"
 _WINDOWS_PATH = "Use single quotes, no quotes, or forward slashes"
+_TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH}", "Check the brackets"
 _LINE_FAULTS = [
     (r"^ *\t", "the line is indented with a tab", "Indent with spaces"),
     (
@@ -83,6 +84,8 @@ def parse_yaml(text: str, fault: Fault) -> Parsed:
     except yaml.reader.ReaderError as error:
         cause = f"the text holds the control character U+{error.character:04X}"
         raise fault(cause, "Delete it", text.count("\n", 0, error.position) + 1) from error
+    except RecursionError as error:
+        raise fault(*_TOO_DEEP, None) from error
     except InputError:
         raise
     except (OverflowError, ValueError) as error:  # PyYAML's answer to an escape such as \UFFFFFFFF.
@@ -126,6 +129,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, lines: list[str], fault: Fault) -
     number = min(mark.line + 1 if mark else 1, len(lines))
     if "escape" in problem:
         return fault(_ESCAPE, _WINDOWS_PATH, number)
+    if "undefined alias" in problem:
+        return fault("a * names no &anchor", "Put a value that starts with * in quotes", number)
     if found := re.search("[：，、】］”’]", lines[number - 1].partition(" #")[0]):
         cause = f"YAML does not read the full-width {found[0]} as punctuation"
         return fault(cause, "Type its ASCII form", number)
@@ -137,95 +142,58 @@ def _syntax_fault(error: yaml.MarkedYAMLError, lines: list[str], fault: Fault) -
 
 
 class _Builder:
-    """Builds values from the parser's events, so that limits apply before anything is expanded."""
+    """Turns the nodes of `yaml.compose` into values, and notes the line of each."""
 
     def __init__(self, text: str, fault: Fault) -> None:
-        self._text, self._fault = text, fault
-        self._events: Iterator[Any] = yaml.parse(text, Loader=yaml.SafeLoader)
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._text, self._fault, self._size = text, fault, 0
         self._lines: dict[KeyPath, int] = {}
-        self._size = 0
 
     def document(self) -> Parsed:
-        values = []
-        for event in self._events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                values.append(self._value(next(self._events), ()))
-                if values[1:] and values[-1] is not None:
-                    raise self._error(event, "a second YAML document starts", "Delete the ---")
-        return Parsed(values[0] if values else None, self._lines)
+        nodes = list(yaml.compose_all(self._text, yaml.BaseLoader))
+        if filled := [node for node in nodes[1:] if node.value]:
+            raise self._error(filled[0], "a second YAML document starts", "Delete the ---")
+        return Parsed(self._value(nodes[0], ()) if nodes else None, self._lines)
 
-    def _value(self, event: Any, path: KeyPath) -> Any:
-        self._lines.setdefault(path, event.start_mark.line + 1)
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                cause = f"*{event.anchor} names no &anchor above it"
-                raise self._error(event, cause, "Put a value that starts with * in quotes")
-            value, size = self._anchors[event.anchor]
-            self._grow(event, size)
-            return value
-        if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self._error(event, "a config takes no !tags", "Delete it, or quote the value")
-        if len(path) > MAX_DEPTH:
-            cause = f"the nesting is deeper than the limit of {MAX_DEPTH}"
-            raise self._error(event, cause, "Check the brackets and the indentation")
-
-        size_before = self._size
-        self._grow(event, 1)
-        if isinstance(event, yaml.MappingStartEvent):
-            value = self._mapping(path)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, (*path, i)) for i, item in enumerate(self._children())]
-        else:
-            value = self._scalar(event, path)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._size - size_before
-        return value
-
-    def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
-
-    def _mapping(self, path: KeyPath) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
-        for event in self._children():
-            line = event.start_mark.line + 1
-            if not isinstance(event, yaml.ScalarEvent):
-                raise self._error(event, "a key must be a plain name", "Write `key: value`")
-            key = self._scalar(event, (*path, event.value)) or event.value
-            if key in own:
-                cause = f"duplicate key {key}: line {self._lines[*path, key]} sets it too"
-                raise self._error(event, cause, "Keep one, or merge the two blocks")
-            self._lines[*path, key] = line
-            value = self._value(next(self._events), (*path, key))
-            if key == "<<" and isinstance(value, dict):
-                merged |= value
-            else:
-                own[key] = value
-        return merged | own
-
-    def _scalar(self, event: Any, path: KeyPath) -> str | None:
-        if event.style == '"':
-            written = self._text[event.start_mark.index : event.end_mark.index]
-            if re.search(r"[\w:.]\\", _MEANT_ESCAPES.sub("", written)):
-                cause = f"inside double quotes, the backslashes of {written} are escapes"
-                raise self._error(event, cause, _WINDOWS_PATH)
-        if event.style or event.tag:
-            return event.value
-        if path and (fault := chinese_mark(event.value)):
-            raise self._error(event, *fault)
-        if path and event.start_mark.line < event.end_mark.line:
-            cause = f"the value runs on into the next line, as {event.value[:60]!r}"
-            remedy = "Check the indentation, the brackets, and the space after each - or :"
-            raise self._error(event, cause, remedy)
-        return plain_value(event.value.strip())
-
-    def _grow(self, event: Any, size: int) -> None:
-        self._size += size
+    def _value(self, node: yaml.Node, path: KeyPath) -> Any:
+        self._lines.setdefault(path, node.start_mark.line + 1)
+        self._size += 1
         if self._size > MAX_VALUES:
             cause = f"with its aliases, the config passes the limit of {MAX_VALUES:,} values"
-            raise self._error(event, cause, "Write it out without aliases of aliases")
+            raise self._error(node, cause, "Write it out without aliases of aliases")
+        if len(path) > MAX_DEPTH:
+            raise self._error(node, *_TOO_DEEP)
+        if node.tag.removeprefix("tag:yaml.org,2002:") not in ("str", "seq", "map"):
+            raise self._error(node, "a config takes no !tags", "Delete it, or quote the value")
+        if isinstance(node, yaml.ScalarNode):
+            return self._scalar(node, path)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*path, index)) for index, item in enumerate(node.value)]
+        block: dict[str, Any] = {}
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise self._error(name, "a key must be a plain name", "Write `key: value`")
+            key = self._scalar(name, (*path, name.value)) or name.value
+            if key in block:
+                cause = f"duplicate key {key}: line {self._lines[*path, key]} sets it too"
+                raise self._error(name, cause, "Keep one, or merge the two blocks")
+            self._lines[*path, key] = name.start_mark.line + 1
+            block[key] = self._value(value, (*path, key))
+        return block.pop("<<") | block if isinstance(block.get("<<"), dict) else block
 
-    def _error(self, event: Any, cause: str, remedy: str) -> InputError:
-        return self._fault(cause, remedy, event.start_mark.line + 1)
+    def _scalar(self, node: yaml.ScalarNode, path: KeyPath) -> str | None:
+        written = self._text[node.start_mark.index : node.end_mark.index]
+        if node.style == '"' and re.search(r"[\w:.]\\", _MEANT_ESCAPES.sub("", written)):
+            cause = f"inside double quotes, the backslashes of {written} are escapes"
+            raise self._error(node, cause, _WINDOWS_PATH)
+        if node.style or written.startswith("!"):
+            return node.value
+        if path and (fault := chinese_mark(node.value)):
+            raise self._error(node, *fault)
+        if path and node.start_mark.line < node.end_mark.line:
+            cause = f"the value runs on into the next line, as {node.value[:60]!r}"
+            remedy = "Check the indentation, the brackets, and the space after each - or :"
+            raise self._error(node, cause, remedy)
+        return plain_value(node.value.strip())
+
+    def _error(self, node: yaml.Node, cause: str, remedy: str) -> InputError:
+        return self._fault(cause, remedy, node.start_mark.line + 1)

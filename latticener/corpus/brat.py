@@ -1,15 +1,16 @@
 """brat's standoff format: each `.ann` file holds the spans of the `.txt` file beside it."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
 from latticener.corpus.source import Source, quoted
 from latticener.errors import InputError
-from latticener.files import read_lines, read_text
+from latticener.files import open_bytes, read_lines, read_text
 from latticener.flaws import Flaw
 
 _FRAGMENT = r"[0-9]{1,12} +[0-9]{1,12}"
@@ -24,19 +25,21 @@ _PAIRED_FILE = re.compile(r"(?P<stem>[^.].*)\.(?P<kind>ann|txt)(?:\.gz)?", re.IG
 
 
 def is_brat(path: Path) -> bool:
-    return path.is_dir() or _stem_and_kind(path)[1] == "ann"
+    """YEDDA saves its inline markup as `.ann` too."""
+    if _stem_and_kind(path)[1] != "ann" or not path.is_file():
+        return path.is_dir()
+    with open_bytes(path) as stream:
+        head = stream.peek()
+    return b"*]" not in head or bool(re.match(rb"\W*T\d+\s", head))
 
 
 def holds_annotations(folder: Path) -> bool:
-    return any(_stem_and_kind(path)[1] == "ann" for path in folder.rglob("*"))
+    return any(path.is_file() and is_brat(path) for path in folder.rglob("*"))
 
 
 def read_brat(path: Path, source: Source) -> None:
     """Read a folder of pairs, with its subfolders, or the one pair that `path` is half of."""
     if path.is_dir():
-        if not holds_annotations(path):
-            cause = "this is a folder with no brat .ann files in it"
-            raise source.error(None, cause, "Name the files to read")
         files = {_stem_and_kind(file): file for file in path.rglob("*")}
         stems = {stem for stem, kind in files if kind}
     elif path.is_file() and _stem_and_kind(path)[1]:
@@ -46,32 +49,41 @@ def read_brat(path: Path, source: Source) -> None:
         stems = {stem}
     else:
         raise source.error(None, "there is no such brat folder or .ann file", "Check the path")
-    for stem in sorted(stems, key=_natural_order):
+    for stem in sorted(stems, key=natural_order):
         annotations, text = files.get((stem, "ann")), files.get((stem, "txt"))
-        if text is None:
-            raise InputError("it has no .txt file", "Put its text beside it", path=annotations)
         if annotations is None:
             source.flaws.append(Flaw("skipped a text with no .ann file", str(text)))
-        else:
+            continue
+        with source.record():
+            if text is None:
+                raise InputError("it has no .txt file", "Put its text beside it", path=annotations)
             _read_pair(text, replace(source, path=str(annotations)))
 
 
 def _read_pair(text_path: Path, source: Source) -> None:
     text = read_text(text_path, source.options.encoding, newline="")
     spans = list(_spans(text, source))
-    try:
-        source.documents += place_spans([RawDocument(text, spans, None, False)], source)
-    except InputError:
-        # brat counts a BOM as a character, unless an editor added it afterwards.
-        with_bom = read_text(text_path, "latin-1", newline="").startswith("\xef\xbb\xbf")
-        if not with_bom:
-            raise
-        spans = [span._replace(start=max(0, span.start - 1), end=span.end - 1) for span in spans]
-        source.documents += place_spans([RawDocument(text, spans, None, False)], source)
+    if not spans:
+        source.warn(
+            None, "it has no entities. brat also makes an empty file for any text that it opens"
+        )
+    # brat counts a BOM as a character, unless an editor added it afterwards.
+    with open_bytes(text_path) as stream:
+        if stream.peek().startswith(BOM_UTF8) and not all(_is_at(span, text) for span in spans):
+            shifted = [
+                span._replace(start=max(0, span.start - 1), end=span.end - 1) for span in spans
+            ]
+            spans = shifted if any(_is_at(span, text) for span in shifted) else spans
+    source.documents += place_spans([RawDocument(text, spans, None, False)], source)
+
+
+def _is_at(span: RawSpan, text: str) -> bool:
+    return span.surface in (None, text[span.start : span.end])
 
 
 def _spans(text: str, source: Source) -> Iterator[RawSpan]:
-    for number, line in enumerate(read_lines(source.path, source.options.encoding), 1):
+    lines = enumerate(read_lines(source.path, source.options.encoding), 1)
+    for number, line in lines:
         if not line.strip() or _OTHER_KINDS.match(line.lstrip()):
             continue
         match = _TEXT_BOUND.fullmatch(line.strip(" \t"))
@@ -79,12 +91,15 @@ def _spans(text: str, source: Source) -> Iterator[RawSpan]:
             remedy = "Write an entity as T1, a tab, 'LOC 2 4', a tab and its text"
             raise source.error(number, f"{quoted(line)} is not a brat annotation", remedy)
         parts = sorted(tuple(map(int, part.split())) for part in match["fragments"].split(";"))
-        surface = match["surface"]
+        start, end, surface = parts[0][0], parts[-1][1], match["surface"]
+        first, *wrapped = text[start:end].strip().splitlines() or [""]
+        if wrapped and surface == first.strip():  # Some tools copy the line breaks too.
+            surface += "".join(rest for _, rest in islice(lines, len(wrapped)))
         # brat also splits a span that runs over a line break, and that one is whole.
-        if any(text[end:start].strip() for (_, end), (start, _) in pairwise(parts)):
+        if any(text[stop:resume].strip() for (_, stop), (resume, _) in pairwise(parts)):
             source.warn(number, "a discontinuous span was read from its first part to its last")
             surface = None
-        yield RawSpan(parts[0][0], parts[-1][1], match["label"], surface, number)
+        yield RawSpan(start, end, match["label"], surface, number)
 
 
 def _stem_and_kind(path: Path) -> tuple[Path, str]:
@@ -92,6 +107,6 @@ def _stem_and_kind(path: Path) -> tuple[Path, str]:
     return (path.parent / match["stem"], match["kind"].lower()) if match else (path, "")
 
 
-def _natural_order(path: Path) -> str:
+def natural_order(path: Path) -> str:
     """Put 2 before 10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.as_posix())

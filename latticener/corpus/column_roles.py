@@ -1,16 +1,16 @@
 """Working out how a column file is laid out, from its first rows."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from latticener.config.data import option
 from latticener.corpus.source import Source
 from latticener.corpus.tagged import is_tag_number
+from latticener.files.tables import cells_of, choose_delimiter
 from latticener.text.schemes import OUTSIDE, parse_tag
 
 TOKEN_HEADINGS = frozenset(
@@ -21,9 +21,8 @@ TAG_HEADINGS = frozenset(
 )
 
 # Of separators that fit equally well the first wins, so that `我, O` is not read as `我,` and `O`.
-_SEPARATORS = (",", ";", "|", "，", "\t", " ", "\u3000")
+_SEPARATORS = "\t,;|，\u3000 "
 _BLANKS = re.compile(r"[ \t]+")
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
 _IDENTIFIER = re.compile(r"(?:[A-Za-z_:# .-]*+\d[\dA-Za-z_.+-]*+)?")
 _PHRASE_TYPES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP"})
 
@@ -60,15 +59,9 @@ class ColumnRoles:
 
 def split_cells(line: str, separator: str) -> list[str]:
     """Split a line into cells with no padding or quotes, leaving out empty ones at the end."""
-    if separator == "\t" and _has_tabs(line):
-        cells = [_unquoted(cell) for cell in line.split("\t")]
-    elif separator in " \t":
-        cells = [_unquoted(cell) for cell in _BLANKS.split(line.strip(" \t"))]
-    else:
-        try:
-            cells = next(csv.reader([line], delimiter=separator, strict=True), [])
-        except csv.Error:  # A bare quotation mark is a token.
-            cells = line.split(separator)
+    if separator == " " or (separator == "\t" and not _has_tabs(line)):
+        line, separator = _BLANKS.sub(" ", line.strip(" \t")), " "
+    cells = cells_of(line, separator)
     while cells and not cells[-1].strip(" \t"):
         cells.pop()
     return [cell.strip(" ") or cell[:1] for cell in cells]
@@ -76,11 +69,6 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 def _has_tabs(line: str) -> bool:
     return "\t" in line.rstrip(" \t")
-
-
-def _unquoted(cell: str) -> str:
-    match = _QUOTED_CELL.fullmatch(cell)
-    return match[1].replace('""', '"') if match else cell
 
 
 class _Table(NamedTuple):
@@ -91,17 +79,24 @@ class _Table(NamedTuple):
     headings: list[str]
 
 
-def find_roles(lines: Sequence[str], source: Source) -> ColumnRoles | None:
-    """Return the columns' roles in the sample lines, or None if they are not tokens and tags."""
+def find_roles(lines: Sequence[str], source: Source, choice: int | None) -> ColumnRoles | None:
+    """Return the columns' roles in the sample lines, or None if they are not tokens and tags.
+
+    `choice` is the index of the column to read, among two or more that hold tags.
+    """
     table = _best_table(lines, _is_tag)
     if 2 * len(table.rows) < len(lines):
         # Indexes and offsets are numbers too, so numbers are the tags only if names are rare.
         numbered = _best_table(lines, is_tag_number)
-        table = numbered if len(numbered.rows) > 5 * len(table.rows) else table
+        are_tokens = _mostly(lambda row: not is_tag_number(row[0]) or row[2:], numbered.rows)
+        table = numbered if len(numbered.rows) > 5 * len(table.rows) and are_tokens else table
     if not table.rows:
         return None
-    width = Counter(map(len, table.rows)).most_common(1)[0][0]
-    columns = list(zip(*(row for row in table.rows if len(row) == width), strict=True))
+    # A type may hold spaces, and O never does.
+    outside = [row for row in table.rows if row[-1] == "O"]
+    width = Counter(map(len, outside or table.rows)).most_common(1)[0][0]
+    rows = [row[:width] for row in table.rows if len(row) == width or (row[width:] and outside)]
+    columns = list(zip(*rows, strict=True))
     if source.options.columns:
         token, tag = (number - 1 for number in source.options.columns)
         if token == tag or max(token, tag) >= width:
@@ -109,7 +104,7 @@ def find_roles(lines: Sequence[str], source: Source) -> ColumnRoles | None:
             raise source.error(None, cause, f"Correct {option('columns')}")
     else:
         headings = table.headings if len(table.headings) == width else []
-        tag = _tag_column(columns, headings, source)
+        tag = _tag_column(columns, headings, source, choice)
         token = _token_column(columns, headings, tag)
     leading = [index for index in range(token) if index != tag and _are_ids(columns[index])]
     counters = [index for index in leading if _counts_up(columns[index])]
@@ -120,13 +115,14 @@ def find_roles(lines: Sequence[str], source: Source) -> ColumnRoles | None:
 
 
 def _best_table(lines: Sequence[str], is_tag: Callable[[str], bool]) -> _Table:
-    tables = (_table(lines, separator, is_tag) for separator in _SEPARATORS)
-    return max(tables, key=lambda table: len(table.rows))
+    def fits(cells: list[str]) -> bool:
+        return sum(map(bool, cells)) > 1 and any(is_tag(cell.strip()) for cell in cells)
 
-
-def _table(lines: Sequence[str], separator: str, is_tag: Callable[[str], bool]) -> _Table:
-    present = separator in " \t" or any(separator in line for line in lines)
-    rows = [split_cells(line, separator) for line in lines] if present else []
+    separator, _ = choose_delimiter(lines, fits, _SEPARATORS)
+    if separator in " \t" and any(map(_has_tabs, lines)):
+        # Tabs and spaces may be mixed, or pad the columns.
+        separator = max("\t ", key=lambda own: _agreement([split_cells(x, own) for x in lines]))
+    rows = [split_cells(line, separator) for line in lines]
     rows = [row for row in rows if sum(map(bool, row)) > 1]
     votes = Counter(index for row in rows for index, cell in enumerate(row) if is_tag(cell))
     if not votes:
@@ -137,7 +133,14 @@ def _table(lines: Sequence[str], separator: str, is_tag: Callable[[str], bool]) 
     return _Table(separator, [rows[at] for at in tagged], headings)
 
 
-def _tag_column(columns: Sequence[Column], headings: Sequence[str], source: Source) -> int:
+def _agreement(rows: Sequence[list[str]]) -> int:
+    """How many rows have the commonest width."""
+    return max(Counter(map(len, rows)).values())
+
+
+def _tag_column(
+    columns: Sequence[Column], headings: Sequence[str], source: Source, choice: int | None
+) -> int:
     found = [index for index, column in enumerate(columns) if _mostly(_is_tag, column)]
     tags = {index: {parse_tag(cell) or OUTSIDE for cell in columns[index]} for index in found}
     signs: list[Callable[[int], bool]] = [
@@ -147,6 +150,11 @@ def _tag_column(columns: Sequence[Column], headings: Sequence[str], source: Sour
         lambda index: OUTSIDE in tags[index],  # Word boundaries and parts of speech have no O.
         lambda index: tags[index] != {OUTSIDE},
     ]
+    if choice is not None:
+        if len(found := [index for index in found if index]) < 2:
+            cause = "it does not have a column of gold tags and then one of predicted tags"
+            raise source.error(None, cause, "Give the predictions as a second file")
+        return found[choice]
     for sign in signs:
         found = [index for index in found if sign(index)] or found
     if len({columns[index] for index in found}) > 1:
@@ -171,8 +179,8 @@ def _is_tag(cell: str) -> bool:
     return parse_tag(cell.rstrip()) is not None
 
 
-def _mostly(test: Callable[[str], bool], column: Column) -> bool:
-    return 2 * sum(map(test, column)) > len(column)
+def _mostly(test: Callable[[Any], object], items: Sequence[Any]) -> bool:
+    return 2 * sum(map(bool, map(test, items))) > len(items)
 
 
 def _are_ids(column: Column) -> bool:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from latticener.config.data import option
 from latticener.corpus.column_roles import TAG_HEADINGS, TOKEN_HEADINGS, ColumnRoles, find_roles
-from latticener.corpus.source import Source, quoted
+from latticener.corpus.source import Source, UnlabelledError, quoted
 from latticener.corpus.tagged import (
     TaggedSentences,
     have_position_digits,
@@ -33,7 +33,7 @@ _METADATA = re.compile(r"\ufeff?# ?\w++(?: \w++)? ?= ")
 _GLUED_ROW = re.compile(r".\W?(?:O|[BIMELSU][-_]\S+)")
 _SAMPLE_LINES = 2000
 _SAMPLE_WIDTH = 1000
-_MAX_TITLE_LINES = 20
+_LONGEST_WORDS = 4  # The mean length of Chinese words is under 2.
 
 
 class _Row(NamedTuple):
@@ -41,6 +41,7 @@ class _Row(NamedTuple):
     tag: Tag
     sentence_id: str
     counter: int | None
+    has_spaced_type: bool
 
 
 class _Line(Enum):
@@ -54,21 +55,27 @@ class _Line(Enum):
     FAULTY = auto()
 
 
-def read_columns(text: str, source: Source) -> None:
+def read_columns(text: str, source: Source, choice: int | None = None) -> None:
+    """`choice` picks among several columns of tags, as an index."""
     candidates = (
         line.rstrip("\n")[:_SAMPLE_WIDTH]
         for line in io.StringIO(text)
         if line.strip() and not _DOCUMENT_START.match(line) and not _METADATA.match(line)
     )
     sample = list(islice(candidates, _SAMPLE_LINES))
-    roles = find_roles(sample, source) if sample else ColumnRoles()
+    roles = find_roles(sample, source, choice) if sample else ColumnRoles()
     if roles is None:
-        raise source.error(
-            text.count("\n", 0, text.find(sample[0])) + 1,
+        raise UnlabelledError(
             f"{quoted(sample[0])} is not a token and its tag, or any other annotated format",
             "Write rows such as '杭 B-LOC', or JSON with a text and its entities; for brat, name "
             f"the folder. If the format is in doubt, give {option('format')}",
+            path=source.path,
+            line=text.count("\n", 0, text.find(sample[0])) + 1,
         )
+    chinese = [line.split()[0] for line in sample if " -X- _ " in line and not line.isascii()]
+    if sum(map(len, chinese)) > _LONGEST_WORDS * len(chinese):
+        cause = "Label Studio's CoNLL export cuts only at spaces, so each token is a whole sentence"
+        raise source.error(None, cause, "Export the project as JSON")
     _Reader(roles, sample, source).read(text)
 
 
@@ -83,28 +90,36 @@ class _Reader:
         tags = filter(None, (self._sentences.parse(cells[roles.tag]) for cells in rows))
         positions = {tag.position for tag in tags}
         self._has_long_entities = "B" in positions and not positions.isdisjoint("IMEL")
+        columns = option("columns", f"{roles.token + 1},{roles.tag + 1}")
+        self._spaced_types = f"a type was read with a space in it. For a column, give {columns}"
 
     def read(self, text: str) -> None:
         rows: list[_Row] = []
         numbers: list[int] = []
+        faults: list[InputError] = []
         parse = lru_cache(2**16)(self._parse)  # A corpus has the same few rows over and over.
-        for number, line in self._numbered_lines(text):
+        lines = chain(self._numbered_lines(text), [(0, ""), (0, "")])
+        for (number, line), (_, following) in pairwise(lines):
             row = parse(line)
             if isinstance(row, _Row):
                 rows.append(row)
                 numbers.append(number)
+                if row.has_spaced_type:
+                    self._source.warn(number, self._spaced_types)
+            elif row is _Line.FAULTY and not rows and self._stands_apart(line, parse(following)):
+                self._source.warn(number, "skipped a title or an id between sentences")
             elif row is _Line.FAULTY or (row is _Line.LONE_HASH and rows):
-                raise self._fault(line, number)
+                faults = faults or [self._fault(line, number)]
             elif row not in (_Line.COMMENT, _Line.LONE_HASH):
-                self._add(rows, numbers)
-                rows, numbers = [], []
+                self._source.faults += faults
+                self._add([] if faults else rows, numbers)
+                rows, numbers, faults = [], [], []
                 if row is _Line.EMPTY_DOCUMENT:
                     self._sentences.add([], [], [number])
-        self._add(rows, numbers)
         self._sentences.finish()
 
     def _numbered_lines(self, text: str) -> Iterator[tuple[int, str]]:
-        lines = islice(enumerate(io.StringIO(text), 1), self._skip_title(text), None)
+        lines = enumerate(io.StringIO(text), 1)
         # Python's csv module on Windows leaves a blank line after every row.
         if self._has_long_entities and _is_double_spaced(text):
             return ((number, line) for number, line in lines if number % 2)
@@ -128,6 +143,10 @@ class _Reader:
             return _Line.HEADER if is_heading and tag_text.lower() in TAG_HEADINGS else _Line.FAULTY
         if any(map(self._sentences.parse, cells[roles.width :])):
             return _Line.FAULTY
+        is_last = roles.tag == roles.width - 1 and not self._source.options.columns
+        is_spaced = roles.separator in " \t" and "\t" not in line
+        if rest := cells[roles.width :] if is_last and is_spaced and tag.label else []:
+            tag = tag._replace(label=" ".join([tag.label, *rest]))
         token = without_position(token) if self._positioned else token
         counter = "" if roles.counter is None else _cell(cells, roles.counter)
         return _Row(
@@ -135,6 +154,7 @@ class _Reader:
             tag,
             "\t".join(filter(None, (_cell(cells, index) for index in roles.sentence_ids))),
             int(counter) if is_tag_number(counter) else None,
+            bool(rest),
         )
 
     def _cells(self, line: str) -> list[str]:
@@ -143,7 +163,7 @@ class _Reader:
 
     def _add(self, rows: Sequence[_Row], numbers: Sequence[int]) -> None:
         if rows:
-            tokens, tags, _, _ = zip(*rows, strict=True)
+            tokens, tags, *_ = zip(*rows, strict=True)
             for start, stop in pairwise([0, *self._unmarked_breaks(rows), len(rows)]):
                 self._sentences.add(tokens[start:stop], tags[start:stop], numbers[start:stop])
 
@@ -157,30 +177,18 @@ class _Reader:
                 yield index
             sentence_id = row.sentence_id or sentence_id
 
-    def _skip_title(self, text: str) -> int:
-        """Return how many lines at the top are a title, as opposed to rows with a fault."""
-        lines = list(islice(io.StringIO(text), _MAX_TITLE_LINES))
-        kinds = [self._parse(line) for line in lines]
-        top = next((at for at, kind in enumerate(kinds) if isinstance(kind, _Row)), 0)
-        length = 0
-        for at in range(top):
-            if kinds[at] is _Line.FAULTY:
-                below = kinds[at + 1 : top]
-                stands_out = self._by_character or _Line.BREAK in below
-                if _Line.HEADER not in below:
-                    if not stands_out or self._resembles_row(lines[at]):
-                        break
-                    self._source.warn(at + 1, "skipped as a title or a header")
-                length = at + 1
-        return length
-
-    def _resembles_row(self, line: str) -> bool:
+    def _stands_apart(self, line: str, following: _Row | _Line) -> bool:
+        """Whether a line before a sentence is a title or an id, and not a row with a fault."""
         cells = self._cells(line)
         token = _cell(cells, self._roles.token) or _cell(cells, 0)
-        if any(map(self._sentences.parse, cells)) or _GLUED_ROW.fullmatch(token):
+        if following is _Line.HEADER:
             return True
+        if any(map(self._sentences.parse, cells)) or _GLUED_ROW.fullmatch(token):
+            return False
         token = without_position(token) if self._positioned else token
-        return len(token) == 1 and len(cells) <= self._roles.width
+        if len(token) == 1 and len(cells) <= self._roles.width:
+            return False
+        return self._by_character or following is _Line.BREAK or any(map(str.isdigit, line))
 
     def _fault(self, line: str, number: int) -> InputError:
         cells, width, shown = self._cells(line), self._roles.width, quoted(line.strip("\n"))

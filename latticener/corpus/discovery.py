@@ -1,11 +1,13 @@
-"""Telling train, dev and test apart by their names."""
+"""Finding the files in a folder, and telling train, dev and test apart by their names."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from latticener.corpus.brat import holds_annotations, is_brat
+from latticener.corpus.brat import holds_annotations, is_brat, natural_order
 from latticener.errors import InputError
+from latticener.files import AnyPath
 
 _NAMES = {
     "train": "train(?:ing)?|训练集?",
@@ -27,6 +29,28 @@ def find_splits(paths: Iterable[str | Path]) -> dict[str, list[Path]]:
     for path in dict.fromkeys(file for given in paths for file in _expanded(Path(given))):
         splits[_split_named(path) or _split_of_folder(path.parent) or "train"].append(path)
     return {split: files for split, files in splits.items() if files}
+
+
+def files_in(path: AnyPath, suffixes: Sequence[str]) -> list[AnyPath]:
+    """A file itself, or those of these kinds under a folder that are not hidden or locks."""
+    if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+        return [path]
+    found = [
+        file
+        for file in Path(path).rglob("*")
+        if file.name.lower().removesuffix(".gz").endswith(tuple(suffixes)) and file.is_file()
+        if not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+    ]
+    if not found:
+        cause = f"the folder has no {', '.join(suffixes)} files"
+        raise InputError(cause, "Name the files themselves", path=path)
+    return [*sorted(found, key=natural_order)]
+
+
+def annotated_files(path: AnyPath) -> Sequence[AnyPath]:
+    """A folder of brat's pairs is read as one. Any other gives its files."""
+    is_one = not os.path.isdir(path) or holds_annotations(Path(path))  # noqa: PTH112
+    return [path] if is_one else _expanded(Path(path))
 
 
 def _expanded(path: Path) -> list[Path]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from latticener.corpus import keys
 from latticener.corpus.source import Source
 from latticener.errors import InputError
 
@@ -18,19 +19,15 @@ _START = re.compile(
     """,
     re.VERBOSE,
 )
-_GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|(?://|#)[^\n]*+)*+")
-_PAIR = re.compile(r'\[\s*+"')
+_GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|(?://|#|```)[^\n]*+)*+")
+_PAIR = re.compile(r'\[\s*+"(?:[^"\\\n]|\\.)*+"\s*+,\s*+\{')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_DECODER = json.JSONDecoder()
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a null.
+_CHUNK, _ENVELOPE_DEPTH = 2**16, 4
 
 
 def looks_like_json(text: str) -> bool:
     return bool(_START.match(text, _skip_gap(text, 0)))
-
-
-def json_records(text: str, source: Source) -> list[JsonRecord]:
-    records = [(line, _as_record(value, line, source)) for line, value in json_values(text, source)]
-    return _unwrapped(records[0]) if len(records) == 1 else records
 
 
 def whole_characters(text: str, line: int, source: Source) -> str:
@@ -41,26 +38,55 @@ def whole_characters(text: str, line: int, source: Source) -> str:
     return text
 
 
-def json_values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
-    """An array is walked here and not by the decoder, to learn the line of each item."""
-    position, counted, line, in_array = 0, 0, 1, False
-    while (position := _skip_gap(text, position)) < len(text):
-        line, counted = line + text.count("\n", counted, position), position
-        if text[position] == "[]"[in_array] and not _PAIR.match(text, position):
-            position, in_array = position + 1, not in_array
-            continue
-        try:
-            value, position = _DECODER.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise _malformed(error, source) from error
-        except RecursionError as error:
-            cause = "the JSON is nested too deeply"
-            raise source.error(line, cause, "Keep it under 500 levels") from error
-        except ValueError as error:
-            raise source.error(line, "a number has too many digits", "Shorten it") from error
-        yield line, value
+def json_values(lines: Iterator[str], source: Source) -> Iterator[tuple[int, Any]]:
+    """Stream the values of lines that come with their ends. A faulty one comes as an InputError.
+
+    An array is walked here and not by the decoder, to learn the line of each item.
+    """
+    text, position, line, in_array, is_cut = "", 0, 1, False, True
+    while True:
+        if is_cut:  # By doubling, so that a long value is not parsed many times over.
+            more = _chunk(lines, max(_CHUNK, len(text) - position))
+            text, position, has_ended = text[position:] + more, 0, not more
+        start = _skip_gap(text, position)
+        line, position = line + text.count("\n", position, start), start
+        if is_cut := start == len(text):
+            if has_ended:
+                break
+        elif text[start] == "[]"[in_array] and not _PAIR.match(text, start):
+            position, in_array = start + 1, not in_array
+        else:
+            try:
+                value, position = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError) as error:
+                if is_cut := getattr(error, "pos", 0) == len(text) and not has_ended:
+                    continue
+                value = _malformed(error, start, line, source)
+                position = text.find("\n", start) + 1 or len(text)
+            yield from _unwrapped(value, line, source)
+            line += text.count("\n", start, position)
     if in_array:
-        raise source.error(line, "the JSON array has no closing ]", "Export the file again")
+        raise source.error(None, "the JSON array has no closing ]", "Export the file again")
+
+
+def as_record(value: Any, line: int, source: Source) -> dict[str, Any]:
+    match value:
+        case dict():
+            return value
+        case [str() as text, dict() as annotations]:  # As spaCy's training examples are written.
+            return {**annotations, "text": text}
+        case InputError():
+            raise value
+    example = '{"text": "杭州", "entities": [{"start": 0, "end": 2, "label": "LOC"}]}'
+    raise source.error(line, "a record is not a JSON object", f"Write each as {example}")
+
+
+def _chunk(lines: Iterator[str], size: int) -> str:
+    taken = []
+    while size > 0 and (line := next(lines, "")):
+        taken.append(line)
+        size -= len(line)
+    return "".join(taken)
 
 
 def _skip_gap(text: str, position: int) -> int:
@@ -68,46 +94,46 @@ def _skip_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _malformed(error: json.JSONDecodeError, source: Source) -> InputError:
+def _malformed(error: Exception, start: int, line: int, source: Source) -> InputError:
+    if isinstance(error, RecursionError):
+        return source.error(line, "the JSON is nested too deeply", "Keep it under 500 levels")
+    if not isinstance(error, json.JSONDecodeError):
+        return source.error(line, "a number has too many digits", "Shorten it")
+    read = error.doc[start : error.pos]
     # A record that is cut short is only noticed on the next line.
-    line = error.doc[: error.pos].rstrip().count("\n") + 1
-    if not error.msg.startswith("Expecting ',") and error.pos < len(error.doc):
-        line = error.lineno
-    column = f", column {error.colno}" if line == error.lineno else ""
+    is_cut = error.msg.startswith("Expecting ',") or error.pos == len(error.doc)
+    kept = read.rstrip() if is_cut else read
+    column = f", column {error.colno}" * ("\n" not in read[len(kept) :])
     return source.error(
-        line,
+        line + kept.count("\n"),
         f"this is not valid JSON ({error.msg.removesuffix(' at')}{column})",
         'Look for an open bracket or string, a comma too many, or a full-width " , or :',
     )
 
 
-def _as_record(value: Any, line: int, source: Source) -> dict[str, Any]:
-    match value:
-        case dict():
-            return value
-        case [str() as text, dict() as annotations]:  # As spaCy's training examples are written.
-            return {**annotations, "text": text}
-    example = '{"text": "杭州", "entities": [{"start": 0, "end": 2, "label": "LOC"}]}'
-    raise source.error(line, "a record is not a JSON object", f"Write each as {example}")
+def _unwrapped(value: Any, line: int, source: Source) -> Iterator[tuple[int, Any]]:
+    """Open an envelope such as `{"classes": [types], "annotations": [records]}`."""
+    lists = [*_record_lists(value, source, _ENVELOPE_DEPTH)]
+    if len(lists) > 1:
+        cause = f"there are several lists of records ({', '.join(key for key, _ in lists)})"
+        yield line, source.error(line, cause, "Save each list in a file of its own")
+    else:
+        yield from ((line, item) for item in (lists[0][1] if lists else [value]))
 
 
-def _unwrapped(record: JsonRecord) -> list[JsonRecord]:
-    """Open an envelope such as `{"version": 2, "data": [records]}`."""
-    line, envelope = record
-    lists = [value for value in envelope.values() if isinstance(value, list) and value]
-    if (
-        len(lists) == 1
-        and "text" not in envelope
-        and all(_holds_annotations(item) for item in lists[0])
-    ):
-        return [(line, item) for item in lists[0]]
-    return [record]
+def _record_lists(value: Any, source: Source, depth: int) -> Iterator[tuple[str, list[Any]]]:
+    if depth and isinstance(value, dict) and not _is_record(value, source):
+        for key, inner in value.items():
+            if not isinstance(inner, list):
+                yield from _record_lists(inner, source, depth - 1)
+            elif key in ("data", "texts", "sentences") or any(_is_record(i, source) for i in inner):
+                yield key, inner
 
 
-def _holds_annotations(item: Any) -> bool:
-    """A record has a list or an object in it and, unlike a span or an annotation, no place."""
-    return (
-        isinstance(item, dict)
-        and any(isinstance(value, list | dict) for value in item.values())
-        and not any(key.lower().startswith(("start", "begin", "result")) for key in item)
-    )
+def _is_record(item: Any, source: Source) -> bool:
+    """A record has a text or is a task. Unlike a span, it has no place."""
+    if not isinstance(item, dict):
+        return isinstance(item, list) and [*map(type, item)] == [str, dict]
+    is_task = isinstance(item.get("data"), dict) and ("id" in item or "annotations" in item)
+    text = keys.find(item, "text", str, source) or keys.find(item, "tokens", list, source)
+    return is_task or (bool(text) and keys.find(item, "start", object, source) is None)

@@ -1,4 +1,4 @@
-"""Finding the fields of a JSON record, whatever its tool or competition calls them."""
+"""Finding the fields of a record, whatever its tool or competition calls them."""
 
 from collections.abc import Iterator, Mapping
 from types import UnionType
@@ -9,47 +9,70 @@ from latticener.corpus.source import Source, quoted
 from latticener.errors import InputError
 
 _OFFSET_SUFFIXES = ("", "_offset", "_idx", "_index", "_pos", "_position", "_char", "offset")
+_PAIRS = "span", "offset", "offsets", "pos", "position"
 _USUAL_KEYS: dict[KeyRole, tuple[str, ...]] = {
-    "text": ("text", "data", "content", "sentence", "originaltext", "raw_text", "context"),
+    "text": (
+        *("text", "data", "content", "sentence", "originaltext", "raw_text", "context", "text_a"),
+        *("文本", "正文", "内容", "句子", "原文"),
+    ),
     "entities": ("entities", "entity_list", "spans", "ents", "label", "labels", "annotations"),
-    "start": (*(f"start{suffix}" for suffix in _OFFSET_SUFFIXES), "begin"),
-    "end": tuple(f"end{suffix}" for suffix in _OFFSET_SUFFIXES),
+    "start": (*(f"start{end}" for end in _OFFSET_SUFFIXES), "begin", *(f"{p}.0" for p in _PAIRS)),
+    "end": (*(f"end{end}" for end in _OFFSET_SUFFIXES), *(f"{pair}.1" for pair in _PAIRS)),
     "label": ("label", "labels", "type", "label_type", "entity_type", "tag", "category"),
     "surface": ("text", "word", "mention", "surface", "entity"),
-    "tokens": ("tokens", "words", "chars", "text", "sentence"),
+    "tokens": ("tokens", "words", "chars", "text", "sentence", "text_a"),
     "tags": ("ner_tags", "ner", "tags", "labels", "label"),
 }
 
+Kind = type | UnionType
+
 
 def find_all(
-    record: Mapping[str, Any], role: KeyRole, kind: type | UnionType, source: Source
-) -> Iterator[Any]:
-    """Yield the values of the right kind that could play a role, the likeliest first.
+    record: Mapping[str, Any], role: KeyRole, kind: Kind, source: Source
+) -> Iterator[tuple[str, Any]]:
+    """Yield the keys and values of the right kind that could play a role, the likeliest first.
 
     The user's key is not required, so one run can read files with different keys.
     """
     named = source.options.keys.get(role)
-    if named and named in record:
-        values = [record[named]]
-    else:
-        folded = {key.lower().strip(): value for key, value in record.items()}
-        taken = {key.lower() for other, key in source.options.keys.items() if _rivals(role, other)}
-        names = [named.lower()] if named else []
-        names += [key for key in _USUAL_KEYS[role] if key not in taken]
-        values = [folded[name] for name in names if name in folded]
-    return (value for value in values if isinstance(value, kind))
+    spelt = {key.lower().strip(): key for key in record}
+    taken = {key.lower() for other, key in source.options.keys.items() if _rivals(role, other)}
+    usual = [] if named in record else [key for key in _USUAL_KEYS[role] if key not in taken]
+    for name in [named, *usual] if named else usual:
+        key, *path = [name] if name in record or name.lower() in spelt else name.split(".")
+        if (key := key if key in record else spelt.get(key.lower(), "")) in record:
+            value = _descend(record[key], path)
+            if isinstance(value, kind) and not (path and value is None):
+                yield ".".join([key, *path]), value
 
 
-def find(record: Mapping[str, Any], role: KeyRole, kind: type | UnionType, source: Source) -> Any:
-    return next(find_all(record, role, kind, source), None)
+def find(record: Mapping[str, Any], role: KeyRole, kind: Kind, source: Source) -> Any:
+    return next(find_all(record, role, kind, source), ("", None))[1]
+
+
+def meta_of(record: Mapping[str, Any], *used: Any) -> dict[str, Any]:
+    """A record's other fields, joined by those under its own `meta` unless their names clash."""
+    others = {key: value for key, value in record.items() if key not in used}
+    if isinstance(own := others.get("meta"), dict) and own.keys().isdisjoint(others):
+        del others["meta"]
+        return others | own
+    return others
 
 
 def missing(record: Mapping[str, Any], role: KeyRole, line: int, source: Source) -> InputError:
     return source.error(
         line,
         f"found no usable {role!r} in {quoted(record, 100)}",
-        f"Correct it, or name its key with {option('keys', f'{role}=KEY')}",
+        f"Correct it, or name its key with {option('keys', f'{role}=KEY')}, where KEY may be a "
+        "path such as outer.inner",
     )
+
+
+def _descend(value: Any, path: list[str]) -> Any:
+    for step in path:
+        inner = {str(n): item for n, item in enumerate(value)} if type(value) is list else value
+        value = inner.get(step) if isinstance(inner, dict) else None
+    return value
 
 
 def _rivals(role: KeyRole, other: KeyRole) -> bool:

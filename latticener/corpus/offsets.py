@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import product
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import accumulate, product
+from typing import Any, NamedTuple, get_args
 
-from latticener.config.data import option
+import regex
+
+from latticener.config.data import Unit, option
 from latticener.corpus.source import Source, quoted
 from latticener.document import Document, Entity
 from latticener.errors import InputError
 
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+# What one offset stands for. A browser counts CRLF as one, as does a file that git has changed.
+_UNITS = {"graphemes": regex.compile(r"\X"), "crlf": regex.compile(r"\r\n|.", regex.DOTALL)}
+_MAY_DIFFER = regex.compile(r"[\r\U00010000-\U0010ffff\u1100-\u11ff\u200c\u200d\uff9e\uff9f\p{M}]")
+_ESCAPED_BREAK = re.compile(r"\s|\\n")
 
 
 class RawSpan(NamedTuple):
@@ -33,53 +39,58 @@ class RawDocument:
     spans: Sequence[RawSpan]
     line: int | None
     inclusive_end: bool | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
 
 
 class _Convention(NamedTuple):
     inclusive_end: bool
-    utf16: bool
-    crlf_is_one: bool  # As in a browser, or before git or an editor changed the line ends.
+    unit: Unit
+    crlf_is_one: bool = False
 
 
 def place_spans(raw_documents: Sequence[RawDocument], source: Source) -> list[Document]:
     """The entities' own texts settle how a file counts. Failing that, the options do."""
-    convention = _likeliest_convention(raw_documents, source)
-    return [_document(raw, convention, source) for raw in raw_documents]
-
-
-def _likeliest_convention(raw_documents: Sequence[RawDocument], source: Source) -> _Convention:
-    inclusive, utf16 = bool(source.options.inclusive_end), source.options.offsets == "utf-16"
+    inclusive, unit = bool(source.options.inclusive_end), source.options.offsets or "code-points"
     witnesses = [raw for raw in raw_documents if any(span.surface for span in raw.spans)]
     misfits = {}
-    for choices in product((inclusive, not inclusive), (utf16, not utf16), (False, True)):
+    for choices in product((inclusive, not inclusive), (unit, *get_args(Unit)), (False, True)):
         convention = _Convention(*choices)
         misfits[convention] = sum(_entities(raw, convention).count(None) for raw in witnesses)
         if not misfits[convention]:
             break
-    return min(misfits, key=misfits.__getitem__)
+    convention, documents = min(misfits, key=misfits.__getitem__), []
+    mostly_fits = 2 * misfits[convention] <= sum(len(raw.spans) for raw in witnesses)
+    for raw in raw_documents:
+        with source.record():
+            documents.append(_document(raw, convention, mostly_fits, source))
+    return documents
 
 
-def _document(raw: RawDocument, convention: _Convention, source: Source) -> Document:
+def resembles(text: str, surface: str) -> bool:
+    return SequenceMatcher(None, text[:100], surface[:100]).ratio() >= 0.5
+
+
+def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: Source) -> Document:
     entities = _entities(raw, convention)
-    if all(span.surface for span in raw.spans):
-        if None in entities:  # One project may have been labelled in two versions of a tool.
-            recounted = _entities(raw, convention._replace(utf16=not convention.utf16))
-            entities = entities if None in recounted else recounted
-    elif source.options.offsets is None and _ASTRAL.search(raw.text, 0, _reach(raw)):
-        source.warn(
-            raw.line,
-            "the text has characters past U+FFFF, which some tools count as two. Offsets were read "
-            f"as {'UTF-16 units' if convention.utf16 else 'code points'}. Say which is right with "
-            f"{option('offsets', 'utf-16 or code-points')}",
-        )
-    if None in entities:
-        raise _misfit(raw, entities.index(None), convention, source)
-    unique = {entity.span: entity for entity in entities if entity}
-    return Document(raw.text, tuple(unique[span] for span in sorted(unique)), source.path, raw.line)
-
-
-def _reach(raw: RawDocument) -> int:
-    return max(0, min(len(raw.text), max(span.end for span in raw.spans) + 1))
+    if _MAY_DIFFER.search(raw.text):
+        others = {unit: _entities(raw, convention._replace(unit=unit)) for unit in get_args(Unit)}
+        if all(span.surface for span in raw.spans):
+            # One project may have been labelled in two versions of a tool.
+            entities = min(entities, *others.values(), key=lambda own: own.count(None))
+        elif source.options.offsets is None and any(own != entities for own in others.values()):
+            source.warn(
+                raw.line,
+                "the text has emoji, CRLF or combining marks, which tools count in different ways. "
+                f"Offsets were read as {convention.unit}. Say which is right with "
+                f"{option('offsets', 'code-points, utf-16 or graphemes')}",
+            )
+    placed = [
+        entity or _by_offsets_alone(raw, span, convention, lenient, source)
+        for entity, span in zip(entities, raw.spans, strict=True)
+    ]
+    unique = {entity.span: entity for entity in placed}
+    ordered = tuple(unique[span] for span in sorted(unique))
+    return Document(raw.text, ordered, source.path, raw.line, raw.meta)
 
 
 def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:
@@ -87,59 +98,62 @@ def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:
     indexes = _indexes(raw.text, convention)
     inclusive = convention.inclusive_end if raw.inclusive_end is None else raw.inclusive_end
     entities: list[Entity | None] = []
-    for span in raw.spans:
-        bounds = _bounds(span.start, span.end + inclusive, indexes)
-        text = raw.text[slice(*bounds)] if bounds else ""
-        fits = bounds and (not span.surface or _same_text(text, span.surface))
-        entities.append(Entity(*bounds, span.label, text, span.score) if bounds and fits else None)
+    for start, end, label, surface, _, score in raw.spans:
+        is_inside = 0 <= start < end + inclusive < len(indexes)
+        first, stop = (indexes[start], indexes[end + inclusive]) if is_inside else (-1, -1)
+        text = raw.text[first:stop]
+        fits = min(first, stop) >= 0 and (not surface or _same_text(text, surface))
+        entities.append(Entity(first, stop, label, text, score) if fits else None)
     return entities
 
 
-def _indexes(text: str, convention: _Convention) -> Sequence[int | None]:
-    """The index in `text` of each offset. An offset in the middle of a character has none."""
-    widens = convention.utf16 and _ASTRAL.search(text)
-    if not widens and not (convention.crlf_is_one and "\r\n" in text):
+def _indexes(text: str, convention: _Convention) -> Sequence[int]:
+    """The index in `text` of each offset, or -1 for one in the middle of a character."""
+    _, unit, crlf_is_one = convention
+    if (unit == "code-points" and not crlf_is_one) or not _MAY_DIFFER.search(text):
         return range(len(text) + 1)
-    indexes: list[int | None] = []
-    for index, char in enumerate(text):
-        if not (convention.crlf_is_one and char == "\n" and text[index - 1 : index] == "\r"):
-            indexes += [index, None] if widens and char > "\uffff" else [index]
-    return [*indexes, len(text)]
-
-
-def _bounds(start: int, end: int, indexes: Sequence[int | None]) -> tuple[int, int] | None:
-    if not 0 <= start < end < len(indexes):
-        return None
-    first, stop = indexes[start], indexes[end]
-    return None if first is None or stop is None else (first, stop)
+    pattern = _UNITS.get(unit) or (_UNITS["crlf"] if crlf_is_one else None)
+    pieces, indexes = pattern.findall(text) if pattern else text, [0]
+    for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
+        indexes += [-1, end] if unit == "utf-16" and piece > "\uffff" else [end]
+    return indexes
 
 
 def _same_text(text: str, surface: str) -> bool:
     """Tools trim an entity's text, and write its line breaks as spaces or as a backslash and n."""
-    return text == surface or "".join(text.split()) == "".join(surface.replace("\\n", "").split())
+    return text == surface or _ESCAPED_BREAK.sub("", text) == _ESCAPED_BREAK.sub("", surface)
 
 
-def _misfit(raw: RawDocument, index: int, convention: _Convention, source: Source) -> InputError:
-    span = raw.spans[index]
-    inclusive = convention.inclusive_end if raw.inclusive_end is None else raw.inclusive_end
-    end, indexes = span.end + inclusive, _indexes(raw.text, convention)
-    if bounds := _bounds(span.start, end, indexes):
-        found = raw.text[slice(*bounds)]
-        fault = f"covers {quoted(found)}, but the file says that it is {quoted(span.surface)}"
-    elif end >= len(indexes):
-        fault = f"runs past the end of the text, which has {len(raw.text)} characters"
+def _by_offsets_alone(
+    raw: RawDocument, span: RawSpan, convention: _Convention, lenient: bool, source: Source
+) -> Entity:
+    """Take a span whose quoted text is slightly off, or else say why it does not fit."""
+
+    def placed(own: RawSpan, **changes: Any) -> Entity | None:
+        alone = RawDocument(raw.text, [own], raw.line, raw.inclusive_end)
+        return _entities(alone, convention._replace(**changes))[0]
+
+    remedy, surface = "Correct its offsets, which count from 0", span.surface or ""
+    with_other_end = placed(span, inclusive_end=not convention.inclusive_end)
+    if entity := placed(span._replace(surface=None)):
+        is_shifted = len(surface) == len(entity.text) and surface in raw.text
+        if lenient and resembles(entity.text, surface) and not (is_shifted or with_other_end):
+            source.warn(span.line, "a span's quoted text is slightly off, so its offsets were read")
+            return entity
+        fault = f"covers {quoted(entity.text)}, but the file says that it is {quoted(surface)}"
     elif span.start < 0:
         fault = "starts before the text"
+    elif span.start >= span.end:
+        fault = "is empty or backwards"
+    elif span.end < len(_indexes(raw.text, convention)) - 1:
+        fault = "cuts a character in two"
     else:
-        fault = "is empty or backwards" if span.start >= end else "cuts a character in two"
-    remedy = "Correct its offsets, which count from 0"
-    if not span.surface:
-        if _entities(raw, convention._replace(inclusive_end=not inclusive))[index]:
-            flag = "--no-inclusive-end" if inclusive else "--inclusive-end"
-            meaning = "one past the last character" if inclusive else "the last character"
-            remedy += f". If each end is {meaning}, give {flag} (data.inclusive_end in a config)"
-        elif _entities(raw, convention._replace(utf16=not convention.utf16))[index]:
-            unit = "code-points" if convention.utf16 else "utf-16"
-            remedy += f". If the file counts {unit}, give {option('offsets', unit)}"
+        fault = f"runs past the end of the text, which has {len(raw.text)} characters"
+    if not surface and with_other_end:
+        flag = "--no-inclusive-end" if convention.inclusive_end else "--inclusive-end"
+        meaning = f"{'one past ' * convention.inclusive_end}the last character"
+        remedy += f". If each end is {meaning}, give {flag} (data.inclusive_end in a config)"
+    elif units := [unit for unit in get_args(Unit) if not surface and placed(span, unit=unit)]:
+        remedy += f". If the file counts {units[0]}, give {option('offsets', units[0])}"
     cause = f"the {span.label} span from {span.start} to {span.end} {fault}"
-    return source.error(span.line, cause, remedy)
+    raise InputError(cause, remedy, path=source.path, line=span.line)

@@ -1,142 +1,142 @@
-"""Raw text: plain lines, a table's column, or the texts of JSON records or an annotated file."""
+"""The one reader of raw text: lines, JSON, tables and workbooks, in files and folders."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from latticener.config.data import ReadOptions, option
 from latticener.corpus import keys
-from latticener.corpus.columns import read_columns
-from latticener.corpus.json_values import json_values, looks_like_json, whole_characters
-from latticener.corpus.peoples_daily import looks_like_peoples_daily, read_peoples_daily
-from latticener.corpus.reading import checked_text, log_flaws
-from latticener.corpus.source import Source
-from latticener.errors import InputError
-from latticener.files import display_name, read_text
+from latticener.corpus.discovery import files_in
+from latticener.corpus.json_values import as_record, json_values, looks_like_json, whole_characters
+from latticener.corpus.label_studio import task_data
+from latticener.corpus.reading import read_content
+from latticener.corpus.records import SAMPLE_ROWS, delimited_rows, table_records
+from latticener.corpus.source import Source, log_flaws, quoted
+from latticener.corpus.word_tags import looks_like_word_tags
+from latticener.document import Document
+from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
+from latticener.files.tables import Row
 
-MAX_CHARACTERS = 10**8
-
-_TABLES = ".csv", ".tsv"
-_SUFFIXES = ".txt", ".json", ".jsonl", *_TABLES
-_TOP_LINES, _JSON_DEPTH = 100, 6
+_SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES
 # A row with a tag in it, or with one character and a tag's number.
 _TAGGED_ROW = re.compile(r".*[\s,;](?:O|[BIMELSU][-_]\S+)(?:\s[!-~\s]*)?|\S\d*[\s,;]+\d+\s*")
+_JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
 
 
-def read_raw(paths: Iterable[Path], options: ReadOptions) -> list[str]:
-    """Every text in these files and folders, in order. Any labels are left behind."""
-    texts, room = [], MAX_CHARACTERS
-    for path in _files(paths):
-        source = Source(display_name(path), options)
-        content = read_text(path, options.encoding, limit=room + 1)
-        room -= len(content)
-        if room < 0:
-            cause = f"the raw text is over the limit of {MAX_CHARACTERS:,} characters"
-            raise source.error(None, cause, "Use a sample of it")
-        own = _texts(checked_text(content, source), _suffix(path), source)
-        if not any(text.strip() for text in own):
+def read_raw(
+    paths: Iterable[AnyPath],
+    options: ReadOptions,
+    format: str | None = None,
+    *,
+    loosely: bool = False,
+) -> Iterator[Document]:
+    """Stream one document for each record, with its other fields as `meta`.
+
+    Args:
+        format: text, json, jsonl, csv, tsv or xlsx, in place of what the name and content show.
+        loosely: for text to learn from, where no output has to line up with the input. Annotated
+            files then give their sentences, and a key in `options` need not be in every file.
+    """
+    for path in [file for given in paths for file in files_in(given, _SUFFIXES)]:
+        source, is_empty = Source(display_name(path), options, format or ""), True
+        with closing(_documents(path, source, loosely)) as documents:
+            for document in documents:
+                is_empty = is_empty and not document.text.strip()
+                if len(source.flaws) > SAMPLE_ROWS:
+                    source.flaws.condense()
+                yield document
+        if is_empty:
             source.warn(None, "there is no text in it")
-        log_flaws(source)
-        texts += own
-    return texts
+        log_flaws(source.flaws)
 
 
-def _files(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        if not path.is_dir():
-            yield path
-        elif inside := sorted(filter(_holds_text, path.rglob("*"))):
-            yield from inside
-        else:
-            cause = f"the folder has no {', '.join(_SUFFIXES)} files"
-            raise InputError(cause, "Name the files themselves", path=path)
+def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Document, None, None]:
+    suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+    with open_bytes(path, progress=True) as stream:
+        if source.format == "xlsx" or (not source.format and workbooks.is_workbook(stream, suffix)):
+            sheets = list(workbooks.read_sheets(stream, source.path))
+            for name, rows in sheets:
+                yield from _from_table(rows, source, loosely, name if sheets[1:] else None)
+            return
+        lines = decoded(stream, path, source.options.encoding)
+        top = [] if source.format else list(islice(lines, SAMPLE_ROWS))
+        lines = chain(top, lines)
+        match source.format or _format_of(top, suffix, loosely):
+            case "json" | "jsonl":
+                yield from _from_json(lines, source)
+            case "csv" | "tsv" as format:
+                rows = delimited_rows(lines, source, "," if format == "csv" else "\t")
+                yield from _from_table(rows, source, loosely)
+            case "annotated":
+                yield from read_content("".join(lines), source).documents
+            case _:
+                for number, line in enumerate(lines, 1):
+                    yield Document(line.removesuffix("\n"), (), source.path, number)
 
 
-def _holds_text(path: Path) -> bool:
-    """Not what macOS, Word and Jupyter leave beside a file."""
-    if path.name.startswith((".", "~$")) or path.parent.name == ".ipynb_checkpoints":
-        return False
-    return _suffix(path) in _SUFFIXES and path.is_file()
+def _format_of(top: list[str], suffix: str, loosely: bool) -> str:
+    opening, filled = "".join(top), [line[:200].rstrip() for line in top if line.strip()]
+    if suffix in (".json", ".jsonl") or looks_like_json(opening):
+        return "json"
+    tagged = sum(bool(_TAGGED_ROW.fullmatch(line)) for line in filled)
+    if loosely and (2 * tagged > len(filled) or looks_like_word_tags(opening)):
+        return "annotated"
+    if suffix in (".csv", ".tsv", *workbooks.SUFFIXES):
+        return "tsv" if suffix == ".tsv" else "csv"
+    return "json" if loosely and filled and _JSON_STRINGS.fullmatch(opening) else "text"
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _from_table(
+    rows: Iterator[Row], source: Source, loosely: bool, sheet: str | None = None
+) -> Iterator[Document]:
+    """The column that is named or headed as the text, or else the one that holds the most."""
+    header, records = table_records(rows, source)
+    top, sizes = list(islice(records, SAMPLE_ROWS)), Counter(dict.fromkeys(header or (), 0))
+    for _, record in top:
+        sizes.update({name: len(str(cell)) for name, cell in record.items()})
+    named, column = (
+        source.options.keys.get("text"),
+        keys.find({n: n for n in sizes}, "text", str, source),
+    )
+    if named and top and named.lower() != (column or "").lower() and not loosely:
+        cause = f"there is no column {named!r}{f' in the sheet {sheet!r}' * bool(sheet)}"
+        if sheet:
+            return source.warn(None, f"{cause}, so it was skipped")
+        raise source.error(None, cause, f"Give --keys text= one of {quoted([*sizes], 200)}")
+    if column is None:
+        column = max(sizes, key=sizes.__getitem__, default="")
+        if len(sizes) > 1:
+            reading = f"column {column} was read as the text{', with no header' * (not header)}"
+            source.warn(None, f"{reading}. For another, give {option('keys', 'text=HEADING')}")
+    for line, record in chain(top, records):
+        text = str(record.pop(column, ""))
+        yield Document(text, (), source.path, line, {"sheet": sheet} | record if sheet else record)
 
 
-def _texts(content: str, suffix: str, source: Source) -> list[str]:
-    if looks_like_json(content) or suffix in (".json", ".jsonl"):
-        return _from_json(content, source)
-    top = list(islice(filter(str.strip, io.StringIO(content)), _TOP_LINES))
-    if 2 * sum(bool(_TAGGED_ROW.fullmatch(line[:200].rstrip())) for line in top) > len(top):
-        read_columns(content, source)
-    elif looks_like_peoples_daily(content):
-        read_peoples_daily(content, source)
-    elif suffix in _TABLES:
-        return _from_table(content, max(",\t;", key="".join(top).count), source)
-    else:
-        if content.lstrip().startswith(('"', "[")):  # JSON strings, or prose that opens so.
-            with suppress(InputError):
-                return _from_json(content, source)
-        return content.split("\n")
-    return [document.text for document in source.documents]
+def _from_json(lines: Iterator[str], source: Source) -> Iterator[Document]:
+    values = json_values(lines, source)
+    found = ((line, value, *_text_in(value, line, source)) for line, value in values)
+    top = list(islice(found, SAMPLE_ROWS))
+    if top and all(text is None for _, _, text, _ in top):
+        raise keys.missing(top[0][1], "text", top[0][0], source)
+    for line, _, text, meta in chain(top, found):
+        if text is None:
+            source.warn(line, "a record has no text, and was read as empty")
+        yield Document(whole_characters(text or "", line, source), (), source.path, line, meta)
 
 
-def _from_table(content: str, delimiter: str, source: Source) -> list[str]:
-    """The column that is headed as the text, or else the one that holds the most."""
-    reader = csv.reader(io.StringIO(content), delimiter=delimiter, strict=True)
-    try:
-        rows = list(reader)
-    except csv.Error as error:
-        remedy = "Look for a stray quote, or save the texts as a .txt file with one on each line"
-        raise source.error(reader.line_num, f"this is not CSV ({error})", remedy) from error
-    for below, row in enumerate(rows[:_TOP_LINES], 1):
-        column = keys.find({cell: at for at, cell in enumerate(row)}, "text", int, source)
-        if column is not None:
-            return [row[column] for row in rows[below:] if len(row) > column]
-    sizes = Counter[int]()
-    for row in rows:
-        sizes.update(dict(enumerate(map(len, row))))
-    column = max(sizes, key=sizes.__getitem__, default=0)
-    if len(sizes) > 1:
-        remedy = f"For another, give {option('keys', 'text=HEADING')}"
-        source.warn(None, f"column {column + 1} was read as the text. {remedy}")
-    return [row[column] for row in rows if len(row) > column]
-
-
-def _from_json(content: str, source: Source) -> list[str]:
-    texts, without_text = [], []
-    for line, value in json_values(content, source):
-        own = [whole_characters(text, line, source) for text in _texts_in(value, source)]
-        texts += own
-        without_text += [] if own else [(line, value)]
-    if without_text and not texts:
-        line, value = without_text[0]
-        raise keys.missing(value, "text", line, source)
-    for line, _ in without_text:
-        source.warn(line, "skipped a record with no text")
-    return texts
-
-
-def _texts_in(value: Any, source: Source, depth: int = _JSON_DEPTH) -> Iterator[str]:
-    inner: Any = ()
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        inner = value
-    elif isinstance(value, dict):
-        text, tokens = (
-            keys.find(value, "text", str, source),
-            keys.find(value, "tokens", list, source),
-        )
-        if text is not None or tokens:
-            yield "".join(map(str, tokens)) if text is None else text
-        else:  # A Label Studio task, or an envelope around the records.
-            inner = [value[key] for key in ("data", "texts", "sentences") if key in value]
-    for item in inner if depth else ():
-        yield from _texts_in(item, source, depth - 1)
+def _text_in(value: Any, line: int, source: Source) -> tuple[str | None, dict[str, Any]]:
+    if value is None or isinstance(value, str):
+        return value or "", {}
+    record = as_record(value, line, source)
+    if isinstance(record.get("data"), dict) and keys.find(record, "text", str, source) is None:
+        record = task_data(record)
+    for role, kind in ("text", str), ("tokens", list), ("text", int | float | None):
+        for key, text in keys.find_all(record, role, kind, source):  # type: ignore[arg-type]
+            joined = "".join(map(str, text)) if kind is list else "" if text is None else str(text)
+            return joined, keys.meta_of(record, key)
+    return None, keys.meta_of(record)

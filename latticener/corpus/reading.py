@@ -1,6 +1,6 @@
 """Reading annotated files of any format, which is told from their content."""
 
-import logging
+import io
 import re
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -9,90 +9,134 @@ from pathlib import Path
 from latticener.config.data import ReadOptions, option
 from latticener.corpus.brat import is_brat, read_brat
 from latticener.corpus.columns import read_columns
-from latticener.corpus.json_values import JsonRecord, json_records, looks_like_json
+from latticener.corpus.discovery import annotated_files
+from latticener.corpus.inline import looks_like_chip, markup_of, read_chip, read_inline
+from latticener.corpus.json_values import JsonRecord, as_record, json_values, looks_like_json
 from latticener.corpus.label_studio import is_task, read_tasks
 from latticener.corpus.labels import relabelled, renames
-from latticener.corpus.peoples_daily import looks_like_peoples_daily, read_peoples_daily
-from latticener.corpus.source import Source, place
+from latticener.corpus.members import merge_files
+from latticener.corpus.records import labelled_records
+from latticener.corpus.source import Source, UnlabelledError, log_flaws
 from latticener.corpus.span_json import read_spans
 from latticener.corpus.token_lists import is_token_list, read_token_lists
+from latticener.corpus.word_tags import looks_like_word_tags, read_word_tags
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.files import AnyPath, display_name, read_text
-
-logger = logging.getLogger("latticener")
+from latticener.flaws import Flaw
 
 _NO_OPTIONS = ReadOptions()
 _SAMPLE_RECORDS = 1000
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_JSON_LIKE = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+['“"][^\n]*[:：]""")
+_LINE_READERS = {"peoples-daily": read_word_tags, "inline": read_inline, "chip": read_chip}
 
 
 def read_documents(
     paths: AnyPath | Iterable[AnyPath], options: ReadOptions = _NO_OPTIONS
 ) -> list[Document]:
-    """Read one or more files or brat folders, and log a warning for each kind of flaw in them."""
-    documents = []
-    for path in [paths] if isinstance(paths, str | PathLike) else paths:
-        source = read_source(path, options)
-        log_flaws(source)
-        documents += source.documents
-    return documents
+    return [document for source in read_sources(paths, options) for document in source.documents]
+
+
+def read_sources(
+    paths: AnyPath | Iterable[AnyPath], options: ReadOptions, log: bool = True
+) -> list[Source]:
+    """Read files and folders that belong together, and log each kind of flaw in them."""
+    given = [paths] if isinstance(paths, str | PathLike) else paths
+    sources = [read_source(file, options) for path in given for file in annotated_files(path)]
+    merge_files(sources)
+    for source in sources if log else ():
+        log_flaws(source.flaws)
+    return sources
 
 
 def read_source(path: AnyPath, options: ReadOptions = _NO_OPTIONS) -> Source:
     """Read one file or brat folder, and keep what was learned about it."""
     source = Source(display_name(path), options)
-    if options.format == "brat" or is_brat(Path(path)):
+    if (
+        options.format == "brat"
+        or (not options.format and is_brat(Path(path)))
+        or Path(path).is_dir()
+    ):
         source.format = "brat"
         read_brat(Path(path), source)
+        return _finished(source)
+    return read_content(read_text(path, options.encoding), source)
+
+
+def read_both_columns(path: AnyPath, options: ReadOptions) -> list[Source]:
+    """The gold tags and the predicted ones, from conlleval's one file."""
+    text, options = read_text(path, options.encoding), options.model_copy(update={"columns": None})
+    sources = [Source(display_name(path), options, "conll") for _ in range(2)]
+    for choice, source in enumerate(sources, -2):
+        read_columns(text, source, choice)
+    return list(map(_finished, sources))
+
+
+def read_content(text: str, source: Source) -> Source:
+    text = _CODE_FENCE.sub("", text) if text.startswith("```") else text  # A copy from a chat
+    source.format = source.options.format or _format_of(text)
+    if source.format in _LINE_READERS:
+        _LINE_READERS[source.format](text, source)
+    elif source.format == "conll" and (source.options.format or source.options.columns):
+        read_columns(text, source)
+    elif not _is_json(text) and (records := labelled_records(text, source)):
+        _read_records(records, source)
+    elif source.format == "conll":
+        read_columns(text, source)
     else:
-        _read_text(read_text(path, options.encoding), source)
+        _read_records(_json_records(text, source), source)
+    return _finished(source)
+
+
+def _finished(source: Source) -> Source:
+    """Refuse or report the records that could not be read, and settle the names of the types."""
+    if faults := sorted(source.faults, key=lambda fault: (str(fault.path), fault.line or 0)):
+        first, count = faults[0], f"{len(faults):,}"
+        if not source.documents:
+            raise first
+        if not source.options.skip_bad:
+            skipping = f"To go on without the bad records ({count}), give {option('skip_bad')}"
+            remedy = f"{first.remedy.rstrip('.')}. {skipping}"
+            raise InputError(first.cause, remedy, path=first.path, line=first.line) from first
+        message = f"records skipped as bad: {count}. In the first, {first.cause}"
+        source.flaws += [Flaw(message, str(fault.path), fault.line) for fault in faults]
     if not source.documents:
-        raise source.error(None, "there is no annotated text in it", "Check that it is whole")
+        raise UnlabelledError(
+            "there is no annotated text in it", "Check that it is whole", path=source.path
+        )
     source.documents = relabelled(source.documents, renames(source))
     return source
 
 
-def log_flaws(source: Source) -> None:
-    for message, (first, *others) in source.flaws.by_message().items():
-        more = f" and {len(others)} more" if others else ""
-        logger.warning("%s%s: %s.", place(first.path, first.line), more, message)
-
-
-def checked_text(text: str, source: Source) -> str:
-    """Refuse what is not text, and take off the code fence of a copy from a chat."""
-    if 10 * text.count("\0", 0, 1000) > len(text[:1000]):
-        cause = "the file has NUL bytes, so it is binary or UTF-16"
-        raise source.error(None, cause, f"If it is text, give {option('encoding', 'utf-16-le')}")
-    return _CODE_FENCE.sub("", text) if text.startswith("```") else text
-
-
-def _read_text(text: str, source: Source) -> None:
-    text = checked_text(text, source)
-    source.format = source.options.format or _format_of(text)
-    if source.format == "peoples-daily":
-        read_peoples_daily(text, source)
-    elif source.format != "conll":
-        _read_json(json_records(text, source), source)
-    else:
-        try:
-            read_columns(text, source)
-        except InputError as error:
-            # `{` and `[` are tokens too, so JSON with a fault at its very start comes this way.
-            opening = text.lstrip()[:1]
-            if opening in ("{", "[") and not source.options.format and error.line == 1:
-                json_records(text, source)
-            raise
+def _is_json(text: str) -> bool:
+    """Faulty JSON too. `{` and `[` may be tokens, but not with a quote and a colon after them."""
+    return looks_like_json(text) or bool(_JSON_LIKE.match(text))
 
 
 def _format_of(text: str) -> str:
-    if looks_like_json(text):
+    if _is_json(text):
         return "jsonl"
-    return "peoples-daily" if looks_like_peoples_daily(text) else "conll"
+    if looks_like_chip(text):
+        return "chip"
+    if looks_like_word_tags(text):
+        return "peoples-daily"
+    return "inline" if markup_of(text) else "conll"
 
 
-def _read_json(records: Sequence[JsonRecord], source: Source) -> None:
-    if source.format == "jsonl":
+def _json_records(text: str, source: Source) -> list[JsonRecord]:
+    records = []
+    for line, value in json_values(io.StringIO(text), source):
+        with source.record():
+            if value is None:
+                source.warn(line, "skipped a record that is null")
+            else:
+                records.append((line, as_record(value, line, source)))
+    return records
+
+
+def _read_records(records: Sequence[JsonRecord], source: Source) -> None:
+    if source.format in ("jsonl", "conll"):
         sample = [record for _, record in records[:_SAMPLE_RECORDS]]
         if any(map(is_task, sample)):
             source.format = "label-studio"

@@ -1,14 +1,18 @@
-"""JSON records of a text and its spans: our own, doccano's, CLUENER's and competitions'."""
+"""Records of a text and its spans: our own, doccano's, Prodigy's, CLUENER's and competitions'."""
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from latticener.config.data import KeyRole, option
 from latticener.corpus import keys
 from latticener.corpus.json_values import JsonRecord, whole_characters
-from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
+from latticener.corpus.members import agreed
+from latticener.corpus.offsets import RawDocument, RawSpan, place_spans, resembles
 from latticener.corpus.source import Source, UnlabelledError, quoted
 
 _INTEGER = re.compile(r"\s*-?[0-9]{1,15}\s*")
@@ -17,65 +21,100 @@ _OTHER_LISTS = frozenset({"comments", "relations", "cats", "meta", "metadata", "
 
 
 def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
-    annotations = [_annotations(record, line, source) for line, record in records]
-    raw_documents = [
-        _raw_document(record, found, line, source)
-        for (line, record), found in zip(records, annotations, strict=True)
-    ]
-    if records and all(found is None for found in annotations):
-        line, record = records[0]
-        fault = keys.missing(record, "entities", line, source)
-        raise UnlabelledError(fault.cause, fault.remedy, path=source.path, line=line)
-    source.documents = place_spans(raw_documents, source)
-    example = next(filter(None, annotations), None)
+    raw_documents, example = [], None
+    for line, record in records:
+        with source.record():
+            key, found = _annotations(record, line, source)
+            if record.get("answer") in ("reject", "ignore"):
+                source.warn(line, "skipped a task that was not accepted")
+            elif found is None and record.get("answer") != "accept":
+                source.warn(
+                    line, "skipped a record that was never labelled: it has no entities list"
+                )
+            else:
+                raw_documents += _answers(record, key, found or [], line, source)
+                example = example or found
+    if records and not raw_documents and not source.faults:
+        remedy = f"Label them, or tag them with predict. Or give {option('keys', 'entities=KEY')}"
+        cause = "the file has texts, but no accepted labels"
+        raise UnlabelledError(cause, remedy, path=source.path, line=records[0][0])
+    # The answers of one record's several members share its `meta`.
+    for _, answers in groupby(place_spans(raw_documents, source), lambda answer: id(answer.meta)):
+        first, *others = answers
+        source.documents.append(agreed([first, *others], source) if others else first)
     source.format = _dialect(example)
     if source.format == "jsonl" and example and "end" not in example[0]:
         _question_the_ends(raw_documents, source)
 
 
-def read_span(item: Any, line: int, source: Source) -> Iterator[RawSpan]:
+def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSpan]:
     """Read `[start, end, type]` or an object. A span with several types gives one for each."""
-    match item:
-        case dict():
-            roles: tuple[KeyRole, ...] = ("start", "end", "label")
-            fields = [keys.find(item, role, int | float | str | list, source) for role in roles]
-            if None in fields:
-                raise keys.missing(item, roles[fields.index(None)], line, source)
-            start, end, label = fields
-            surface, score = keys.find(item, "surface", str, source), _score(item.get("score"))
-        case [start, end, label] | [start, end, label, _] if not _is_word(start):
-            surface, score = None, None
-        case _:
-            remedy = 'Write {"start": 0, "end": 2, "label": "LOC"} or [0, 2, "LOC"]'
-            raise source.error(line, f"{quoted(item)} is not a span", remedy)
+    score = None
+    if isinstance(item, dict):
+        # Offsets may stand in an inner object, as in {"entity_index": {"begin": 0, "end": 2}}.
+        inner = (value for value in item.values() if isinstance(value, dict))
+        flat = {key: value for own in (*inner, item) for key, value in own.items()}
+        roles: tuple[KeyRole, ...] = ("start", "end", "label")
+        fields = [keys.find(flat, role, int | float | str | list, source) for role in roles]
+        if None in fields:
+            raise keys.missing(item, roles[fields.index(None)], line, source)
+        start, end, label = fields
+        surface, score = keys.find(item, "surface", str, source), _score(item.get("score"))
+    else:
+        start, end, label, surface = _listed_span(item, text, line, source)
     start, end = _offset(start, line, source), _offset(end, line, source)
     surface = surface and whole_characters(surface, line, source)
     for name in label if isinstance(label, list) and label else [label]:
+        if type(name) is int and str(name) not in source.options.labels:
+            _question_the_number(name, "start_offset" in item, line, source)
         yield RawSpan(start, end, _label(name, line, source), surface, line, score)
 
 
-def _annotations(record: dict[str, Any], line: int, source: Source) -> Any:
-    """The record's list of spans, CLUENER's object of them, or None if it has neither."""
-    found = list(keys.find_all(record, "entities", list | dict | None, source))
-    if found:
-        return next(filter(None, found), [])
+def _listed_span(item: Any, text: str, line: int, source: Source) -> tuple[Any, Any, Any, Any]:
+    """Two offsets side by side, a type, and perhaps the entity's text, in any order."""
+    at = next((n for n, v in enumerate(item) if not _is_word(v)), 9) if type(item) is list else 9
+    if at > 2 or not at + 2 <= len(item) <= 5 or len(item) < 3:
+        remedy = 'Write {"start": 0, "end": 2, "label": "LOC"} or [0, 2, "LOC"]'
+        raise source.error(line, f"{quoted(item)} is not a span", remedy)
+    start, end = (_offset(value, line, source) for value in item[at : at + 2])
+    others = item[:at] + item[at + 2 :]
+    if len(words := [other for other in others if isinstance(other, str)]) < 2:
+        return start, end, others[0], None
+    signs = {w: (w == text[start:end], w in text, resembles(text[start:end], w)) for w in words}
+    surface = max(reversed(words), key=signs.__getitem__)
+    if not any(signs[surface]):  # Then it is an id in a knowledge base, or the like.
+        return start, end, words[0], None
+    words.remove(surface)
+    return start, end, words[0], surface
+
+
+def _annotations(record: dict[str, Any], line: int, source: Source) -> tuple[str, Any]:
+    """The key and the list of spans or CLUENER's object of them, which is None if there is none."""
+    if found := list(keys.find_all(record, "entities", list | dict | None, source)):
+        return max(found, key=lambda pair: (bool(pair[1]), pair[1] is not None))
     unclaimed = (value for key, value in record.items() if key.lower() not in _OTHER_LISTS)
-    has_text = keys.find(record, "text", str, source) is not None
-    is_mistyped = keys.find(record, "entities", object, source)
-    if has_text and (is_mistyped or any(isinstance(value, list) and value for value in unclaimed)):
-        raise keys.missing(record, "entities", line, source)
-    return None
+    if any(isinstance(value, list) and value for value in unclaimed) and "answer" not in record:
+        has_text = keys.find(record, "text", str, source) is not None
+        raise keys.missing(record, "entities" if has_text else "text", line, source)
+    return "", None
 
 
-def _raw_document(record: dict[str, Any], found: Any, line: int, source: Source) -> RawDocument:
-    text = keys.find(record, "text", str, source)
+def _answers(
+    record: dict[str, Any], key: str, found: Any, line: int, source: Source
+) -> list[RawDocument]:
+    """One for each member, since doccano's older exports list the spans of all together."""
+    text_key, text = next(keys.find_all(record, "text", str, source), ("", None))
     if text is None:
         raise keys.missing(record, "text", line, source)
-    text = whole_characters(text, line, source)
+    meta = keys.meta_of(record, text_key, key)
+    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta)
     if isinstance(found, dict):
-        return RawDocument(text, list(_cluener_spans(found, line, source)), line, True)
-    spans = [span for item in found or () for span in read_span(item, line, source)]
-    return RawDocument(text, spans, line)
+        return [replace(raw, spans=[*_cluener_spans(found, line, source)], inclusive_end=True)]
+    by_member: dict[str, list[RawSpan]] = defaultdict(list)
+    for item in found:
+        member = str(item.get("user")) if isinstance(item, dict) else ""
+        by_member[member] += read_span(item, raw.text, line, source)
+    return [replace(raw, spans=spans) for spans in by_member.values()] or [raw]
 
 
 def _cluener_spans(types: dict[str, Any], line: int, source: Source) -> Iterator[RawSpan]:
@@ -112,6 +151,13 @@ def _question_the_ends(raw_documents: Sequence[RawDocument], source: Source) -> 
             f"{quoted(text[start : end + 1])}, give {option('inclusive_end')}; "
             "if not, --no-inclusive-end silences this",
         )
+
+
+def _question_the_number(number: int, is_doccano: bool, line: int, source: Source) -> None:
+    remedy = f"Name each with {option('labels', f'{number}=TYPE,...')}"
+    if is_doccano:
+        raise source.error(line, f"the type {number} is doccano's id for a label", remedy)
+    source.warn(line, f"a type is a number, and was kept as one. {remedy}")
 
 
 def _is_word(value: Any) -> bool:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from latticener.config.data import DataConfig
 from latticener.corpus.datasets import read_dataset
 from latticener.corpus.labels import relabelled
-from latticener.corpus.reading import read_documents
+from latticener.corpus.reading import read_sources
+from latticener.corpus.source import Source
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.text.split import split_document
@@ -25,20 +26,23 @@ _PIECE_LENGTH = 200
 
 @dataclass(frozen=True)
 class Splits:
-    """Only `test` may be empty."""
+    """Only `test` may be empty. `sources` has the user's own files, as they were read."""
 
     train: list[Document]
     dev: list[Document]
     test: list[Document]
+    sources: tuple[Source, ...] = ()
 
 
 def load_splits(config: DataConfig, seed: int) -> Splits:
     read = read_dataset(config.name) if config.name else {}
+    sources: list[Source] = []
     # Types are renamed below, once it is known which of them the data has.
     as_written = config.model_copy(update={"labels": {label: label for label in config.labels}})
     for split, paths in ("train", config.train), ("dev", config.dev), ("test", config.test):
         if paths:
-            read[split] = read_documents(paths, as_written)
+            sources += (own := read_sources(paths, as_written))
+            read[split] = [document for source in own for document in source.documents]
     if unused := config.labels.keys() - set().union(*map(_types, read.values())):
         logger.warning("data.labels names types that the data lacks: %s.", _listed(unused))
     train, dev, test = (
@@ -53,7 +57,7 @@ def load_splits(config: DataConfig, seed: int) -> Splits:
         train = [train[index] for index in chosen]
         if not _types(train):
             raise InputError("data.limit leaves no entities to train on", "Raise it")
-    splits = Splits(train, dev, test)
+    splits = Splits(train, dev, test, tuple(sources))
     _check_types(splits)
     return splits
 

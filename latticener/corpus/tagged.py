@@ -1,9 +1,10 @@
 """From tokens and their tags to documents. Columns and token lists share this."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
+from typing import Any
 
 from latticener.config.data import option
 from latticener.corpus.source import Source, quoted
@@ -14,6 +15,7 @@ from latticener.text.schemes import CLOSING, OPENING, Tag, are_suffixed, parse_t
 STRAY_TAG = "broken tags: an inner tag has no B- before it, so it opens an entity"
 UNCLOSED_TAG = "broken tags: an entity has no closing tag, so it ends with its last inner one"
 
+_FORBIDDEN = {"bio": [STRAY_TAG], "iob1": [], None: []}  # Other schemes forbid both.
 _TAG_NUMBER = re.compile(r"[0-9]{1,6}")
 _POSITIONED = re.compile(r"(.[^0-9]{0,15})([0-9]{1,3})", re.DOTALL)
 
@@ -37,6 +39,16 @@ def without_position(token: str) -> str:
     return match[1] if match else token
 
 
+def without_repairs(source: Source, scheme: str | None) -> list[Document]:
+    """Its documents with only the entities that are well formed in `scheme`."""
+    kinds = _FORBIDDEN.get(scheme, source.repairs)
+    broken = {place for kind in kinds for place in source.repairs.get(kind, ())}
+    return [
+        replace(own, entities=tuple(e for e in own.entities if (index, e.start) not in broken))
+        for index, own in enumerate(source.documents)
+    ]
+
+
 class TaggedSentences:
     """Collects a file's sentences, then names its scheme and its broken tags."""
 
@@ -45,7 +57,7 @@ class TaggedSentences:
         self._suffixed = are_suffixed([*sample_tags, *source.options.tag_names])
         self._positions: set[str] = set()
         self._opens_with_b = False
-        self._lines: dict[str, list[int]] = defaultdict(list)
+        self._broken = source.repairs = {STRAY_TAG: {}, UNCLOSED_TAG: {}}
 
     def parse(self, text: str) -> Tag | None:
         names = self._source.options.tag_names
@@ -67,7 +79,9 @@ class TaggedSentences:
             cause = f"{quoted(text)} is not a tag"
         return self._source.error(line, cause, "Write O, or a position and a type such as B-PER")
 
-    def add(self, tokens: Sequence[str], tags: Sequence[Tag], lines: Sequence[int]) -> None:
+    def add(
+        self, tokens: Sequence[str], tags: Sequence[Tag], lines: Sequence[int], meta: Any = ()
+    ) -> None:
         """Add a sentence. `lines` holds each token's line, or one line if there are no tokens."""
         if "" in tokens:  # Editors and spreadsheets trim a space away.
             self._source.warn(lines[tokens.index("")], "an empty token was read as a space")
@@ -77,27 +91,28 @@ class TaggedSentences:
         if spans := list(to_spans(tags)):
             offsets = [0, *accumulate(map(len, tokens))]
             for first, stop, label in spans:
-                self._check(tags, first, stop, lines)
                 start, end = offsets[first], offsets[stop]
+                for message, at in self._breaks(tags, first, stop):
+                    self._broken[message][len(self._source.documents), start] = lines[at]
                 entities.append(Entity(start, end, label, text[start:end]))
-        self._source.documents.append(Document(text, tuple(entities), self._source.path, lines[0]))
+        document = Document(text, tuple(entities), self._source.path, lines[0], dict(meta))
+        self._source.documents.append(document)
 
     def finish(self) -> None:
-        scheme = self._source.scheme = self._scheme()
-        broken = {"bio": [STRAY_TAG], "iob1": [], None: []}.get(scheme, [STRAY_TAG, UNCLOSED_TAG])
-        for message in broken:
-            for line in self._lines[message]:
+        self._source.scheme = self._scheme()
+        for message in _FORBIDDEN.get(self._source.scheme, self._broken):
+            for line in self._broken[message].values():
                 self._source.warn(line, message)
 
-    def _check(self, tags: Sequence[Tag], first: int, stop: int, lines: Sequence[int]) -> None:
-        """Note what would be broken in the strictest scheme. `finish` knows which one it is."""
+    def _breaks(self, tags: Sequence[Tag], first: int, stop: int) -> Iterator[tuple[str, int]]:
+        """What would be broken in the strictest scheme. `finish` knows which one it is."""
         self._positions.update(tag.position for tag in tags[first:stop])
         if tags[first].position not in OPENING:
-            self._lines[STRAY_TAG].append(lines[first])
+            yield STRAY_TAG, first
         elif first == 0 or tags[first - 1].label != tags[first].label:
             self._opens_with_b = True
         if tags[stop - 1].position not in CLOSING:
-            self._lines[UNCLOSED_TAG].append(lines[stop - 1])
+            yield UNCLOSED_TAG, stop - 1
 
     def _scheme(self) -> str | None:
         for scheme, telling in ("bmes", "M"), ("bilou", "LU"), ("bioes", "ES"):

@@ -1,7 +1,11 @@
 """Writing documents one at a time, in forms that read back as they were."""
 
+import csv
 import json
-from typing import TextIO
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import Any, TextIO
 
 from latticener.corpus.columns import EMPTY_DOCUMENT, ESCAPES
 from latticener.document import Document
@@ -10,6 +14,9 @@ from latticener.text.split import without_overlaps
 
 # JSON allows these raw, but many programs would end the line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠](?![0-9.]*\Z)")
+_COLUMNS = "record", "entity", "label", "start", "end", "score", "context", "path", "line"
+_CONTEXT, _SAMPLE = 100, 1000
 
 
 def write_jsonl(document: Document, file: TextIO, **more_keys: object) -> None:
@@ -25,3 +32,29 @@ def write_conll(document: Document, file: TextIO, scheme: str = "bio") -> None:
         f"{ESCAPES.get(char, char)}\t{tag}" for char, tag in zip(document.text, tags, strict=True)
     ]
     file.write("\n".join(rows or [EMPTY_DOCUMENT]) + "\n\n")
+
+
+def write_csv(documents: Iterable[Document], file: TextIO) -> None:
+    """A row for each entity. The first records' fields get columns, and others share `meta`."""
+    documents = iter(documents)
+    top = list(islice(documents, _SAMPLE))
+    used = dict.fromkeys(key for document in top for key in document.meta)
+    fields = [key for key in used if key not in (*_COLUMNS, "meta")]
+    file.write("\ufeff")  # Without it, Excel reads the file in the system's encoding.
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(map(_cell, [*_COLUMNS, *fields, "meta"]))
+    for number, document in enumerate(chain(top, documents), 1):
+        others = dict(document.meta)
+        shared = [document.path, document.line, *(others.pop(key, None) for key in fields)]
+        for entity in document.entities:
+            start, end, label = entity.span
+            context = document.text[max(0, start - _CONTEXT) : end + _CONTEXT]
+            own = number, entity.text, label, start, end, entity.score, context
+            writer.writerow(map(_cell, [*own, *shared, others or None]))
+
+
+def _cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

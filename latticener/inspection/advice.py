@@ -1,8 +1,11 @@
 """What to do about a report's findings, most urgent first."""
 
+import os
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from latticener.config.data import ReadOptions
 from latticener.inspection.report import Report
@@ -34,8 +37,20 @@ def next_steps(report: Report, options: ReadOptions) -> Iterator[str]:
         yield f"Label more of {', '.join(rare)}: train has under {_FEW_EXAMPLES} examples of each."
     if thin := [label for label, share in report.lexicon.labels.items() if share < _LOW_COVERAGE]:
         yield f"The lexicon holds few names of {', '.join(thin)}. Add a list to lexicon.sources."
-    command = shlex.join(["latticener", "init", *splits, *_flags(options)])
-    yield f"Train: {command} > config.yaml && latticener train config.yaml"
+    words = [*(Path(path).as_posix() for path in splits), *_flags(options)]
+    yield f"Write a config: latticener init {' '.join(map(_quoted, words))} --output config.yaml"
+    yield "Train: latticener train config.yaml"
+
+
+def _quoted(word: str) -> str:
+    """Alike for sh, PowerShell and cmd, unless the word holds what one of them expands."""
+    if re.fullmatch(r"[\w./:=-]+", word):
+        return word
+    if not re.search(r"""["$`\\!%“”„]""", word):
+        return f'"{word}"'
+    return (
+        "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'" if os.name == "nt" else shlex.quote(word)
+    )
 
 
 def _flags(options: ReadOptions) -> Iterator[str]:

@@ -7,6 +7,7 @@ from statistics import median_low
 
 from latticener.config.data import ReadOptions
 from latticener.corpus.discovery import find_splits
+from latticener.corpus.members import merge_files
 from latticener.corpus.reading import read_source
 from latticener.corpus.source import Source, UnlabelledError
 from latticener.document import Document
@@ -21,6 +22,7 @@ from latticener.inspection.report import (
     Report,
     SharedSentences,
 )
+from latticener.inspection.soundness import suspicions
 from latticener.text.split import without_overlaps
 
 
@@ -38,6 +40,7 @@ def read_splits(paths: Sequence[str], options: ReadOptions) -> dict[str, list[So
                 source = Source(str(path), options, "jsonl")
                 source.warn(error.line, "the file has no labels, so it was skipped")
             splits[split].append(source)
+        merge_files(splits[split])
     return splits
 
 
@@ -47,7 +50,7 @@ def inspect(splits: Mapping[str, Sequence[Source]], lexicon: Container[str]) -> 
     files = [_summary(source, split) for split in splits for source in splits[split]]
     report = Report(
         files=files,
-        problems=list(_problems(sources, documents)),
+        problems=list(_problems(sources, documents, lexicon)),
         missing_from_train=_missing_from_train(files),
         shared=list(_shared(sources)),
         conflicts=_conflicts(documents),
@@ -72,8 +75,11 @@ def _summary(source: Source, split: str) -> FileSummary:
     )
 
 
-def _problems(sources: Iterable[Source], documents: Sequence[Document]) -> Iterator[Problem]:
+def _problems(
+    sources: Sequence[Source], documents: Sequence[Document], lexicon: Container[str]
+) -> Iterator[Problem]:
     found = Flaws(flaw for source in sources for flaw in source.flaws)
+    found += suspicions(sources, lexicon)
     for message, flaws in found.by_message().items():
         yield Problem(message, [Place(flaw.path, flaw.line) for flaw in flaws])
     for message, is_affected in _DOCUMENT_CHECKS.items():

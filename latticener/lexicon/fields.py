@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 from latticener.config.lexicon import Column
 from latticener.text.schemes import fold_label
@@ -42,6 +43,15 @@ _HEADING = re.compile(
 )
 
 
+class Fields(NamedTuple):
+    """An entry as it is written. `doubtful` says that its line can be read in another way too."""
+
+    word: str
+    frequency: str = ""
+    tag: str = ""
+    doubtful: bool = False
+
+
 def frequency_of(field: str) -> int | None:
     """Read a count as people and spreadsheets write it: `1,200`, `12.0` or `1.2E+06`."""
     if field.isdecimal() and len(field) < 19:
@@ -73,7 +83,7 @@ class KnownTags:
     def __init__(self, entity_types: Collection[str]) -> None:
         self._types = _COMMON_TYPES | set(map(fold_label, entity_types))
 
-    def __contains__(self, field: str) -> bool:
+    def is_tag(self, field: str) -> bool:
         return field in PARTS_OF_SPEECH or self.is_type(field)
 
     def is_type(self, field: str) -> bool:

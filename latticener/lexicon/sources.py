@@ -4,10 +4,11 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
 
-from latticener.config.lexicon import LexiconConfig, LexiconSource
-from latticener.errors import InputError
+from latticener.config.lexicon import Column, LexiconConfig, LexiconSource
+from latticener.errors import InputError, encoding_set_by
 from latticener.files import AnyPath, display_name
 from latticener.flaws import Flaws
 from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, entity_types_of
@@ -20,7 +21,7 @@ from latticener.lexicon.packaged import (
     read_packaged_table,
 )
 from latticener.lexicon.vector_files import Block, is_vector_file, read_vector_file
-from latticener.lexicon.wordlist import read_word_list
+from latticener.lexicon.wordlist import Doubt, read_word_list
 from latticener.text.normalise import Normaliser
 
 logger = logging.getLogger("latticener")
@@ -28,8 +29,23 @@ logger = logging.getLogger("latticener")
 _DIGIT_OR_LATIN = re.compile(r"[\da-zａ-ｚ]", re.IGNORECASE)
 
 
+class Settings(NamedTuple):
+    """What messages call the settings of a source. `columns` has a place for the names."""
+
+    encoding: str
+    columns: str
+    quoting: Callable[[str], str] = str
+
+
+IN_A_CONFIG = Settings("the source `encoding`: ", "`columns: [{}]`")
+_IN_PYTHON = Settings("encoding=", "columns=[{}]", repr)
+
+
 def build_lexicons(
-    config: LexiconConfig, normaliser: Normaliser, entity_types: Collection[str] = ()
+    config: LexiconConfig,
+    normaliser: Normaliser,
+    entity_types: Collection[str] = (),
+    settings: Settings = IN_A_CONFIG,
 ) -> tuple[Lexicon, Lexicon]:
     """Read every source, and log what each gave.
 
@@ -38,7 +54,7 @@ def build_lexicons(
     words, names = Entries(), list[Entry]()
     for source in config.sources:
         label = _source_label(source, entity_types)
-        entries, types = _read(source, entity_types), {}
+        entries, types = read_source(source, entity_types, settings), {}
         if entity_types and source.path != JIEBA:
             types = entity_types_of(entries.tags, entity_types)
             _report_types(source, entries, types, entity_types)
@@ -60,27 +76,36 @@ def build_lexicons(
 
 
 def read_entries(
-    path: AnyPath, encoding: str | None = None, *, entity_types: Collection[str] = ()
+    path: AnyPath,
+    encoding: str | None = None,
+    *,
+    entity_types: Collection[str] = (),
+    columns: Sequence[Column] | None = None,
 ) -> list[Entry]:
     """The entries of a word list or a vector file, as they are written.
 
     `entity_types` only help to tell the columns: every tag is returned as the file spells it.
     """
-    source = LexiconSource.model_construct(path=os.fspath(path), encoding=encoding)
-    return list(_read(source, entity_types))
+    source = LexiconSource(path="-", columns=columns and tuple(columns))
+    source = source.model_copy(update={"path": os.fspath(path), "encoding": encoding})
+    return list(read_source(source, entity_types, _IN_PYTHON))
 
 
-def _read(source: LexiconSource, entity_types: Collection[str]) -> Entries:
+def read_source(
+    source: LexiconSource, entity_types: Collection[str], settings: Settings
+) -> Entries:
     flaws, name = Flaws(), display_name(source.path)
-    if source.path == JIEBA:
-        entries = jieba_entries(source.limit)
-    elif is_packaged_table(source.path):
-        entries = _vocabulary(read_packaged_table(source.path, source.limit, flaws), flaws)
-    elif not source.columns and is_vector_file(source.path, source.encoding):
-        blocks = read_vector_file(source.path, source.encoding, source.limit, flaws)
-        entries = _vocabulary(blocks, flaws)
-    else:
-        entries = read_word_list(source, entity_types, flaws)
+    with encoding_set_by(settings.encoding):
+        if source.path == JIEBA:
+            entries = jieba_entries(source.limit)
+        elif is_packaged_table(source.path):
+            entries = _vocabulary(read_packaged_table(source.path, source.limit, flaws), flaws)
+        elif not source.columns and is_vector_file(source.path, source.encoding):
+            blocks = read_vector_file(source.path, source.encoding, source.limit, flaws)
+            entries = _vocabulary(blocks, flaws)
+        else:
+            entries, doubts = read_word_list(source, entity_types, flaws)
+            _report_doubts(name, doubts, settings)
     logger.info(flaws.summary(f"Words from {name}: {len(entries):,}"))
     if not entries:
         raise InputError(
@@ -89,6 +114,21 @@ def _read(source: LexiconSource, entity_types: Collection[str]) -> Entries:
             path=name,
         )
     return entries
+
+
+def _report_doubts(name: str, doubts: Sequence[Doubt], settings: Settings) -> None:
+    if doubts:
+        (line, written, word), more = doubts[0], len(doubts) - 1
+        others = f", and {more:,} more lines are as unclear" if more else ""
+        whole, typed, parted = (
+            settings.columns.format(",".join(map(settings.quoting, names.split())))
+            for names in ("word", "word tag", "word frequency tag")
+        )
+        logger.warning(
+            f"{name}, line {line}: the end of {written!r} may be a column or part of the word. "
+            f"The word was read as {word!r}{others}. "
+            f"To settle it, put tabs between the columns, or give {whole}, {typed} or {parted}."
+        )
 
 
 def _vocabulary(blocks: Iterable[Block], flaws: Flaws) -> Entries:

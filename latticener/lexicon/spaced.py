@@ -1,146 +1,115 @@
-"""Word-list lines with no delimiter but spaces, which entries such as `Model 3` hold too."""
+"""Word-list lines that are no table's rows, where a field may be the end of a name: `Model 3`."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from latticener.config.lexicon import Column
+from latticener.files.tables import Row
 from latticener.lexicon.fields import (
     PARTS_OF_SPEECH,
+    Fields,
     KnownTags,
-    frequency_of,
+    column_headed,
     has_chinese,
     is_number,
 )
 
-Fields = tuple[str, int, str | None]
+_GAP = r"\s,;|:/，；："
+_LAST_PIECE = re.compile(rf"(.*[^{_GAP}])([{_GAP}]++)([^{_GAP}]+)")
+_LAST_THOUSANDS = re.compile(r"(.*\S)(\s++)(\d{1,3}(?:,\d{3})+)")
+_TAG_SHAPE = re.compile(r"[^\W\d][^\s\d]*[^\s\d.]")
 
 
-class SpacedLayout:
-    """Peels a tag and a frequency off the end of a line, as far as the other lines bear them out.
+def line_reader(
+    sample: Sequence[Row], columns: Sequence[Column] | None, header: list[str], known: KnownTags
+) -> Callable[[str], Fields]:
+    lines = [cells[0] for _, cells in sample if not cells[1:]]
+    in_a_table = len(lines) < len(sample) / (1 if header else 2)
+    pieces = [line.split() for line in lines]
+    if not columns and len(lines) == len(sample):
+        if "word" in (named := [column_headed(cell) or "skip" for cell in header]):
+            columns = named
+        elif all(row[1:] for row in pieces) and not all(is_number(row[-1]) for row in pieces):
+            # `uniq -c` puts the count first, and some people the type.
+            if all(is_number(row[0]) for row in pieces) and pieces[1:]:
+                columns = "frequency", "word"
+            elif all(known.is_type(row[0]) for row in pieces) and pieces[1:]:
+                columns = "tag", "word"
+    return partial(_as_told, columns) if columns else _Peeler(lines, known, in_a_table)
 
-    Chinese words hold no spaces, so what follows one is good evidence of a column. What follows a
-    Latin word may be more of the name. `doubts` gathers the lines that could be read either way.
-    """
 
-    def __init__(
-        self,
-        sample: Sequence[str],
-        known: KnownTags,
-        columns: Sequence[Column] | None,
-        in_a_table: bool,
-    ) -> None:
-        """`in_a_table` says that the file as a whole has a delimiter, though these lines do not."""
-        rows = [line.split() for line in sample]
-        self.doubts: list[str] = []
+def _as_told(columns: Sequence[Column], line: str) -> Fields:
+    """Take the columns from both ends, so that the word may hold spaces."""
+    pieces, at = line.split(), columns.index("word")
+    ends = [(0, column) for column in columns[:at]] + [(-1, column) for column in columns[:at:-1]]
+    found = {
+        column: pieces.pop(end)
+        for end, column in ends
+        if pieces[1:] and (column == "skip" or is_number(pieces[end]) == (column == "frequency"))
+    }
+    word = " ".join(pieces) if found else line
+    return Fields(word, found.get("frequency", ""), found.get("tag", ""))
+
+
+class _Peeler:
+    """Takes a tag and a count off the end of a line. What most lines end in is a column."""
+
+    def __init__(self, sample: Sequence[str], known: KnownTags, in_a_table: bool) -> None:
         self._known, self._in_a_table = known, in_a_table
-        self._columns = columns if columns or in_a_table else _leading_column(rows, known)
-        candidates = [row for row in rows if row[1:] and self._could_be_tag(*row[-2:])]
-        self._tagged = 2 * len(candidates) >= len(rows) and self._bear_out_tags(candidates)
-        self._maybe_tagged = 2 * sum(map(_has_suffix, rows)) > len(rows) and not in_a_table
-        untagged = [row[:-1] if self._ends_in_tag(row) else row for row in rows]
-        counted = [row for row in untagged if row[1:] and is_number(row[-1])]
-        self._chinese_counted = sum(has_chinese(row[-2]) or is_number(row[-2]) for row in counted)
-        self._always_counted = len(counted) >= 0.95 * len(rows) and (
-            self._chinese_counted > 0 or len(counted) >= 10
-        )
-        self._seldom_counted = 2 * len(counted) < len(rows)
-        self._all_latin = not any(map(has_chinese, sample))
+        endings = [self._peel(line, any_tag=True) for line in sample]
+        uses = Counter(fields.tag for fields in endings)
+        borne_out = [f for f in endings if known.is_tag(f.tag) or uses[f.tag] > 1 or f.frequency]
+        self._suffixed = 2 * uses[""] < len(sample)
+        self._tagged = 2 * sum(bool(fields.tag) for fields in borne_out) > len(sample)
+        counted = [f for line in sample if (f := self._peel(line, self._tagged)).frequency]
+        self._counted = len(counted) >= 0.95 * len(sample) and len(sample) > 1
+        self._chinese_counted = any(has_chinese(fields.word[-1]) for fields in counted)
+        # Only a count has a part of speech or another number beside it.
+        self._proven = any(f.tag in PARTS_OF_SPEECH or _ends_in_number(f.word) for f in counted)
 
-    def parse(self, line: str) -> Fields:
-        tokens = line.split()
-        if len(tokens) == 1:
-            return line, 0, None
-        if self._columns:
-            return self._parse_as_told(line, tokens, self._columns)
+    def __call__(self, line: str) -> Fields:
+        if len(line) > 1000 or not _LAST_PIECE.fullmatch(line):
+            return Fields(line)
+        word, count, tag, doubtful = self._peel(line, self._tagged)
+        if not count:
+            is_kept_whole = self._suffixed and not tag and self._peel(line, any_tag=True).tag
+            return Fields(word, "", tag, doubtful or bool(is_kept_whole))
+        if tag in PARTS_OF_SPEECH or not line[len(word)].isspace():
+            return Fields(word, count, tag, doubtful)
+        is_likely = self._counted or has_chinese(word[-1]) or _ends_in_number(word)
+        if self._in_a_table and not tag:
+            return Fields(line, doubtful=is_likely)
+        # Where only some lines have a count, a short number is more likely a model's.
+        if is_likely or (self._chinese_counted and len(count) > 2):
+            return Fields(word, count, tag, doubtful or not (is_likely and self._proven))
+        name = line[: line.index(count, len(word)) + len(count)]
+        return Fields(name, "", tag, doubtful or self._chinese_counted)
 
-        frequency, tag = 0, None
-        # HanLP puts the tag first, and may go on with rarer ones: `word n 100 v 3`.
-        while len(tokens) > 2 and tokens[-2] in self._known and is_number(tokens[-1]):
-            frequency, tag = frequency_of(tokens.pop()) or 0, tokens.pop()
-        if tag:
-            return " ".join(tokens), frequency, tag
+    def _peel(self, line: str, any_tag: bool) -> Fields:
+        word, count, tag = line[:1000], "", ""
+        while last := _LAST_THOUSANDS.fullmatch(word) or _LAST_PIECE.fullmatch(word):
+            rest, gap, piece = last.groups()
+            set_apart = has_chinese(rest[-1]) or _ends_in_number(rest)
+            if is_number(piece) and (gap.isspace() or tag or has_chinese(rest[-1])):  # Not 24/7
+                # HanLP puts the tag first, and may go on with rarer ones: `word n 100 v 3`.
+                if count and not (tag and rest.split()[-1] in PARTS_OF_SPEECH):
+                    break
+                word, count, tag = rest, piece, "" if count else tag
+            elif not tag and self._is_tag(piece, set_apart or bool(count), any_tag and not count):
+                word, tag = rest, piece
+            else:
+                break
+        return Fields(word, count, tag, bool(tag) and not self._known.is_tag(tag))
 
-        if self._ends_in_tag(tokens):
-            tag = tokens.pop()
-        elif self._maybe_tagged and _has_suffix(tokens):
-            self.doubts.append(line)
-        count = frequency_of(tokens[-1]) if tokens[1:] else None
-        if count is not None and self._is_frequency(line, tokens, tag):
-            frequency = count
-            tokens.pop()
-        return " ".join(tokens), frequency, tag
-
-    def _bear_out_tags(self, rows: list[list[str]]) -> bool:
-        """Whether most of these rows end in what is known, or repeats, or follows a count."""
-        endings = Counter(row[-1] for row in rows)
-        borne_out = sum(
-            row[-1] in self._known or endings[row[-1]] > 1 or (len(row) > 2 and is_number(row[-2]))
-            for row in rows
-        )
-        return 2 * borne_out >= len(rows)
-
-    def _could_be_tag(self, before: str, token: str) -> bool:
-        if token in self._known or (token.isupper() and _looks_like_tag(token)):
-            return True
-        if is_number(token) or (token.isascii() and not _looks_like_tag(token)):
-            return False  # Pro, Inc. and Oak are parts of names.
-        return is_number(before) or has_chinese(before)
-
-    def _ends_in_tag(self, tokens: list[str]) -> bool:
-        if len(tokens) < 2:
-            return False
-        before, token = tokens[-2:]
-        if self._tagged:
-            return self._could_be_tag(before, token)
-        after_column = has_chinese(before) or (len(tokens) > 2 and is_number(before))
-        return token in self._known and (after_column or (token.isupper() and len(token) > 1))
-
-    def _is_frequency(self, line: str, tokens: list[str], tag: str | None) -> bool:
-        before, number = tokens[-2:]
-        if self._in_a_table and tag is None:
-            if has_chinese(before):
-                self.doubts.append(line)
-            return False
-        if self._always_counted or tag in PARTS_OF_SPEECH:
-            return True
-        if has_chinese(before) or (len(tokens) > 2 and is_number(before)):
-            if self._seldom_counted and tag is None:
-                self.doubts.append(line)
-            return True
-        if self._chinese_counted or (self._all_latin and not self._seldom_counted):
-            self.doubts.append(line)
-        # Where only some lines have a count, a short number is more likely a model's: `Model 3`.
-        return self._chinese_counted > 0 and len(number) > 2
-
-    def _parse_as_told(self, line: str, tokens: list[str], columns: Sequence[Column]) -> Fields:
-        fields: dict[Column, str] = {}
-        at = columns.index("word")
-        ends = [(0, column) for column in columns[:at]] + [(-1, c) for c in columns[:at:-1]]
-        for end, column in ends:
-            fits = column == "skip" or is_number(tokens[end]) == (column == "frequency")
-            if fits and tokens[1:]:
-                fields[column] = tokens.pop(end)
-        word = " ".join(tokens) if fields else line
-        return word, frequency_of(fields.get("frequency", "")) or 0, fields.get("tag")
+    def _is_tag(self, piece: str, set_apart: bool, any_tag: bool) -> bool:
+        """After a Latin word, `c` and `Oak` are more of the name."""
+        stands_out = set_apart or (piece.isupper() and len(piece) > 1)
+        if self._known.is_tag(piece):
+            return stands_out or any_tag
+        return any_tag and stands_out and bool(_TAG_SHAPE.fullmatch(piece))
 
 
-def _leading_column(rows: list[list[str]], known: KnownTags) -> list[Column] | None:
-    """Recognise lists that put the count first, as `uniq -c` does, or the entity type."""
-    firsts = [row[0] for row in rows if row[1:]]
-    if len(firsts) == len(rows) > 1 and not all(is_number(row[-1]) for row in rows):
-        if all(map(is_number, firsts)):
-            return ["frequency", "word"]
-        if all(map(known.is_type, firsts)):
-            return ["tag", "word"]
-    return None
-
-
-def _has_suffix(tokens: list[str]) -> bool:
-    """Whether a Chinese word, and perhaps a number, are followed by one more word."""
-    rest = tokens[:-2] if len(tokens) > 2 and is_number(tokens[-2]) else tokens[:-1]
-    return bool(rest) and has_chinese(rest[-1]) and tokens[-1][0].isalpha()
-
-
-def _looks_like_tag(token: str) -> bool:
-    """Whether an ASCII token is all in one case, as `ORG`, `nz` and `PER.NAM` are."""
-    return len(token) > 1 and token[0].isalpha() and (token.isupper() or token.islower())
+def _ends_in_number(text: str) -> bool:
+    return " " in text and is_number(text.split()[-1])

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.errors import InputError
-from latticener.files import AnyPath, open_bytes
+from latticener.errors import EncodingError, InputError
+from latticener.files import AnyPath, display_name, open_bytes
+from latticener.files.binary import refuse_binary
 from latticener.flaws import Flaws
 
 logger = logging.getLogger("latticener")
@@ -26,16 +27,7 @@ _HEADER = re.compile(r"\s*([0-9]{1,12})\s+([0-9]{1,12})\s*")
 _NUMBER = re.compile(r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf)", re.I)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_EXPORT = "Export it as word2vec text, as gensim's save_word2vec_format does"
-_OTHER_FORMATS = {
-    b"\xba\x16\x4f\x2f": ("a fastText model", "Use the .vec file that comes with it"),
-    b"\x93NUMPY": ("a NumPy array, which holds no words", _EXPORT),
-    b"PK\x03\x04": ("a zip archive", "Unpack it"),
-    b"BZh9": ("a bzip2 archive", "Unpack it, or compress it with gzip"),
-    b"\xfd7zXZ": ("an xz archive", "Unpack it, or compress it with gzip"),
-    b"version https://git-lfs": ("a Git LFS pointer", "Fetch the real file with git lfs pull"),
-    **{b"\x80" + bytes([protocol]): ("a pickle", _EXPORT) for protocol in range(2, 6)},
-}
+_UNDECODABLE, _SHORT_WORD = "its words do not decode", 10
 
 
 class Block(NamedTuple):
@@ -76,20 +68,14 @@ def read_vector_file(
     """Stream the first `limit` rows of a file."""
     with open_bytes(path, progress=True) as stream:
         head = stream.peek()[:MAX_ROW_LENGTH]
-        for magic, (kind, remedy) in _OTHER_FORMATS.items():
-            if head.startswith(magic):
-                raise InputError(f"this is {kind}", remedy, path=path)
+        refuse_binary(head, display_name(path))
         read_rows = _binary_rows if _is_binary(head) else _text_rows
-        rows = islice(read_rows(stream, path, encoding), limit)
+        rows = _with_sound_words(islice(read_rows(stream, path, encoding), limit), path, flaws)
         try:
-            block = list(islice(rows, BLOCK_ROWS))
-            _check_encoding(block, path, encoding)
-            while block:
-                sound = _with_sound_words(block, flaws)
-                yield Block([row.word for row in sound], partial(_parse, sound, path))
-                block = list(islice(rows, BLOCK_ROWS))
+            while block := list(islice(rows, BLOCK_ROWS)):
+                yield Block([row.word for row in block], partial(_parse, block, path))
         except UnicodeError as error:
-            raise _wrong_encoding(path, encoding) from error
+            raise EncodingError(_UNDECODABLE, path=path) from error
 
 
 def _is_binary(head: bytes) -> bool:
@@ -124,7 +110,7 @@ def _binary_rows(stream: io.BufferedReader, path: AnyPath, encoding: str | None)
     if buffer[start:].strip():
         raise InputError(
             f"the file goes on past the {count:,} vectors of {dimensions} that its header promises",
-            _EXPORT,
+            "Export it again, as gensim's save_word2vec_format does",
             path=path,
         )
 
@@ -166,7 +152,7 @@ def _numbered_lines(
         if number == 1:
             line = line.removeprefix("\ufeff")
             if "\0" in line:
-                raise _wrong_encoding(path, encoding)
+                raise EncodingError(_UNDECODABLE, path=path)
         if len(line) == MAX_ROW_LENGTH:
             raise InputError(
                 f"the line reaches the limit of {MAX_ROW_LENGTH:,} characters",
@@ -216,24 +202,19 @@ def _check_dimensions(dimensions: int, path: AnyPath, line: int) -> None:
         )
 
 
-def _check_encoding(rows: list[_Row], path: AnyPath, encoding: str | None) -> None:
-    """A few words that do not decode were cut. If most do not, the encoding is wrong."""
-    wide = [row for row in rows if not row.word.isascii()]
-    broken = [row for row in wide if _UNDECODED.search(row.word)]
-    if 2 * len(broken) > len(wide):
-        raise _wrong_encoding(path, encoding, broken[0].line)
-
-
-def _with_sound_words(rows: list[_Row], flaws: Flaws) -> list[_Row]:
-    sound = []
+def _with_sound_words(rows: Iterable[_Row], path: AnyPath, flaws: Flaws) -> Iterator[_Row]:
+    """word2vec cuts long words in mid-character. A short one shows the encoding to be wrong."""
+    proven = False
     for row in rows:
         if not row.word:
             flaws.add("skipped for having no word", row.line)
-        elif _UNDECODED.search(row.word):
+        elif not _UNDECODED.search(row.word):
+            proven = proven or not row.word.isascii()
+            yield row
+        elif proven or len(row.word) > _SHORT_WORD:
             flaws.add("skipped for a word that does not decode", row.line)
         else:
-            sound.append(row)
-    return sound
+            raise EncodingError(_UNDECODABLE, path=path, line=row.line)
 
 
 def _parse(block: list[_Row], path: AnyPath, wanted: Sequence[int]) -> np.ndarray:
@@ -259,12 +240,3 @@ def _finite_table(rows: list[_Row]) -> np.ndarray | None:
         if np.isfinite(table).all():
             return table
     return None
-
-
-def _wrong_encoding(path: AnyPath, encoding: str | None, line: int | None = None) -> InputError:
-    return InputError(
-        f"the words are not {encoding or 'UTF-8'} text",
-        "Give the source its `encoding`: gb18030 for GBK, as Chinese Windows saves it, or utf-16",
-        path=path,
-        line=line,
-    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from latticener.config.lexicon import TextConfig, VectorSource
-from latticener.errors import InputError
+from latticener.errors import InputError, encoding_set_by
 from latticener.flaws import Flaws
 from latticener.lexicon.hub import is_model, read_model_characters
 from latticener.lexicon.packaged import is_packaged_table, read_packaged_table
@@ -35,8 +35,9 @@ def load_vectors(
     """
     flaws = Flaws()
     collector = _Collector(Normaliser.of(text), keep, flaws)
-    for block in _blocks(source, flaws):
-        collector.add(block)
+    with encoding_set_by("the source `encoding`: "):
+        for block in _blocks(source, flaws):
+            collector.add(block)
     if not collector.dimensions:
         raise InputError("the file holds no vectors", "Download it again", path=source.source)
 

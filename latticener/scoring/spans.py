@@ -1,5 +1,6 @@
 """Precision, recall and F1 over exact spans, as in seqeval's strict mode."""
 
+import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,6 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from latticener.document import Document
+
+logger = logging.getLogger("latticener")
+
+_TYPES_TO_NAME = 10
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,20 @@ def score(gold: Sequence[Document], predicted: Sequence[Document]) -> Scores:
         for label in sorted(in_gold | in_predicted)
     }
     return Scores(in_gold.total(), in_predicted.total(), in_both.total(), labels)
+
+
+def warn_of_unknown_types(scores: Scores, known: Sequence[str]) -> None:
+    if unknown := [label for label in scores.labels if label not in known]:
+        logger.warning(
+            f"the data has entity types that the model lacks, so they count as errors: "
+            f"{_listed(unknown)}. The model's types are {_listed(known)}. Rename one with "
+            f"--labels {unknown[0]}=TYPE, or drop it with --labels {unknown[0]}=null."
+        )
+
+
+def _listed(labels: Sequence[str]) -> str:
+    more = len(labels) - _TYPES_TO_NAME
+    return ", ".join(labels[:_TYPES_TO_NAME]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 import torch
 
-from latticener.document import Entity, Tagging
+from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
 from latticener.explanation import Explanation, WordWeight
 from latticener.lexicon import Lexicon
 from latticener.ops.backends import choose_device
+from latticener.scoring.spans import score, warn_of_unknown_types
 from latticener.tagging.arguments import strings, typed_names
-from latticener.tagging.decoding import best_taggings, find_entities
+from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.model import Model
 from latticener.text.invisible import Original
@@ -69,6 +70,15 @@ class Tagger:
         if threshold:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
+
+    def evaluate(self, documents: Iterable[Document]) -> dict[str, Any]:
+        """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""
+        gold = list(documents)
+        if not all(isinstance(document, Document) for document in gold):
+            raise TypeError("expected documents, as latticener.read(path) returns them")
+        scores = score(gold, tag_documents(self._model, gold))
+        warn_of_unknown_types(scores, self.labels)
+        return scores.to_json()
 
     def n_best(self, text: str, n: int = 3) -> list[Tagging]:
         """Up to `n` different taggings of a text, the likeliest first."""

@@ -18,6 +18,7 @@ from latticener.corpus import load_splits
 from latticener.distillation import with_model_labelled
 from latticener.errors import InputError, import_extra
 from latticener.example import Example
+from latticener.inspection import warn_of_suspicions
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
@@ -92,6 +93,7 @@ class _Run:
         self, config: Config, resumes: bool
     ) -> tuple[Config, Model, list[Example], Checkpoints, Checkpoint | None]:
         output = self.output
+        warn_of_suspicions(self.splits.sources)
         config, origin, earlier = (
             resumed(config, output.checkpoint, output.model) if resumes else find_origin(config)
         )

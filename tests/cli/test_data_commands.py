@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shlex
 from pathlib import Path
 from typing import get_args
@@ -30,6 +31,10 @@ def run(capsys, tmp_path, monkeypatch):
     return run
 
 
+def without_meta(output):
+    return re.sub(r', "meta": .*', "}", output)
+
+
 def save(name, content):
     Path(name).write_text(content, encoding="utf-8")
     return name
@@ -37,14 +42,14 @@ def save(name, content):
 
 @pytest.mark.parametrize("name", GOOD)
 def test_every_format_converts_with_no_option(run, name):
-    assert run("convert", INPUTS / name, "--to", "jsonl").out == EXPECTED
+    assert without_meta(run("convert", INPUTS / name, "--to", "jsonl").out) == EXPECTED
 
 
 @pytest.mark.parametrize("name", [name for name in GOOD if name != "brat"])
 def test_every_format_converts_as_windows_saves_it_and_gzipped(run, name):
     text = (INPUTS / name).read_text(encoding="utf-8-sig").replace("\n", "\r\n")
     Path("data").write_bytes(gzip.compress(f"\r\n{text}\r\n\r\n".encode("utf-8-sig")))
-    assert run("convert", "data").out == EXPECTED
+    assert without_meta(run("convert", "data").out) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -131,8 +136,11 @@ def test_inspect_ends_with_a_command_that_works(run):
     flags = ["--encoding", "gb18030", "--labels", "ORG=null", "--no-inclusive-end"]
     words = save("words.txt", "杭州\n")
     shown = run("inspect", INPUTS / "needs-gb18030.txt", *flags, "--lexicon", words).out
-    command = shlex.split(shown.split("Train: latticener ")[1].split(" > ")[0])
-    data = yaml.safe_load(run(*command).out)["data"]
+    command = re.search("config: latticener (.*)", shown)[1]
+    assert not re.search("[&>']", command)  # PowerShell 5.1 and cmd read these differently.
+    assert run(*shlex.split(command)).out == ""
+    data = yaml.safe_load(Path("config.yaml").read_text(encoding="utf-8"))["data"]
+    assert "there already" in run(*shlex.split(command), status=2).err
     assert (data["encoding"], data["labels"], data["inclusive_end"]) == (
         "gb18030",
         {"ORG": None},

@@ -81,7 +81,7 @@ def test_chinese_punctuation_is_text_when_quoted_or_the_name_of_a_file(load, tmp
         ("train:\n\tepochs: 3", "line 5: .*tab"),
         ("train:\n  epochs:3", "line 5: .*no space"),
         ("train:\n  epochs = 3", "line 5: .*not with ="),
-        ("train:\n  epochs: 3\n    learning_rate: 1", "line 5: .*indent"),
+        ("train:\n  epochs: 3\n    learning_rate: 1", "line 6: .*indent"),
         ("lexicon:\n  sources:\n    -a.txt\n    -b.txt", "line 6: .*space after each -"),
         ("lexicon:\n  sources: [a, b\nseed: 2", "line 5: .*brackets"),
         ('vectors:\n  chars: "C:\\new\\train.vec"', "line 5: .*backslashes.*single quotes"),
@@ -113,7 +113,7 @@ def test_chinese_punctuation_is_text_when_quoted_or_the_name_of_a_file(load, tmp
         ("train: 3", "line 4: .*block"),
         ("seed: !!python/object/apply:os.getcwd []", "line 4: .*tags"),
         ("seed: *ST", "line 4: .*quotes"),
-        ("seed: &a [*a]", "line 4: .*anchor"),
+        ("seed: &a [*a]", "line 4: .*nesting"),
         ("? [a]\n: b", "line 4: .*plain name"),
         ("seed: \x07", "line 4: .*U\\+0007"),
         ("---\nseed: 2", "second YAML document"),
@@ -231,3 +231,8 @@ def test_shipped_configs_load_by_name_even_beside_a_folder_of_that_name(tmp_path
         schema = BaseConfig if name == "base.yaml" else Config
         config = load_settings(schema, Path(name).stem, [])
         assert load_settings(schema, yaml.safe_load(dump_config(config)), []) == config
+
+
+def test_the_demo_takes_overrides_of_its_network():
+    assert load_config("demo").train.start_from == Path("general")
+    assert load_config("demo", ["model.encoder=bptt"]).train.start_from is None

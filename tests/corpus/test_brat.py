@@ -53,7 +53,7 @@ def test_a_faulty_line_is_named(tmp_path, line):
 
 
 def test_missing_halves(tmp_path):
-    with pytest.raises(InputError, match=r"no brat \.ann files"):
+    with pytest.raises(InputError, match="no data files"):
         read_documents(tmp_path)
     (tmp_path / "a.ann").touch()
     with pytest.raises(InputError, match=r"no \.txt file"):

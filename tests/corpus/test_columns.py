@@ -120,8 +120,9 @@ def test_two_columns_of_tags_need_the_option(read, refusal):
     assert "3 columns" in str(refusal(content, columns=(1, 4)))
 
 
-def test_a_whole_sentence_on_each_row_is_not_taken_for_a_token(refusal):
-    assert refusal("杭 州 好\tB-LOC I-LOC O\n我 在 杭 州\tO O B-LOC I-LOC\n").remedy
+def test_a_whole_sentence_on_each_row_is_not_taken_for_a_token(read):
+    source = read("杭 州 好\tB-LOC I-LOC O\n我 在 杭 州\tO O B-LOC I-LOC\n")
+    assert source.documents == [document("杭州好", (0, 2, "LOC")), HANGZHOU]
 
 
 def test_integer_tags_need_their_names(read, refusal):

@@ -84,11 +84,6 @@ def test_half_an_emoji_is_replaced(read):
     assert "U+FFFD" in source.flaws[0].message
 
 
-def test_a_record_may_leave_its_entities_out(read):
-    content = jsonl(RECORD, {"text": "好"}, {"text": "好", "entities": None})
-    assert read(content).documents == [HANGZHOU, document("好"), document("好")]
-
-
 def test_integer_tags_need_their_names(read, refusal):
     content = jsonl({"tokens": list(TEXT), "ner_tags": [2, 2, 0, 1]})
     assert "--tag-names" in str(refusal(content))
@@ -122,7 +117,7 @@ def test_types_are_renamed_dropped_and_spelt_one_way(read):
         (jsonl(RECORD, 7), 2, "not a JSON object"),
         (jsonl(RECORD) + '{"text": "a"\n' + jsonl(RECORD), 2, "not valid JSON"),
         ("{'text': 'a'}", 1, "not valid JSON"),
-        ("[" + jsonl(RECORD), 1, "no closing ]"),
+        ("[" + jsonl(RECORD), None, "no closing ]"),
         pytest.param('{"text": ' + "[" * 200_000, 1, "nested", id="deep"),
         pytest.param('{"text": ' + "9" * 5000 + "}", 1, "digits", id="long-number"),
     ],

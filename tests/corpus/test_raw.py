@@ -5,14 +5,14 @@ import pytest
 
 from latticener import InputError
 from latticener.config.data import ReadOptions
-from latticener.corpus import raw
-from latticener.corpus.raw import read_raw
+from latticener.distillation import sentences
+from latticener.distillation.sentences import read_texts
 
 TEXTS = ["我在杭州工作", "[微笑] 今天 B 站很热闹"]
 
 
 def read(path, **options):
-    return list(filter(None, read_raw([path], ReadOptions(**options))))
+    return list(filter(None, read_texts([path], ReadOptions(**options), "distill")))
 
 
 def jsonl(records):
@@ -27,7 +27,7 @@ def jsonl(records):
         ("\r".join(TEXTS).encode("gb18030"), {"encoding": "gb18030"}),
         (gzip.compress("\n".join(TEXTS).encode()), {}),
         (jsonl({"id": 1, "text": text, "tags": [1]} for text in [None, *TEXTS]), {}),
-        (jsonl({"正文": text} for text in TEXTS), {"keys": {"text": "正文"}}),
+        (jsonl({"留言": text} for text in TEXTS), {"keys": {"text": "留言"}}),
         (json.dumps([*TEXTS, None], indent=1).encode(), {}),
         (jsonl(TEXTS), {}),
         (jsonl([{"texts": TEXTS}]), {}),
@@ -96,13 +96,13 @@ def test_a_folder_gives_its_text_files_in_order(tmp_path):
     [
         (TEXTS[0].encode("gb18030"), "not UTF-8"),
         ("a b c".encode("utf-16-le"), "NUL bytes"),
-        (jsonl([{"正文": TEXTS[0]}]), "no usable 'text'"),
+        (jsonl([{"留言": TEXTS[0]}]), "no usable 'text'"),
         ("去 O\n杭 B-LOC\n州\n好 O\n".encode(), "line 3: '州' has no tag"),
         (b"a" * 101, "over the limit of 100 characters"),
     ],
 )
 def test_a_fault_is_named(tmp_path, monkeypatch, content, message):
-    monkeypatch.setattr(raw, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(sentences, "MAX_CHARACTERS", 100)
     (tmp_path / "raw").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read(tmp_path / "raw")

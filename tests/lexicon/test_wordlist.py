@@ -6,9 +6,9 @@ import pytest
 
 from latticener.config.lexicon import LexiconSource
 from latticener.errors import InputError
-from latticener.flaws import Flaws
 from latticener.lexicon import Entry, read_entries
-from latticener.lexicon.wordlist import read_word_list
+from latticener.lexicon.sources import IN_A_CONFIG, read_source
+from tests.corpus.helpers import INPUTS
 
 FULL_COLUMNS = ["word", "frequency", "tag"]
 FULL = [
@@ -26,7 +26,7 @@ def read(tmp_path):
         path = tmp_path / "words.txt"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         source = LexiconSource(path=path, **options)
-        return list(read_word_list(source, ["PER.NAM", "name"], Flaws()))
+        return list(read_source(source, ["PER.NAM", "name"], IN_A_CONFIG))
 
     return read
 
@@ -231,7 +231,7 @@ def test_thuocls_faults(tmp_path, caplog):
     ("text", "line", "columns", "settled"),
     [
         ("南京\n杭州\n小米 14\n", 3, ["word"], Entry("小米 14")),
-        ("南京 20\n杭州\nModel 3\n", 3, ["word", "frequency"], Entry("Model", 3)),
+        ("南京 20\n杭州\nModel 3\n", 1, ["word", "frequency"], Entry("Model", 3)),
         ("apple 5\npear 3\n", 1, ["word", "frequency"], Entry("pear", 3)),
         ("南京\t5\n杭州\t9\n小米 14\n", 3, ["word"], Entry("小米 14")),
         ("头痛 5 Symptom\n感冒 9 Disease\n", 1, FULL_COLUMNS, Entry("感冒", 9, "Disease")),
@@ -280,10 +280,27 @@ def test_standard_input(monkeypatch):
         ("长" * 300, "at most 255"),
         ('["南京", "杭州"]', "JSON"),
         ('{"text": "南京"}\n', "JSON"),
-        ("a\0b\0", "line 1: this is not text"),
+        ("a\0b\0", "NUL bytes.*utf-16-le"),
     ],
 )
 def test_what_is_no_word_list_is_refused(tmp_path, content, message):
     (tmp_path / "words.txt").write_text(content, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         read_entries(tmp_path / "words.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "warns"),
+    [
+        ("words-numbers.txt", ["小米", "华为 Mate", "iPhone"], True),
+        ("words-latin.txt", ["宝马 X5", "奥迪 A6L", "比亚迪 汉 EV"], False),
+        ("words-commas.txt", ["Blue Oak, Inc.", "Green Grain, Inc."], False),
+        ("lac-dict.txt", ["禾木云图", "林小禾", "蓝桥社", "青禾镇"], False),
+    ],
+)
+def test_lists_of_products_and_other_tools(caplog, name, words, warns):
+    path = INPUTS.with_name("faults") / name
+    assert [entry.word for entry in read_entries(path)] == words
+    assert ("columns=['word']" in caplog.text) == warns
+    whole = [entry.word for entry in read_entries(path, columns=["word"])]
+    assert whole == path.read_text(encoding="utf-8").splitlines()

@@ -1,20 +1,26 @@
-"""The People's Daily format: a paragraph on each line, as `word/pos` with `[a/n b/n]nt` groups."""
+"""A paragraph on each line as `word/tag`: People's Daily with its `[a/n b/n]nt`, LAC and LTP."""
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby, islice
 from typing import NamedTuple
 
+from latticener.config.data import option
 from latticener.corpus.source import Source, quoted
+from latticener.corpus.tagged import TaggedSentences
 from latticener.document import Document, Entity
-from latticener.text.schemes import Span
+from latticener.text.schemes import OUTSIDE, Span, parse_tag
 
-_TYPES = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
+_PEKING = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
+_LTP = {"nh": "PER", "np": "PER", "ns": "LOC", "ni": "ORG"}  # And THULAC. Here nt is a time.
+# Parts of speech have up to three letters, or four in a noun.
+_TYPE = re.compile(r"[A-Z]{3,}\S*|per|loc|org|gpe|[^n]\S{3,}|\S{5,}|[^\0-\x7f]+")
+_TREEBANK = {"NN", "VV", "PU"}
 _PARAGRAPH_ID = re.compile(r"\s*[0-9]{8}-[0-9]+-[0-9]+-[0-9]+(?:/m)?(?!\S)")
 _TOKEN = re.compile(
-    r"(?P<opens>\[(?!/[A-Za-z]))?(?P<word>.+?)(?:\{[a-z0-9]+\})?/(?P<pos>[A-Za-z][A-Za-z0-9]*+)"
+    r"(?P<opens>\[(?!/\w))?(?P<word>.+?)(?:\{[a-z0-9]+\})?/(?P<pos>[^\W\d_][\w.-]*+)"
     r"(?:\]/?(?P<group_pos>[A-Za-z]++))?"
 )
 _MAX_TOKEN_LENGTH = 500
@@ -30,29 +36,57 @@ _COMMON_SURNAMES = frozenset(
 
 class _Token(NamedTuple):
     word: str
-    label: str | None
+    pos: str
     opens_group: bool
     group_pos: str | None
 
 
-def looks_like_peoples_daily(text: str) -> bool:
+def looks_like_word_tags(text: str) -> bool:
     lines = islice(filter(str.strip, io.StringIO(text[:100_000])), 50)
     pieces = [piece for line in lines for piece in _pieces(line)]
     return 3 * sum(_token(piece) is not None for piece in pieces) > 2 * len(pieces)
 
 
-def read_peoples_daily(text: str, source: Source) -> None:
+def read_word_tags(text: str, source: Source) -> None:
+    paragraphs: dict[int, list[_Token]] = {}
     for number, line in enumerate(io.StringIO(text), 1):
         pieces = _pieces(line)
         tokens = [token for token in map(_token, pieces) if token]
-        if not tokens and pieces and not source.documents:
+        if not tokens and pieces and not paragraphs:
             source.warn(number, "skipped as a title or a header")
         elif len(tokens) < len(pieces):
             piece = next(piece for piece in pieces if not _token(piece))
             cause = f"{quoted(piece)} is not a word and its part of speech"
-            raise source.error(number, cause, "Write it as in 杭州/ns")
+            source.faults.append(source.error(number, cause, "Write it as in 杭州/ns"))
         elif tokens:
-            source.documents.append(_paragraph(tokens, number, source))
+            paragraphs[number] = tokens
+    used = {tag for own in paragraphs.values() for t in own for tag in (t.pos, t.group_pos) if tag}
+    if all(map(parse_tag, used)):  # As in 杭/B-LOC
+        sentences = TaggedSentences(source, used)
+        for number, own in paragraphs.items():
+            tags = [sentences.parse(token.pos) or OUTSIDE for token in own]
+            sentences.add([token.word for token in own], tags, [number] * len(own))
+        sentences.finish()
+    else:
+        types = _entity_types(used, source)
+        source.documents = [
+            _paragraph(own, types, line, source) for line, own in paragraphs.items()
+        ]
+
+
+def _entity_types(tags: set[str], source: Source) -> dict[str, str]:
+    """The type that each tag stands for. One that the user renames is a type too."""
+    named = {tag: tag for tag in tags if tag in source.options.labels}
+    if tags & _TREEBANK:
+        if not named:
+            cause = "these are Chinese Treebank's tags, where NR is any name and NT a time"
+            raise source.error(None, cause, f"Say what to keep, with {option('labels', 'NR=NAME')}")
+        return named
+    is_ltp = not tags.isdisjoint(("nh", "np", "ni", "wp")) and "nr" not in tags
+    usual = _LTP if is_ltp else _PEKING
+    # Later editions refine the tags, as in `nrf` and `nto`.
+    refined = {tag: usual.get(tag[:2].lower(), "") for tag in tags}
+    return refined | named | {tag: tag for tag in tags if _TYPE.fullmatch(tag)}
 
 
 def _pieces(line: str) -> list[str]:
@@ -65,18 +99,15 @@ def _token(piece: str) -> _Token | None:
     match = _TOKEN.fullmatch(piece) if len(piece) < _MAX_TOKEN_LENGTH else None
     if not match:
         return None
-    return _Token(match["word"], _label(match["pos"]), bool(match["opens"]), match["group_pos"])
+    return _Token(match["word"], match["pos"], bool(match["opens"]), match["group_pos"])
 
 
-def _label(pos: str) -> str | None:
-    """Later editions refine the tags, as in `nrf` and `nto`."""
-    return _TYPES.get(pos[:2].lower())
-
-
-def _paragraph(tokens: Sequence[_Token], line: int, source: Source) -> Document:
+def _paragraph(
+    tokens: Sequence[_Token], types: Mapping[str, str], line: int, source: Source
+) -> Document:
     words = [token.word for token in tokens]
-    labels = [token.label for token in tokens]
-    spans = list(_groups(tokens, line, source))
+    labels = [types.get(token.pos) for token in tokens]
+    spans = [(a, b, types[pos]) for a, b, pos in _groups(tokens, line, source) if types.get(pos)]
     for first, stop, _ in spans:
         labels[first:stop] = [None] * (stop - first)
     spans += _names(words, labels)
@@ -96,9 +127,7 @@ def _groups(tokens: Sequence[_Token], line: int, source: Source) -> Iterator[Spa
         if token.group_pos and not opened:
             source.warn(line, "a ] with no [ before it was ignored")
         elif token.group_pos:
-            first = opened.pop()
-            if label := _label(token.group_pos):
-                yield first, index + 1, label
+            yield opened.pop(), index + 1, token.group_pos
     if opened:
         source.warn(line, "a [ with no ] after it was ignored")
 

@@ -1,0 +1,73 @@
+"""Where the records of a command go, and in what form."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from latticener.document import Document
+from latticener.errors import InputError
+from latticener.text.schemes import SCHEMES
+from latticener.text.split import without_overlaps
+
+logger = logging.getLogger("latticener")
+
+
+def add_output_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--output", metavar="FILE", help="write UTF-8 to this file (default: standard output)"
+    )
+
+
+def add_form_arguments(parser: argparse.ArgumentParser) -> None:
+    add, forms = parser.add_argument, ("jsonl", "conll", "csv")
+    add("--to", type=str.lower, choices=forms, default="jsonl", help="(default: jsonl)")
+    add("--scheme", type=str.lower, choices=SCHEMES, help="the tags of --to conll (default: bio)")
+    add_output_argument(parser)
+
+
+@contextmanager
+def opened(name: str | None, inputs: Iterable[str]) -> Iterator[TextIO]:
+    """Standard output, or a file that is replaced only once it is whole."""
+    from latticener.storage import replacing
+
+    if name in (None, "-"):
+        yield sys.stdout
+        return
+    path, remedy = Path(os.path.realpath(name)), "Give --output another path"
+    if not path.parent.is_dir():
+        raise InputError("its folder does not exist", remedy, path=name)
+    if path.exists() and not path.is_file():
+        raise InputError("this is not a plain file", remedy, path=name)
+    if any(path.is_relative_to(os.path.realpath(source)) for source in inputs):
+        raise InputError("the output would replace an input, or lie among them", remedy, path=name)
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace") as file,
+    ):
+        yield file
+
+
+def write_documents(
+    documents: Iterable[Document], file: TextIO, arguments: argparse.Namespace
+) -> None:
+    from latticener.corpus import write_conll, write_csv, write_jsonl
+
+    if arguments.to == "csv":
+        return write_csv(documents, file)
+    dropped = 0
+    for document in documents:
+        if arguments.to == "jsonl":
+            write_jsonl(document, file)
+        else:
+            write_conll(document, file, arguments.scheme or "bio")
+            dropped += len(document.entities) - len(without_overlaps(document.entities))
+    if dropped:
+        logger.warning(
+            f"overlapping entities left out: {dropped}. Columns hold only the longest of each "
+            "overlap; --to jsonl keeps them all."
+        )

@@ -1,0 +1,54 @@
+"""The arguments of every command that reads raw text."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+
+from latticener.cli.options import pairs, read_options
+from latticener.document import Document
+
+_FORMATS = "text", "jsonl", "json", "csv", "tsv", "xlsx"
+_BATCH_CHARACTERS, _BATCH_RECORDS = 100_000, 5000
+
+
+def add_raw_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="lines of text, JSONL, JSON, CSV, TSV, Excel or a folder (default: standard input)",
+    )
+    add = parser.add_argument_group("reading raw text").add_argument
+    add(
+        "--format",
+        dest="raw_format",
+        type=str.lower,
+        choices=_FORMATS,
+        help="text reads any file as lines (default: told from the name and the content)",
+    )
+    add("--encoding", help="such as gb18030 or utf-16 (default: utf-8)")
+    add("--keys", type=pairs, action="extend", metavar="text=KEY", help="the text's column or key")
+
+
+def raw_batches(arguments: argparse.Namespace) -> Iterator[list[Document]]:
+    """A line that is typed at a terminal is a batch by itself, so that it is answered at once."""
+    from latticener.corpus.raw import read_raw
+
+    files = arguments.files or ["-"]
+    is_typed = files == ["-"] and sys.stdin.isatty()
+    format = arguments.raw_format or ("text" if is_typed else None)
+    batch, characters = [], 0
+    for document in read_raw(files, read_options(arguments), format):
+        batch.append(document)
+        characters += len(document.text)
+        if is_typed or characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_RECORDS:
+            yield batch
+            batch, characters = [], 0
+    yield batch
+
+
+def source_keys(files: Sequence[str]) -> Callable[[Document], dict[str, object]]:
+    """Where there may be several files, each record says where it stood."""
+    several = len(files) > 1 or any(map(os.path.isdir, files))
+    return lambda document: {"path": document.path, "line": document.line} if several else {}

@@ -1,0 +1,82 @@
+"""The one reader of tables, for word lists, annotated columns and raw text alike."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from latticener.files import MAX_LINE_LENGTH
+
+DELIMITERS = "\t,;|，；"
+SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')  # What Excel takes as a hint
+TOP_ROWS, MOST_TITLES = 20, 6
+
+Cells = list[str]
+Test = Callable[[Cells], bool]
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[Any]
+
+
+def choose_delimiter(sample: Sequence[str], fits: Test, among: str = DELIMITERS) -> tuple[str, int]:
+    """The first delimiter that cuts the most lines into cells that fit, and how many those are."""
+
+    def count(delimiter: str) -> int:
+        rows = (cells_of(line, delimiter) for line in sample if delimiter in line)
+        return sum(len(cells) > 1 and fits(cells) for cells in rows)
+
+    return max(((delimiter, count(delimiter)) for delimiter in among), key=lambda pair: pair[1])
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    """Split one line. A quotation mark that CSV does not allow there is text."""
+    if '"' in line:
+        with suppress(csv.Error):
+            return _parse([line], delimiter)
+    return line.rstrip("\r\n").split(delimiter)
+
+
+def read_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """As `cells_of`, but a quoted cell may run over lines, which come with their ends."""
+    unread, waiting = enumerate(lines, 1), deque[tuple[int, str]]()
+
+    def continued(line: str, taken: list[tuple[int, str]]) -> Iterator[str]:
+        yield line
+        while following := waiting.popleft() if waiting else next(unread, None):
+            taken.append(following)
+            yield following[1]
+
+    while current := waiting.popleft() if waiting else next(unread, None):
+        (number, line), taken = current, list[tuple[int, str]]()
+        try:
+            cells = _parse(continued(line, taken), delimiter) if '"' in line else None
+        except csv.Error:
+            waiting.extendleft(reversed(taken))
+            cells = None
+        yield Row(number, cells or cells_of(line, delimiter))
+
+
+def find_header(rows: Sequence[Cells], is_header: Test, is_data: Test) -> int | None:
+    """The first of the top rows that `is_header`, or that has a word above a column of numbers."""
+    data_above = 0
+    for at, row in [(at, row) for at, row in enumerate(rows) if any(row)][: MOST_TITLES + 1]:
+        below = [other for other in rows[at + 1 : at + TOP_ROWS] if any(other)]
+        if data_above < 2 and is_header(row):  # A title may look like data, if it ends in a year.
+            return at
+        data_above += is_data(row)
+        if not data_above and sum(map(bool, row)) > 1 and len(below) > 1:
+            for column, cell in enumerate(row):
+                numbers = (other[column:] and other[column].isdecimal() for other in below)
+                if cell[:1].isalpha() and not cell.isupper() and all(numbers):
+                    return at
+    return None
+
+
+def _parse(lines: Iterable[str], delimiter: str) -> list[str]:
+    return next(csv.reader(lines, delimiter=delimiter, strict=True))
