@@ -43,11 +43,13 @@ def read_chip(text: str, source: Source) -> None:
     raw_documents = []
     for number, line in enumerate(io.StringIO(text), 1):
         content, *fields = line.rstrip("\n").split("|||")
-        matches = [_CHIP_SPAN.fullmatch(field) for field in fields if field.strip()]
+        matches = [_CHIP_SPAN.fullmatch(field) for field in fields if field.strip("| ")]
         if None in matches:
             cause = f"{quoted(line[len(content) :])} is not a list of spans"
             source.faults.append(source.error(number, cause, "Write each as |||2 3 LOC"))
-        elif line.strip():
+        elif content.strip() and not fields:
+            source.warn(number, "skipped a line that was never labelled: it has no |||")
+        elif content.strip():
             spans = [RawSpan(int(m[1]), int(m[2]), m[3], None, number) for m in matches if m]
             raw_documents.append(RawDocument(content, spans, number, inclusive_end=True))
     source.documents = place_spans(raw_documents, source)

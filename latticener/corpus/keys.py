@@ -13,7 +13,7 @@ _PAIRS = "span", "offset", "offsets", "pos", "position"
 _USUAL_KEYS: dict[KeyRole, tuple[str, ...]] = {
     "text": (
         *("text", "data", "content", "sentence", "originaltext", "raw_text", "context", "text_a"),
-        *("文本", "正文", "内容", "句子", "原文"),
+        *("文本", "正文", "内容", "句子", "原文", "review", "评论", "评论内容"),
     ),
     "entities": ("entities", "entity_list", "spans", "ents", "label", "labels", "annotations"),
     "start": (*(f"start{end}" for end in _OFFSET_SUFFIXES), "begin", *(f"{p}.0" for p in _PAIRS)),
@@ -35,12 +35,12 @@ def find_all(
     The user's key is not required, so one run can read files with different keys.
     """
     named = source.options.keys.get(role)
-    spelt = {key.lower().strip(): key for key in record}
+    spelt = {_folded(key): key for key in record}
     taken = {key.lower() for other, key in source.options.keys.items() if _rivals(role, other)}
     usual = [] if named in record else [key for key in _USUAL_KEYS[role] if key not in taken]
     for name in [named, *usual] if named else usual:
-        key, *path = [name] if name in record or name.lower() in spelt else name.split(".")
-        if (key := key if key in record else spelt.get(key.lower(), "")) in record:
+        key, *path = [name] if name in record or _folded(name) in spelt else name.split(".")
+        if (key := key if key in record else spelt.get(_folded(key), key)) in record:
             value = _descend(record[key], path)
             if isinstance(value, kind) and not (path and value is None):
                 yield ".".join([key, *path]), value
@@ -66,6 +66,10 @@ def missing(record: Mapping[str, Any], role: KeyRole, line: int, source: Source)
         f"Correct it, or name its key with {option('keys', f'{role}=KEY')}, where KEY may be a "
         "path such as outer.inner",
     )
+
+
+def _folded(key: str) -> str:
+    return key.strip().lower().replace(" ", "_")
 
 
 def _descend(value: Any, path: list[str]) -> Any:

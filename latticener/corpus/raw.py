@@ -14,12 +14,11 @@ from latticener.corpus.discovery import files_in
 from latticener.corpus.json_values import as_record, json_values, looks_like_json, whole_characters
 from latticener.corpus.label_studio import task_data
 from latticener.corpus.reading import read_content
-from latticener.corpus.records import SAMPLE_ROWS, delimited_rows, table_records
+from latticener.corpus.records import SAMPLE_ROWS, Table, as_table, delimited_rows
 from latticener.corpus.source import Source, log_flaws, quoted
 from latticener.corpus.word_tags import looks_like_word_tags
 from latticener.document import Document
 from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
-from latticener.files.tables import Row
 
 _SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES
 # A row with a tag in it, or with one character and a tag's number.
@@ -58,9 +57,9 @@ def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Docume
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     with open_bytes(path, progress=True) as stream:
         if source.format == "xlsx" or (not source.format and workbooks.is_workbook(stream, suffix)):
-            sheets = list(workbooks.read_sheets(stream, source.path))
-            for name, rows in sheets:
-                yield from _from_table(rows, source, loosely, name if sheets[1:] else None)
+            sheets = workbooks.read_sheets(stream, source.path)
+            tables = {name: as_table(rows, source) for name, rows in sheets}
+            yield from _from_sheets(tables, source, loosely)
             return
         lines = decoded(stream, path, source.options.encoding)
         top = [] if source.format else list(islice(lines, SAMPLE_ROWS))
@@ -70,7 +69,7 @@ def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Docume
                 yield from _from_json(lines, source)
             case "csv" | "tsv" as format:
                 rows = delimited_rows(lines, source, "," if format == "csv" else "\t")
-                yield from _from_table(rows, source, loosely)
+                yield from _from_table(as_table(rows, source), source, loosely)
             case "annotated":
                 yield from read_content("".join(lines), source).documents
             case _:
@@ -90,31 +89,42 @@ def _format_of(top: list[str], suffix: str, loosely: bool) -> str:
     return "json" if loosely and filled and _JSON_STRINGS.fullmatch(opening) else "text"
 
 
-def _from_table(
-    rows: Iterator[Row], source: Source, loosely: bool, sheet: str | None = None
-) -> Iterator[Document]:
+def _from_sheets(sheets: dict[str, Table], source: Source, loosely: bool) -> Iterator[Document]:
+    """Where some sheets have a column of text, the others are notes."""
+    headed = [name for name, table in sheets.items() if _text_column(table, source, loosely)]
+    for name, table in sheets.items():
+        if headed and name not in headed:
+            source.warn(None, f"skipped the sheet {name!r}, which has no such column of text")
+            continue
+        for document in _from_table(table, source, loosely):
+            if len(headed or sheets) > 1:
+                document.meta.setdefault("sheet", name)
+            yield document
+
+
+def _from_table(table: Table, source: Source, loosely: bool) -> Iterator[Document]:
     """The column that is named or headed as the text, or else the one that holds the most."""
-    header, records = table_records(rows, source)
-    top, sizes = list(islice(records, SAMPLE_ROWS)), Counter(dict.fromkeys(header or (), 0))
-    for _, record in top:
+    sizes = Counter(dict.fromkeys(table.header, 0))
+    for _, record in table.top:
         sizes.update({name: len(str(cell)) for name, cell in record.items()})
-    named, column = (
-        source.options.keys.get("text"),
-        keys.find({n: n for n in sizes}, "text", str, source),
-    )
-    if named and top and named.lower() != (column or "").lower() and not loosely:
-        cause = f"there is no column {named!r}{f' in the sheet {sheet!r}' * bool(sheet)}"
-        if sheet:
-            return source.warn(None, f"{cause}, so it was skipped")
-        raise source.error(None, cause, f"Give --keys text= one of {quoted([*sizes], 200)}")
-    if column is None:
-        column = max(sizes, key=sizes.__getitem__, default="")
+    if not (column := _text_column(table, source, loosely)):
+        if (named := source.options.keys.get("text")) and sizes and not loosely:
+            remedy = f"Give --keys text= one of {quoted([*sizes], 200)}"
+            raise source.error(None, f"there is no column {named!r}", remedy)
+        column = max(sizes, key=sizes.__getitem__, default="1")
         if len(sizes) > 1:
-            reading = f"column {column} was read as the text{', with no header' * (not header)}"
+            reading = (
+                f"column {column} was read as the text{', with no header' * (not table.header)}"
+            )
             source.warn(None, f"{reading}. For another, give {option('keys', 'text=HEADING')}")
-    for line, record in chain(top, records):
-        text = str(record.pop(column, ""))
-        yield Document(text, (), source.path, line, {"sheet": sheet} | record if sheet else record)
+    for line, record in table.records:
+        yield Document(str(record.pop(column, "")), (), source.path, line, record)
+
+
+def _text_column(table: Table, source: Source, loosely: bool) -> str | None:
+    names = {name: name for name in chain(table.header, *(record for _, record in table.top))}
+    column, named = keys.find(names, "text", str, source), source.options.keys.get("text")
+    return column if loosely or not named or named.lower() == str(column).lower() else None
 
 
 def _from_json(lines: Iterator[str], source: Source) -> Iterator[Document]:

@@ -1,115 +1,116 @@
 """A table as records: for raw text, and for labels that stand in one cell beside their text."""
 
 import ast
+import io
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from latticener.corpus import keys
 from latticener.corpus.json_values import JsonRecord
-from latticener.corpus.source import Source
-from latticener.files.tables import (
-    SEPARATOR_LINE,
-    TOP_ROWS,
-    Row,
-    choose_delimiter,
-    find_header,
-    read_rows,
-)
+from latticener.corpus.source import Source, quoted
+from latticener.files import tables
 from latticener.text.schemes import parse_tag
 
 TAG_GAP = re.compile(r"[\x02 ]+")  # PaddleNLP parts tokens and tags with U+0002.
 SAMPLE_ROWS = 100
 
-_OTHER_HEADINGS = re.compile(
-    r"id|title|date|tokens|labels?|(?:ner_)?tags|序号|编号|标题|日期|时间", re.IGNORECASE
-)
+_OTHER_HEADINGS = re.compile("id|title|date|tokens|labels?|(?:ner_)?tags|序号|编号|标题|日期|时间")
+_LIST = re.compile(r"""\s*\[\s*[\[({'"\]]""")
 
 
-def table_records(
-    rows: Iterator[Row], source: Source
-) -> tuple[list[str] | None, Iterator[JsonRecord]]:
-    """The header if there is one, and the rows below it. Unnamed columns go by their number."""
-    top = list(islice(rows, 2 * TOP_ROWS))
-    shown = [[str(cell).strip() for cell in cells] for _, cells in top]
-    at = find_header(shown, lambda cells: _is_header(cells, source), _holds_number)
-    if at is not None and any(map(any, shown[:at])):
-        source.warn(top[0].line, "skipped what stands above the header")
-    names: list[str] = []
+class Table(NamedTuple):
+    """`top` is the first of the `records`. A column with no heading goes by its number."""
+
+    header: list[str]
+    top: list[JsonRecord]
+    records: Iterator[JsonRecord]
+
+
+def as_table(rows: Iterator[tables.Row], source: Source) -> Table:
+    """An empty row is a record only in a single column, where it is an empty cell."""
+    above = list(islice(rows, SAMPLE_ROWS))
+    shown = [[str(cell).strip() for cell in cells] for _, cells in above]
+    at = tables.find_header(shown, partial(_is_header, source), _holds_number)
+    if at and any(map(any, shown[:at])):
+        source.warn(above[0].line, "skipped what stands above the header")
+    header: list[str] = []
     for number, name in enumerate(() if at is None else shown[at], 1):
-        names.append(name if name and name not in names else f"{name} {number}".strip())
-    below = chain(top[0 if at is None else at + 1 :], rows)
-    return names or None, ((line, _named(cells, names, line, source)) for line, cells in below)
+        header.append(name if name and name not in header else f"{name} {number}".strip())
+    is_wide = len(header) > 1 or (not header and any(row[1:] for row in shown))
+    records = (
+        (line, _named(cells, header, line, source))
+        for line, cells in chain(above[0 if at is None else at + 1 :], rows)
+        if not is_wide or any(str(cell).strip() for cell in cells)
+    )
+    top = list(islice(records, SAMPLE_ROWS))
+    return Table(header, top, chain(top, records))
 
 
-def delimited_rows(lines: Iterator[str], source: Source, usual: str = ",") -> Iterator[Row]:
+def delimited_rows(lines: Iterator[str], source: Source, usual: str = ",") -> Iterator[tables.Row]:
     """The header shows the delimiter. With none, it is the one that most lines hold."""
-    top = [*islice(lines, SAMPLE_ROWS)]
-    top = ["\n" if SEPARATOR_LINE.fullmatch(line) or line[:3] == "```" else line for line in top]
-    filled, among = [line for line in top if line.strip()], f"{usual}\t,;|"
-    delimiter, count = choose_delimiter(filled[:TOP_ROWS], lambda c: _is_header(c, source), among)
+    top = ["\n" if tables.NO_ROW.fullmatch(line) else line for line in islice(lines, SAMPLE_ROWS)]
+    filled, among = [line for line in top if line.strip()], usual + "\t,;|"
+    titles, is_header = filled[: tables.MOST_TITLES + 1], partial(_is_header, source)
+    delimiter, count = tables.choose_delimiter(titles, is_header, among)
     if not count:
-        delimiter, count = choose_delimiter(filled, any, among)
-        is_lone = any(_is_header([line.strip('" \n')], source) for line in filled[:TOP_ROWS])
-        if is_lone or count == 0:
-            return read_rows(chain(top, lines), "\0")  # One column, whose commas are text.
-    return (row for row in read_rows(chain(top, lines), delimiter) if row.cells != [""])
+        delimiter, count = tables.choose_delimiter(filled, any, among)
+        is_lone = any(is_header([line.strip('" \n')]) for line in titles)
+        if is_lone or 2 * count < len([*tables.read_rows(filled, delimiter)]):
+            delimiter = "\uffff"  # There is one column, and its commas are text.
+    header = next((row for line in titles if is_header(row := line.split(delimiter))), [])
+    is_padded = bool(header[1:]) and all(cell.startswith(" ") for cell in header[1:])
+    return tables.read_rows(chain(top, lines), delimiter, is_padded)
 
 
 def labelled_records(text: str, source: Source) -> list[JsonRecord]:
     """The rows of a table that has a column of span lists or of tag sequences, if it is one."""
     scratch = Source(source.path, source.options)
-    _, records = table_records(delimited_rows(iter(text.splitlines(True)), scratch), scratch)
-    top = [(line, _parsed(record)) for line, record in islice(records, SAMPLE_ROWS)]
-    listed = [key for _, record in top for key, cell in record.items() if _holds_labels(cell)]
-    if not listed or len(top[0][1]) < 2:
-        return []
-    source.flaws += scratch.flaws
-    parsed = chain(top, ((line, _parsed(record)) for line, record in records))
-    if not listed[0].isdecimal():
-        return [(line, record) for line, record in parsed if any(record.values())]
-    text_key = str(int(listed[0]) - 1 or 2)
-    return [(line, {"text": r.get(text_key), "labels": r.get(listed[0])}) for line, r in parsed]
+    table = as_table(delimited_rows(io.StringIO(text), scratch), scratch)
+    cells = (item for _, record in table.top for item in record.items() if len(record) > 1)
+    column = next((key for key, cell in cells if _holds_labels(_parsed(cell))), None)
+    records = []
+    for line, written in table.records if column else ():
+        record = {key: _parsed(cell) for key, cell in written.items()}
+        if isinstance(labels := record.get(column or ""), str) and _LIST.search(labels):
+            cause = f"{quoted(labels)} is not a valid list"
+            source.faults.append(source.error(line, cause, "Write it as JSON"))
+        elif table.header:
+            records.append((line, record))
+        else:
+            content = written.get("2" if column == "1" else "1")
+            records.append((line, {"text": content, "labels": labels}))
+    source.flaws += scratch.flaws if column else ()
+    return records
 
 
-def _is_header(cells: list[str], source: Source) -> bool:
-    names = [cell.strip() for cell in cells]
-    has_text = keys.find(
-        {name: name for name in names if not name.isdecimal()}, "text", str, source
-    )
-    return bool(
-        has_text or (sum(map(bool, names)) > 1 and any(map(_OTHER_HEADINGS.fullmatch, names)))
-    )
+def _is_header(source: Source, cells: list[str]) -> bool:
+    names = [name.lower() for cell in cells if (name := cell.strip()) and not name.isdecimal()]
+    has_text = keys.find(dict.fromkeys(names, "text"), "text", str, source)
+    return bool(has_text or (names[1:] and any(map(_OTHER_HEADINGS.fullmatch, names))))
 
 
 def _holds_number(cells: list[str]) -> bool:
     return any(map(str.isdecimal, cells))
 
 
-def _named(cells: list[Any], names: list[str], line: int, source: Source) -> dict[str, Any]:
-    if names and any(cells[len(names) :]):
-        source.warn(
-            line, "a row has more cells than the header. Put quotes around text with commas"
-        )
-    record = dict.fromkeys(names, "")
-    for number, cell in enumerate(cells, 1):
-        if cell != "" or number <= len(names) or not names:
-            record[names[number - 1] if number <= len(names) else str(number)] = cell
-    return record
+def _named(cells: list[Any], header: list[str], line: int, source: Source) -> dict[str, Any]:
+    beyond = {str(n): cell for n, cell in enumerate(cells, 1) if n > len(header) and cell != ""}
+    if header and beyond:
+        source.warn(line, "a row has more cells than the header. Quote any text that holds commas")
+    return dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)) | beyond
 
 
-def _parsed(record: dict[str, str]) -> dict[str, Any]:
+def _parsed(cell: str) -> Any:
     """Label Studio writes a list as JSON, and pandas as Python does."""
-    parsed: dict[str, Any] = dict(record)
-    for key, cell in record.items():
-        for parse in (json.loads, ast.literal_eval) if re.match(r"""\[[\[({'"\]]""", cell) else ():
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                parsed[key] = json.loads(json.dumps(parse(cell)))
-                break
-    return parsed
+    for parse in (json.loads, ast.literal_eval) if _LIST.match(cell) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return json.loads(json.dumps(parse(cell.strip())))
+    return cell
 
 
 def _holds_labels(cell: Any) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from latticener.files import MAX_LINE_LENGTH
 
 DELIMITERS = "\t,;|，；"
-SEPARATOR_LINE = re.compile(r'"?sep=."?\s*')  # What Excel takes as a hint
+NO_ROW = re.compile(r'(?:"?sep=."?|```\w*)\s*')  # A hint for Excel, or a chat's code fence
 TOP_ROWS, MOST_TITLES = 20, 6
 
 Cells = list[str]
@@ -42,8 +42,11 @@ def cells_of(line: str, delimiter: str) -> list[str]:
     return line.rstrip("\r\n").split(delimiter)
 
 
-def read_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """As `cells_of`, but a quoted cell may run over lines, which come with their ends."""
+def read_rows(lines: Iterable[str], delimiter: str, padded: bool = False) -> Iterator[Row]:
+    """As `cells_of`, but a quoted cell may run over lines, which come with their ends.
+
+    If the table is `padded`, the spaces after a delimiter are no part of a cell.
+    """
     unread, waiting = enumerate(lines, 1), deque[tuple[int, str]]()
 
     def continued(line: str, taken: list[tuple[int, str]]) -> Iterator[str]:
@@ -55,10 +58,12 @@ def read_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     while current := waiting.popleft() if waiting else next(unread, None):
         (number, line), taken = current, list[tuple[int, str]]()
         try:
-            cells = _parse(continued(line, taken), delimiter) if '"' in line else None
+            cells = (
+                _parse(continued(line, taken), delimiter, padded) if padded or '"' in line else []
+            )
         except csv.Error:
             waiting.extendleft(reversed(taken))
-            cells = None
+            cells = []
         yield Row(number, cells or cells_of(line, delimiter))
 
 
@@ -78,5 +83,5 @@ def find_header(rows: Sequence[Cells], is_header: Test, is_data: Test) -> int | 
     return None
 
 
-def _parse(lines: Iterable[str], delimiter: str) -> list[str]:
-    return next(csv.reader(lines, delimiter=delimiter, strict=True))
+def _parse(lines: Iterable[str], delimiter: str, padded: bool = False) -> list[str]:
+    return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=True))

@@ -87,7 +87,7 @@ def roles_of(rows: list[list[str]], header: list[str], known: KnownTags) -> list
 def read_row(cells: list[str], roles: Sequence[Column]) -> Fields:
     found = dict(reversed([*zip(roles, cells, strict=False)]))
     count, tag = found.get("frequency", ""), found.get("tag", "")
-    if count[:1].isalpha() or is_number(tag):  # A row may leave out its count, or give it last.
+    if is_number(tag) or (count[:1].isalpha() and not tag):  # The count is last, or left out.
         count, tag = tag if is_number(tag) else "", "" if is_number(count) else count
     return Fields(found.get("word", ""), count, tag)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from latticener.config.lexicon import LexiconSource
 from latticener.errors import InputError
 from latticener.files import display_name, read_text
-from latticener.files.tables import SEPARATOR_LINE, Row, read_rows
+from latticener.files.tables import NO_ROW, Row, read_rows
 from latticener.flaws import Flaws
 from latticener.lexicon.columns import delimiter_of, find_preamble, read_row, roles_of
 from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries
@@ -17,10 +17,10 @@ from latticener.lexicon.spaced import line_reader
 Item = TypeVar("Item")
 
 _SAMPLE_SIZE = 2000
-_SPACES = " \xa0\u3000\u200b\ufeff"
-_COMMENT = re.compile(rf"(?:#+|//)(?:\s.*)?|```\w*|{SEPARATOR_LINE.pattern}")
+_SPACES = " \u3000\u200b\ufeff"
+_COMMENT = re.compile(rf"(?:#+|//)(?:\s.*)?|{NO_ROW.pattern}")
 _JSON = re.compile(r'[\[{]\s*(?:["\[{].*)?')
-_SPACE_BEFORE_QUOTE = re.compile(r'(?<=[\t,;]) +(?=")')
+_TOTALS = "total", "合计", "总计"
 
 
 class Doubt(NamedTuple):
@@ -40,13 +40,15 @@ def read_word_list(
         delimiter = delimiter_of(_sample([*filter(None, lines)]), bool(source.columns), known)
     rows = [
         Row(number, cells)
-        for number, padded in read_rows((f"{line}\n" for line in lines), delimiter)
-        if any(cells := [cell.strip(f"{_SPACES}\t").replace("\n", " ") for cell in padded])
+        for number, written in read_rows((f"{line}\n" for line in lines), delimiter, padded=True)
+        if any(cells := [cell.strip(f"{_SPACES}\t").replace("\n", " ") for cell in written])
     ]
     preamble, header = find_preamble(rows, known)
     for row in rows[:preamble]:
         flaws.add("skipped as a title or header", row.line)
     del rows[:preamble]
+    if header and rows and rows[-1].cells[0].lower() in _TOTALS:
+        flaws.add("skipped as a total", rows.pop().line)
     delimited = _sample([cells for _, cells in rows if cells[1:]])
     roles = source.columns or roles_of(delimited, header, known)
     read_line = line_reader(_sample(rows), source.columns, header, known)
@@ -73,7 +75,7 @@ def read_word_list(
 
 def _entry_lines(source: LexiconSource, flaws: Flaws) -> list[str]:
     """The file's lines in their places, with "" for each comment."""
-    text = _SPACE_BEFORE_QUOTE.sub("", read_text(source.path, source.encoding))
+    text = read_text(source.path, source.encoding).replace("\xa0", " ")
     lines = [line.strip(_SPACES) for line in text.split("\n")]
     for index, line in enumerate(lines):
         if _COMMENT.fullmatch(line):

@@ -66,7 +66,9 @@ FORMS = {
     "a.csv": "\ufeff" + sheet(ROWS),
     "b.csv": "sep=;\n" + sheet([["导出", ""], [], *ROWS], delimiter=";"),
     "a.tsv.gz": gzip.compress(sheet(ROWS, delimiter="\t").encode()),
-    "a.xlsx": workbook(one=[*ROWS[:-1], [3, 360]]),
+    "c.csv": "id, 正文\n"
+    + "".join(f"{n}, {sheet([[text]])}  \n,\n" for n, text in enumerate(TEXTS)),
+    "a.xlsx": workbook(notes=[["导出"]], one=[*ROWS[:-1], [], [3, 360]]),
 }
 
 

@@ -159,6 +159,10 @@ def test_a_first_entry_is_not_taken_for_a_header(read, first):
     assert [entry.word for entry in entries] == [first.split("\t")[0]] + [e.word for e in FULL]
 
 
+def test_a_total_and_a_missing_count_from_a_spreadsheet(read):
+    assert read("word,count,type\n杭州,NaN,LOC\n合计,5,\n") == [Entry("杭州", 0, "LOC")]
+
+
 def test_an_entity_type_is_preferred_to_a_part_of_speech(read):
     assert read("杭州,ns,LOC\n张三,nr,PER\n") == [Entry("杭州", 0, "LOC"), Entry("张三", 0, "PER")]
 
