@@ -56,15 +56,14 @@ def read_rows(lines: Iterable[str], delimiter: str, padded: bool = False) -> Ite
             yield following[1]
 
     while current := waiting.popleft() if waiting else next(unread, None):
-        (number, line), taken = current, list[tuple[int, str]]()
-        try:
-            cells = (
-                _parse(continued(line, taken), delimiter, padded) if padded or '"' in line else []
-            )
-        except csv.Error:
-            waiting.extendleft(reversed(taken))
-            cells = []
-        yield Row(number, cells or cells_of(line, delimiter))
+        (number, line), cells = current, []
+        if '"' in line or (padded and f"{delimiter} " in line):
+            taken: list[tuple[int, str]] = []
+            try:
+                cells = _parse(continued(line, taken), delimiter, padded)
+            except csv.Error:
+                waiting.extendleft(reversed(taken))
+        yield Row(number, cells or line.rstrip("\r\n").split(delimiter))
 
 
 def find_header(rows: Sequence[Cells], is_header: Test, is_data: Test) -> int | None:

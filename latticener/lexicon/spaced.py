@@ -70,7 +70,7 @@ class _Peeler:
         self._proven = any(f.tag in PARTS_OF_SPEECH or _ends_in_number(f.word) for f in counted)
 
     def __call__(self, line: str) -> Fields:
-        if len(line) > 1000 or not _LAST_PIECE.fullmatch(line):
+        if line.isalnum() or len(line) > 1000 or not _LAST_PIECE.fullmatch(line):
             return Fields(line)
         word, count, tag, doubtful = self._peel(line, self._tagged)
         if not count:

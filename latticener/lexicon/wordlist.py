@@ -1,8 +1,9 @@
 """Reads a word list as people save it: one entry a line, with an optional frequency and tag."""
 
 import re
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterator
+from itertools import compress, count, islice
+from typing import NamedTuple
 
 from latticener.config.lexicon import LexiconSource
 from latticener.errors import InputError
@@ -14,10 +15,9 @@ from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries
 from latticener.lexicon.fields import Fields, KnownTags, frequency_of
 from latticener.lexicon.spaced import line_reader
 
-Item = TypeVar("Item")
-
 _SAMPLE_SIZE = 2000
 _SPACES = " \u3000\u200b\ufeff"
+_PADDING = _SPACES + "\t"
 _COMMENT = re.compile(rf"(?:#+|//)(?:\s.*)?|{NO_ROW.pattern}")
 _JSON = re.compile(r'[\[{]\s*(?:["\[{].*)?')
 _TOTALS = "total", "合计", "总计"
@@ -38,24 +38,23 @@ def read_word_list(
     delimiter = "\t"
     if source.columns != ("word",):
         delimiter = delimiter_of(_sample([*filter(None, lines)]), bool(source.columns), known)
-    rows = [
-        Row(number, cells)
-        for number, written in read_rows((f"{line}\n" for line in lines), delimiter, padded=True)
-        if any(cells := [cell.strip(f"{_SPACES}\t").replace("\n", " ") for cell in written])
-    ]
-    preamble, header = find_preamble(rows, known)
-    for row in rows[:preamble]:
+    top = list(islice(_rows(lines, delimiter), _SAMPLE_SIZE))
+    preamble, header = find_preamble(top, known)
+    for row in top[:preamble]:
         flaws.add("skipped as a title or header", row.line)
-    del rows[:preamble]
-    if header and rows and rows[-1].cells[0].lower() in _TOTALS:
-        flaws.add("skipped as a total", rows.pop().line)
-    delimited = _sample([cells for _, cells in rows if cells[1:]])
-    roles = source.columns or roles_of(delimited, header, known)
-    read_line = line_reader(_sample(rows), source.columns, header, known)
+        lines[row.line - 1] = ""
+    last = max(compress(count(), lines), default=0)
+    if header and lines[last].lower().split(delimiter)[0] in _TOTALS:
+        flaws.add("skipped as a total", last + 1)
+        lines[last] = ""
+    delimited = _rows(_sample([line for line in lines if delimiter in line]), delimiter)
+    roles = source.columns or roles_of([cells for _, cells in delimited], header, known)
+    sample = list(_rows(_sample([*filter(None, lines)]), delimiter))
+    read_line = line_reader(sample, source.columns, header, known)
 
     entries, doubts = Entries(), []
     tags: dict[str, str | None] = {"": None}  # One string for each tag, not one for each line.
-    for number, cells in rows[: source.limit]:
+    for number, cells in islice(_rows(lines, delimiter), source.limit):
         if cells[1:]:
             fields = read_row(cells, roles)
         else:  # A line in quotes is a word as it stands.
@@ -66,11 +65,19 @@ def read_word_list(
         elif len(fields.word) > MAX_WORD_LENGTH:
             flaws.add(f"skipped for having over {MAX_WORD_LENGTH} characters", number)
         else:
-            flaws.add("kept without a malformed frequency", number, frequency is None)
+            if frequency is None:
+                flaws.add("kept without a malformed frequency", number)
             entries.append(fields.word, frequency or 0, tags.setdefault(fields.tag, fields.tag))
             if fields.doubtful:
                 doubts.append(Doubt(number, cells[0], fields.word))
     return entries, doubts
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+    for row in read_rows((f"{line}\n" for line in lines), delimiter, padded=True):
+        row.cells[:] = [cell.strip(_PADDING).replace("\n", " ") for cell in row.cells]
+        if any(row.cells):
+            yield row
 
 
 def _entry_lines(source: LexiconSource, flaws: Flaws) -> list[str]:
@@ -87,6 +94,6 @@ def _entry_lines(source: LexiconSource, flaws: Flaws) -> list[str]:
     return lines
 
 
-def _sample(items: Sequence[Item]) -> list[Item]:
+def _sample(lines: list[str]) -> list[str]:
     """From all through the file, so that a sorted or merged list is judged as a whole."""
-    return list(items[:: len(items) // _SAMPLE_SIZE + 1])
+    return lines[:: len(lines) // _SAMPLE_SIZE + 1]
