@@ -32,6 +32,7 @@ class Document:
 
     Attributes:
         meta: the other fields of the record that it was read from, such as an id.
+        partial: whether the text may hold entities besides these.
     """
 
     text: str
@@ -39,10 +40,12 @@ class Document:
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
     meta: dict[str, Any] = field(default_factory=dict, compare=False)
+    partial: bool = False
 
     def to_json(self) -> dict[str, Any]:
         record = {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
-        return {**record, "meta": self.meta} if self.meta else record
+        optional = {"meta": self.meta, "partial": self.partial}
+        return {**record, **{key: value for key, value in optional.items() if value}}
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,20 +14,23 @@ class Example:
     """A sentence to learn from.
 
     Attributes:
-        draws: equally likely answers, each with its spans in order and apart. Gold has one.
+        draws: equally likely answers, each with its spans in order. They are apart, or lie inside
+            one other. Gold has one.
         partial: whether the text may hold entities besides these. Then there is one draw.
         weight: how many times an epoch takes it.
+        source: `dev` is gold that a run learns only once it has been scored.
     """
 
     text: str
     draws: Draws
     partial: bool = False
     weight: int = 1
-    source: Literal["gold", "teacher"] = "gold"
+    source: Literal["gold", "dev", "teacher"] = "gold"
 
     @classmethod
     def of(cls, document: Document) -> Self:
-        return cls(document.text, (tuple(entity.span for entity in document.entities),))
+        spans = tuple(entity.span for entity in document.entities)
+        return cls(document.text, (spans,), document.partial)
 
     @property
     def spans(self) -> tuple[Span, ...]:

@@ -43,6 +43,14 @@ def toy_model(toy_folder):
 
 
 @pytest.fixture(scope="session")
+def nested_folder(tmp_path_factory):
+    """As `toy_folder`, with entities inside others."""
+    folder = tmp_path_factory.mktemp("nested")
+    latticener.train(toy.config(folder, toy.nested), ["model.nested=true", "train.epochs=10"])
+    return folder
+
+
+@pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
     return tiny_transformers.save("bert", tmp_path_factory.mktemp("bert"))
 

@@ -46,6 +46,23 @@ def sentences(count, seed):
     return documents
 
 
+def nested(count, seed):
+    """The same, but a place may open the name of an organisation, as in 杭州青禾银行."""
+    rng, documents = random.Random(seed), sentences(count, seed)
+    for index, document in enumerate(documents):
+        if (name := next((e for e in document.entities if e.label == "ORG"), None)) is None:
+            continue
+        place, at = rng.choice(PLACES), name.start
+        text = document.text[:at] + place + document.text[at:]
+        spans = [(at, at + len(place), "LOC")]
+        for start, end, label in (entity.span for entity in document.entities):
+            spans.append((start + len(place) * (start > at), end + len(place) * (end > at), label))
+        documents[index] = Document(
+            text, tuple(Entity(*s, text[s[0] : s[1]]) for s in sorted(spans))
+        )
+    return documents
+
+
 def examples(count, seed):
     return [Example.of(document) for document in sentences(count, seed)]
 
@@ -56,7 +73,7 @@ def write(path, documents):
     return str(path)
 
 
-def config(folder):
+def config(folder, sentences=sentences):
     """Write the corpus and its word list into `folder`, and return settings that train on them."""
     tagged = {"ns": PLACES, "n": [*OTHER_WORDS.split(), *TRADES], "nr": SURNAMES}
     words = [f"{word}\t100\t{tag}\n" for tag, own in tagged.items() for word in own]
@@ -76,6 +93,7 @@ def config(folder):
         },
         "train": {
             "epochs": 6,
+            "least_dev": 0,
             "batch_size": 16,
             "learning_rate": 0.03,
             "warmup": 2,

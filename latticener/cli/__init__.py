@@ -16,7 +16,7 @@ from latticener.errors import InputError, LatticenerError
 
 COMMANDS = (
     *("train", "distill", "pretrain", "evaluate", "predict", "serve"),
-    *("init", "inspect", "convert", "score", "compare"),
+    *("init", "inspect", "convert", "match", "score", "compare"),
 )
 
 

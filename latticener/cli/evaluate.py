@@ -24,15 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.corpus import read_documents
+    from latticener.corpus.labels import relabelled
+    from latticener.corpus.splits import scorable
     from latticener.report.destination import reserved
     from latticener.tagging.decoding import tag_documents
     from latticener.tagging.tagger import model_of
 
     inputs = [*arguments.data, *arguments.words, *arguments.force_words]
     with nullcontext() if arguments.report is None else reserved(arguments.report, inputs) as draft:
-        gold = read_documents(arguments.data, read_options(arguments))
+        options = read_options(arguments)
+        gold = scorable(read_documents(arguments.data, options), required=True)
         tagger = open_tagger(arguments)
-        predicted = tag_documents(model_of(tagger), gold)
+        dropped = {label: None for label, renamed in options.labels.items() if renamed is None}
+        predicted = relabelled(tag_documents(model_of(tagger), gold), dropped)
         scores = score(gold, predicted)
         warn_of_unknown_types(scores, tagger.labels)
         if draft:

@@ -25,6 +25,7 @@ lexicon:
 model:
   encoder: lattice
   head: crf  # or softmax
+  nested: {nested}  # whether to learn and find entities inside others
 # train:
 #   epochs: 15
 #   base: none  # start from random weights, and not from the pretrained base
@@ -46,6 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     from latticener.config.data import DataConfig
     from latticener.corpus import load_splits
     from latticener.inspection import warn_of_suspicions
+    from latticener.text.split import nests
 
     if arguments.output and Path(arguments.output).exists():
         remedy = "Delete it, or give --output another path"
@@ -57,12 +59,14 @@ def run(arguments: argparse.Namespace) -> None:
     }
     data |= options.model_dump(mode="json", exclude_unset=True)
     # A fault is better found now than by `train`.
-    warn_of_suspicions(load_splits(DataConfig(**data), seed=1).sources)
+    splits = load_splits(DataConfig(**data), seed=1)
+    warn_of_suspicions(splits.sources)
+    nested = _yaml(nests(splits.train + splits.dev))
     lines = [f"  {key}: {_yaml(value)}" for key, value in data.items()]
     lines += [hint for key, hint in _HINTS.items() if key not in data]
     output = _yaml(f"runs/{_run_name(Path(arguments.data[0]))}")
     with opened(arguments.output, []) as file:
-        file.write(_TEMPLATE.format(data="\n".join(lines), output=output))
+        file.write(_TEMPLATE.format(data="\n".join(lines), output=output, nested=nested))
 
 
 def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[Path]]:

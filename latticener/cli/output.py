@@ -59,13 +59,19 @@ def write_documents(
 
     if arguments.to == "csv":
         return write_csv(documents, file)
-    dropped = 0
+    dropped = partial = 0
     for document in documents:
         if arguments.to == "jsonl":
             write_jsonl(document, file)
         else:
             write_conll(document, file, arguments.scheme or "bio")
+            partial += document.partial
             dropped += len(document.entities) - len(without_overlaps(document.entities))
+    if partial:
+        logger.warning(
+            f"Columns cannot say that {partial:,} records are partial. To train on them, set "
+            "data.partial to true."
+        )
     if dropped:
         logger.warning(
             f"overlapping entities left out: {dropped}. Columns hold only the longest of each "

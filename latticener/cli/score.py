@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.corpus.reading import read_both_columns, read_sources
+    from latticener.corpus.splits import scorable
 
     options = read_options(arguments)
     if arguments.predicted:
@@ -47,7 +48,8 @@ def run(arguments: argparse.Namespace) -> None:
             [own for own in side if own.text in shared] for side in (gold, predicted)
         )
     _check_same_texts(gold, predicted)
-    scores = score(gold, predicted)
+    predicted = [guess for truth, guess in zip(gold, predicted, strict=True) if not truth.partial]
+    scores = score(scorable(gold, required=True), predicted)
     print(json.dumps(scores.to_json(), ensure_ascii=False) if arguments.json else scores.table())
 
 
@@ -60,6 +62,8 @@ def _well_formed(sources: Sequence["Source"], gold_scheme: str | None) -> list[D
     documents = []
     for source in sources:
         log_flaws(Flaws(flaw for flaw in source.flaws if flaw.message not in source.repairs))
+        if source.scheme == "iob1" and gold_scheme is None:
+            logger.warning(f"{source.path}: no entity opens with B-, so it was read as IOB1.")
         kept = without_repairs(source, _scheme(source.scheme, gold_scheme))
         if broken := sum(
             len(a.entities) - len(b.entities) for a, b in zip(source.documents, kept, strict=True)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from latticener.cli.options import items
-from latticener.errors import InputError
+from latticener.errors import InputError, encoding_set_by
 
 if TYPE_CHECKING:
     from latticener.config.lexicon import LexiconSource
@@ -29,10 +29,20 @@ def add_word_list_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_words(path: str, arguments: argparse.Namespace, types: Collection[str]) -> list["Entry"]:
+def read_words(
+    path: str, arguments: argparse.Namespace, types: Collection[str] | None
+) -> list["Entry"]:
+    """With None for `types`, they are the list's own: the last word of each line."""
+    from latticener.files import read_lines
     from latticener.lexicon.sources import Settings, read_source
 
-    return list(read_source(word_source(path, arguments), types, Settings(*FLAGS)))
+    source = word_source(path, arguments)
+    if types is None and os.path.isfile(path):  # noqa: PTH113 (a pipe can be read only once)
+        with encoding_set_by(FLAGS[0]):
+            rows = [line.split() for line in read_lines(path, source.encoding) if line.strip()]
+        ends = {row[-1] for row in rows if row[1:] and row[-1].isalpha()}
+        types = ends if all(row[1:] for row in rows) else ()
+    return list(read_source(source, types or (), Settings(*FLAGS)))
 
 
 def word_source(path: str, arguments: argparse.Namespace) -> "LexiconSource":

@@ -61,6 +61,7 @@ class DataConfig(ReadOptions):
     dev_share: The share of train that stands in for a missing dev. Left out, it is a tenth, up
         to 2,000 documents or 100,000 characters.
     limit: Train on a seeded sample of this many documents.
+    partial: Every train record may hold entities besides those that it lists.
     """
 
     name: DatasetName | None = None
@@ -69,6 +70,7 @@ class DataConfig(ReadOptions):
     test: Paths = ()
     dev_share: Annotated[float, Field(gt=0, lt=1)] | None = None
     limit: PositiveInt | None = None
+    partial: bool = False
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -17,6 +17,7 @@ class ModelConfig(Section):
     encoder: Literal["lattice", "bptt", "lstm", "softlexicon", "none"] = "lattice"
     transformer: PathOrName | None = None
     head: Literal["crf", "softmax"] = "crf"
+    nested: bool = False
     char_size: Size = 96
     bigram_size: OptionalSize = 32
     segment_size: OptionalSize = 16

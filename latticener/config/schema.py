@@ -66,6 +66,8 @@ class BaseConfig(Recipe):
             raise ValueError("a base has no model.transformer; name it as pretrain.teacher")
         if self.model.word_table_per_direction:
             raise ValueError("a base has one word table; leave out model.word_table_per_direction")
+        if self.model.nested:
+            raise ValueError("a base serves flat and nested models alike; leave out model.nested")
         if self.train.start_from:
             raise ValueError("to continue a base, name it as train.base, not train.start_from")
         return self

@@ -15,6 +15,7 @@ class TrainConfig(Section):
 
     epochs: PositiveInt | None = None
     patience: PositiveInt | None = 10
+    least_dev: NonNegativeInt = 200
     batch_size: PositiveInt | None = None
     accumulation: PositiveInt = 1
     bucket: PositiveInt | None = None

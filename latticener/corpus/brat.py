@@ -2,9 +2,10 @@
 
 import re
 from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from latticener.corpus.offsets import RawDocument, RawSpan, place_spans
@@ -82,8 +83,9 @@ def _is_at(span: RawSpan, text: str) -> bool:
 
 
 def _spans(text: str, source: Source) -> Iterator[RawSpan]:
-    lines = enumerate(read_lines(source.path, source.options.encoding), 1)
-    for number, line in lines:
+    lines = deque(enumerate(read_lines(source.path, source.options.encoding), 1))
+    while lines:
+        number, line = lines.popleft()
         if not line.strip() or _OTHER_KINDS.match(line.lstrip()):
             continue
         match = _TEXT_BOUND.fullmatch(line.strip(" \t"))
@@ -93,8 +95,9 @@ def _spans(text: str, source: Source) -> Iterator[RawSpan]:
         parts = sorted(tuple(map(int, part.split())) for part in match["fragments"].split(";"))
         start, end, surface = parts[0][0], parts[-1][1], match["surface"]
         first, *wrapped = text[start:end].strip().splitlines() or [""]
-        if wrapped and surface == first.strip():  # Some tools copy the line breaks too.
-            surface += "".join(rest for _, rest in islice(lines, len(wrapped)))
+        for rest in wrapped if surface == first.strip() else ():  # Some tools copy line breaks too.
+            if lines and lines[0][1].strip() == rest.strip():
+                surface += lines.popleft()[1]
         # brat also splits a span that runs over a line break, and that one is whole.
         if any(text[stop:resume].strip() for (_, stop), (resume, _) in pairwise(parts)):
             source.warn(number, "a discontinuous span was read from its first part to its last")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from latticener.config.data import option
@@ -31,6 +31,8 @@ _UNESCAPES = {escape: char for char, escape in ESCAPES.items()}
 _DOCUMENT_START = re.compile(r'[\ufeff"]*-DOCSTART-', re.IGNORECASE)
 _METADATA = re.compile(r"\ufeff?# ?\w++(?: \w++)? ?= ")
 _GLUED_ROW = re.compile(r".\W?(?:O|[BIMELSU][-_]\S+)")
+# A row with a tag in it, or with one character and a tag's number.
+_TAGGED_ROW = re.compile(r".*[\s,;](?:O|[BIMELSU][-_]\S+)(?:\s[!-~\s]*)?|\S\d*[\s,;]+\d+\s*")
 _SAMPLE_LINES = 2000
 _SAMPLE_WIDTH = 1000
 _LONGEST_WORDS = 4  # The mean length of Chinese words is under 2.
@@ -53,6 +55,11 @@ class _Line(Enum):
     LONE_HASH = auto()  # A comment between sentences, but inside one a token that lost its tag.
     EMPTY_DOCUMENT = auto()
     FAULTY = auto()
+
+
+def looks_like_columns(text: str) -> bool:
+    top = [line[:200].rstrip() for line in text[:10_000].split("\n") if line.strip()]
+    return 2 * sum(bool(_TAGGED_ROW.fullmatch(line)) for line in top) > len(top)
 
 
 def read_columns(text: str, source: Source, choice: int | None = None) -> None:
@@ -145,7 +152,8 @@ class _Reader:
             return _Line.FAULTY
         is_last = roles.tag == roles.width - 1 and not self._source.options.columns
         is_spaced = roles.separator in " \t" and "\t" not in line
-        if rest := cells[roles.width :] if is_last and is_spaced and tag.label else []:
+        words = takewhile(lambda cell: cell[:1].isalpha(), cells[roles.width :])
+        if rest := list(words) if is_last and is_spaced and tag.label else []:
             tag = tag._replace(label=" ".join([tag.label, *rest]))
         token = without_position(token) if self._positioned else token
         counter = "" if roles.counter is None else _cell(cells, roles.counter)

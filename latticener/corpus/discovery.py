@@ -42,15 +42,26 @@ def files_in(path: AnyPath, suffixes: Sequence[str]) -> list[AnyPath]:
         if not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
     ]
     if not found:
-        cause = f"the folder has no {', '.join(suffixes)} files"
+        cause = f"the folder has no {', '.join(suffixes) or 'data'} files"
         raise InputError(cause, "Name the files themselves", path=path)
     return [*sorted(found, key=natural_order)]
 
 
 def annotated_files(path: AnyPath) -> Sequence[AnyPath]:
     """A folder of brat's pairs is read as one. Any other gives its files."""
-    is_one = not os.path.isdir(path) or holds_annotations(Path(path))  # noqa: PTH112
-    return [path] if is_one else _expanded(Path(path))
+    if not os.path.isdir(path) or holds_annotations(Path(path)):  # noqa: PTH112
+        return [path]
+    files = [
+        Path(file) for file in files_in(path, [""]) if not _NOT_DATA.fullmatch(Path(file).name)
+    ]
+    # YEDDA saves its labels beside the text, with .ann added.
+    labelled = {
+        own
+        for file in files
+        if file.suffix == ".ann"
+        for own in (file.with_suffix(""), file.with_suffix(".txt"))
+    }
+    return [file for file in files if file not in labelled] or [path]
 
 
 def _expanded(path: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from latticener.corpus import keys
@@ -39,10 +40,14 @@ def whole_characters(text: str, line: int, source: Source) -> str:
 
 
 def json_values(lines: Iterator[str], source: Source) -> Iterator[tuple[int, Any]]:
-    """Stream the values of lines that come with their ends. A faulty one comes as an InputError.
+    """Stream the values of lines that come with their ends. A faulty one comes as an InputError."""
+    values = _values(lines, source)
+    top = list(islice(values, 2))
+    yield from _unwrapped(*top[0], source) if len(top) == 1 else chain(top, values)
 
-    An array is walked here and not by the decoder, to learn the line of each item.
-    """
+
+def _values(lines: Iterator[str], source: Source) -> Iterator[tuple[int, Any]]:
+    """An array is walked here and not by the decoder, to learn the line of each item."""
     text, position, line, in_array, is_cut = "", 0, 1, False, True
     while True:
         if is_cut:  # By doubling, so that a long value is not parsed many times over.
@@ -62,8 +67,10 @@ def json_values(lines: Iterator[str], source: Source) -> Iterator[tuple[int, Any
                 if is_cut := getattr(error, "pos", 0) == len(text) and not has_ended:
                     continue
                 value = _malformed(error, start, line, source)
+                if in_array:  # There is no telling where its next item starts.
+                    raise value from error
                 position = text.find("\n", start) + 1 or len(text)
-            yield from _unwrapped(value, line, source)
+            yield line, value
             line += text.count("\n", start, position)
     if in_array:
         raise source.error(None, "the JSON array has no closing ]", "Export the file again")
@@ -111,7 +118,7 @@ def _malformed(error: Exception, start: int, line: int, source: Source) -> Input
     )
 
 
-def _unwrapped(value: Any, line: int, source: Source) -> Iterator[tuple[int, Any]]:
+def _unwrapped(line: int, value: Any, source: Source) -> Iterator[tuple[int, Any]]:
     """Open an envelope such as `{"classes": [types], "annotations": [records]}`."""
     lists = [*_record_lists(value, source, _ENVELOPE_DEPTH)]
     if len(lists) > 1:
@@ -135,5 +142,7 @@ def _is_record(item: Any, source: Source) -> bool:
     if not isinstance(item, dict):
         return isinstance(item, list) and [*map(type, item)] == [str, dict]
     is_task = isinstance(item.get("data"), dict) and ("id" in item or "annotations" in item)
-    text = keys.find(item, "text", str, source) or keys.find(item, "tokens", list, source)
+    text = any(keys.find_all(item, "text", str | None, source)) or keys.find(
+        item, "tokens", list, source
+    )
     return is_task or (bool(text) and keys.find(item, "start", object, source) is None)

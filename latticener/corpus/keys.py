@@ -20,8 +20,8 @@ _USUAL_KEYS: dict[KeyRole, tuple[str, ...]] = {
     "end": (*(f"end{end}" for end in _OFFSET_SUFFIXES), *(f"{pair}.1" for pair in _PAIRS)),
     "label": ("label", "labels", "type", "label_type", "entity_type", "tag", "category"),
     "surface": ("text", "word", "mention", "surface", "entity"),
-    "tokens": ("tokens", "words", "chars", "text", "sentence", "text_a"),
-    "tags": ("ner_tags", "ner", "tags", "labels", "label"),
+    "tokens": ("tokens", "words", "chars", "text", "sentence", "text_a", "句子", "文本"),
+    "tags": ("ner_tags", "ner", "tags", "labels", "label", "标签"),
 }
 
 Kind = type | UnionType
@@ -57,6 +57,14 @@ def meta_of(record: Mapping[str, Any], *used: Any) -> dict[str, Any]:
         del others["meta"]
         return others | own
     return others
+
+
+def is_partial(record: Mapping[str, Any], line: int, source: Source) -> bool:
+    """A table holds true as text."""
+    value = str(record.get("partial") or "false").lower()
+    if value not in ("true", "1", "false", "0"):
+        raise source.error(line, f"partial cannot be {quoted(value)}", "Write true or false")
+    return value in ("true", "1")
 
 
 def missing(record: Mapping[str, Any], role: KeyRole, line: int, source: Source) -> InputError:

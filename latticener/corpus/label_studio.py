@@ -12,7 +12,9 @@ from latticener.corpus.span_json import read_span
 
 # The fields that JSON_MIN puts beside a task's own data.
 _BOOKKEEPING = "annotator", "annotation_id", "created_at", "updated_at", "lead_time"
-_ADDRESS = re.compile(r"/data/(?:upload|local-files)/.*|\w+://\S+\.txt(?:\?\S*)?")
+_ADDRESS = re.compile(
+    r"/data/(?:upload|local-files)/.*|(?:s3|gs|azure-blob)://.*|http\S+\.txt(?:\?\S*)?"
+)
 _REIMPORT = "Import the texts themselves, show them with <Text>, and label and export them again"
 
 
@@ -43,6 +45,8 @@ def task_data(task: dict[str, Any]) -> dict[str, Any]:
 
 def read_tasks(records: Sequence[JsonRecord], source: Source) -> None:
     tasks: dict[object, _Task] = {}
+    if any("annotation_id" in record for _, record in records):  # Then one with none is untouched.
+        records = [(line, {"annotation_id": None} | record) for line, record in records]
     for index, (line, record) in enumerate(records):
         with source.record():
             is_full = isinstance(record.get("data"), dict)

@@ -20,6 +20,10 @@ def merge_files(sources: Sequence[Source]) -> None:
         if others:
             answers = [sources[n].documents[i] for n, i in [(number, index), *others]]
             sources[number].documents[index] = agreed(answers, sources[number])
+            if not any(answer.entities for answer in answers):
+                sources[number].warn(
+                    answers[0].line, "no member labelled a text, so it has no entities"
+                )
             repeats.update(others)
     for number, source in enumerate(sources):
         kept = [own for index, own in enumerate(source.documents) if (number, index) not in repeats]

@@ -40,6 +40,7 @@ class RawDocument:
     line: int | None
     inclusive_end: bool | None = None
     meta: dict[str, Any] = field(default_factory=dict)
+    partial: bool = False
 
 
 class _Convention(NamedTuple):
@@ -59,7 +60,7 @@ def place_spans(raw_documents: Sequence[RawDocument], source: Source) -> list[Do
         if not misfits[convention]:
             break
     convention, documents = min(misfits, key=misfits.__getitem__), []
-    mostly_fits = 2 * misfits[convention] <= sum(len(raw.spans) for raw in witnesses)
+    mostly_fits = misfits[convention] <= max(1, sum(len(raw.spans) for raw in witnesses) / 2)
     for raw in raw_documents:
         with source.record():
             documents.append(_document(raw, convention, mostly_fits, source))
@@ -90,7 +91,7 @@ def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: 
     ]
     unique = {entity.span: entity for entity in placed}
     ordered = tuple(unique[span] for span in sorted(unique))
-    return Document(raw.text, ordered, source.path, raw.line, raw.meta)
+    return Document(raw.text, ordered, source.path, raw.line, raw.meta, raw.partial)
 
 
 def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:
@@ -136,7 +137,9 @@ def _by_offsets_alone(
     remedy, surface = "Correct its offsets, which count from 0", span.surface or ""
     with_other_end = placed(span, inclusive_end=not convention.inclusive_end)
     if entity := placed(span._replace(surface=None)):
-        is_shifted = len(surface) == len(entity.text) and surface in raw.text
+        is_shifted = (
+            surface in raw.text and surface not in entity.text and entity.text not in surface
+        )
         if lenient and resembles(entity.text, surface) and not (is_shifted or with_other_end):
             source.warn(span.line, "a span's quoted text is slightly off, so its offsets were read")
             return entity

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,11 @@ from pydantic import ValidationError
 
 from latticener.config.data import ReadOptions
 from latticener.corpus import raw
-from latticener.corpus.reading import read_documents
+from latticener.corpus.reading import read_documents, read_sources
 from latticener.corpus.source import UnlabelledError
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.files import AnyPath, workbooks
+from latticener.files import AnyPath
 
 logger = logging.getLogger("latticener")
 
@@ -37,13 +38,17 @@ def read(paths: AnyPath | Iterable[AnyPath], **options: Any) -> list[Document]:
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"the option {fault['loc'][0]} is not valid", fault["msg"]) from error
-    if not format and not all(file.suffix.lower() in workbooks.SUFFIXES for file in files):
+    if not format:
         try:
             return read_documents(files, settings)
-        except UnlabelledError as error:
-            if files[1:]:
+        except UnlabelledError:
+            if files[1:] and any(_is_labelled(file, settings) for file in files):
                 raise
-            logger.warning(
-                f"{error.path} has no labels that can be read, so it was read as raw text."
-            )
+        logger.warning(f"{files[0]} has no labels that can be read, so it was read as raw text.")
     return list(raw.read_raw(files, settings, format))
+
+
+def _is_labelled(path: Path, options: ReadOptions) -> bool:
+    with suppress(UnlabelledError):
+        return bool(read_sources(path, options, log=False))
+    return False

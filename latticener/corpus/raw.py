@@ -10,6 +10,7 @@ from typing import Any
 
 from latticener.config.data import ReadOptions, option
 from latticener.corpus import keys
+from latticener.corpus.columns import looks_like_columns
 from latticener.corpus.discovery import files_in
 from latticener.corpus.json_values import as_record, json_values, looks_like_json, whole_characters
 from latticener.corpus.label_studio import task_data
@@ -21,8 +22,6 @@ from latticener.document import Document
 from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
 
 _SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES
-# A row with a tag in it, or with one character and a tag's number.
-_TAGGED_ROW = re.compile(r".*[\s,;](?:O|[BIMELSU][-_]\S+)(?:\s[!-~\s]*)?|\S\d*[\s,;]+\d+\s*")
 _JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
 
 
@@ -66,7 +65,7 @@ def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Docume
         lines = chain(top, lines)
         match source.format or _format_of(top, suffix, loosely):
             case "json" | "jsonl":
-                yield from _from_json(lines, source)
+                yield from _from_json(lines, source, loosely)
             case "csv" | "tsv" as format:
                 rows = delimited_rows(lines, source, "," if format == "csv" else "\t")
                 yield from _from_table(as_table(rows, source), source, loosely)
@@ -78,15 +77,14 @@ def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Docume
 
 
 def _format_of(top: list[str], suffix: str, loosely: bool) -> str:
-    opening, filled = "".join(top), [line[:200].rstrip() for line in top if line.strip()]
+    opening = "".join(top)
     if suffix in (".json", ".jsonl") or looks_like_json(opening):
         return "json"
-    tagged = sum(bool(_TAGGED_ROW.fullmatch(line)) for line in filled)
-    if loosely and (2 * tagged > len(filled) or looks_like_word_tags(opening)):
+    if loosely and (looks_like_columns(opening) or looks_like_word_tags(opening)):
         return "annotated"
     if suffix in (".csv", ".tsv", *workbooks.SUFFIXES):
         return "tsv" if suffix == ".tsv" else "csv"
-    return "json" if loosely and filled and _JSON_STRINGS.fullmatch(opening) else "text"
+    return "json" if loosely and opening.strip() and _JSON_STRINGS.fullmatch(opening) else "text"
 
 
 def _from_sheets(sheets: dict[str, Table], source: Source, loosely: bool) -> Iterator[Document]:
@@ -112,7 +110,7 @@ def _from_table(table: Table, source: Source, loosely: bool) -> Iterator[Documen
             remedy = f"Give --keys text= one of {quoted([*sizes], 200)}"
             raise source.error(None, f"there is no column {named!r}", remedy)
         column = max(sizes, key=sizes.__getitem__, default="1")
-        if len(sizes) > 1:
+        if len(sizes) > 1 or (sizes and not table.header and not loosely):
             reading = (
                 f"column {column} was read as the text{', with no header' * (not table.header)}"
             )
@@ -127,26 +125,33 @@ def _text_column(table: Table, source: Source, loosely: bool) -> str | None:
     return column if loosely or not named or named.lower() == str(column).lower() else None
 
 
-def _from_json(lines: Iterator[str], source: Source) -> Iterator[Document]:
+def _from_json(lines: Iterator[str], source: Source, loosely: bool) -> Iterator[Document]:
     values = json_values(lines, source)
-    found = ((line, value, *_text_in(value, line, source)) for line, value in values)
+    found = ((line, value, *_text_in(value, line, source, loosely)) for line, value in values)
     top = list(islice(found, SAMPLE_ROWS))
     if top and all(text is None for _, _, text, _ in top):
-        raise keys.missing(top[0][1], "text", top[0][0], source)
+        line, value, _, _ = top[0]
+        if not top[1:] and keys.find(value, "text", dict, source):
+            cause = "this is a table by its columns, as pandas saves it by default"
+            raise source.error(line, cause, 'Save it with orient="records"')
+        raise keys.missing(value, "text", line, source)
     for line, _, text, meta in chain(top, found):
         if text is None:
             source.warn(line, "a record has no text, and was read as empty")
         yield Document(whole_characters(text or "", line, source), (), source.path, line, meta)
 
 
-def _text_in(value: Any, line: int, source: Source) -> tuple[str | None, dict[str, Any]]:
+def _text_in(
+    value: Any, line: int, source: Source, loosely: bool
+) -> tuple[str | None, dict[str, Any]]:
     if value is None or isinstance(value, str):
         return value or "", {}
-    record = as_record(value, line, source)
+    record, named = as_record(value, line, source), source.options.keys.get("text", "")
     if isinstance(record.get("data"), dict) and keys.find(record, "text", str, source) is None:
         record = task_data(record)
-    for role, kind in ("text", str), ("tokens", list), ("text", int | float | None):
-        for key, text in keys.find_all(record, role, kind, source):  # type: ignore[arg-type]
-            joined = "".join(map(str, text)) if kind is list else "" if text is None else str(text)
-            return joined, keys.meta_of(record, key)
+    texts = keys.find_all(record, "text", str | int | float | None, source)
+    for key, text in chain(texts, keys.find_all(record, "tokens", list, source)):
+        if loosely or not named or key.lower() == named.lower():
+            pieces = text if isinstance(text, list) else [] if text is None else [text]
+            return "".join(map(str, pieces)), keys.meta_of(record, key)
     return None, keys.meta_of(record)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from latticener.config.data import ReadOptions, option
 from latticener.corpus.brat import is_brat, read_brat
-from latticener.corpus.columns import read_columns
+from latticener.corpus.columns import looks_like_columns, read_columns
 from latticener.corpus.discovery import annotated_files
 from latticener.corpus.inline import looks_like_chip, markup_of, read_chip, read_inline
 from latticener.corpus.json_values import JsonRecord, as_record, json_values, looks_like_json
@@ -43,7 +43,18 @@ def read_sources(
 ) -> list[Source]:
     """Read files and folders that belong together, and log each kind of flaw in them."""
     given = [paths] if isinstance(paths, str | PathLike) else paths
-    sources = [read_source(file, options) for path in given for file in annotated_files(path)]
+    sources, unlabelled = [], []
+    for file in (file for path in given for file in annotated_files(path)):
+        try:
+            sources.append(read_source(file, options))
+        except UnlabelledError as error:
+            unlabelled.append(error)
+    # A member of a team may have labelled nothing.
+    is_excused = options.skip_bad or any(source.format == "doccano" for source in sources)
+    if unlabelled and not (sources and is_excused):
+        raise unlabelled[0]
+    for fault in unlabelled:
+        sources[0].flaws.append(Flaw("skipped a file with no labels", str(fault.path)))
     merge_files(sources)
     for source in sources if log else ():
         log_flaws(source.flaws)
@@ -61,6 +72,9 @@ def read_source(path: AnyPath, options: ReadOptions = _NO_OPTIONS) -> Source:
         source.format = "brat"
         read_brat(Path(path), source)
         return _finished(source)
+    if Path(path).suffix.lower() == ".xlsx":
+        cause = "a workbook is read only as raw text"
+        raise UnlabelledError(cause, "If it holds labels, save it as CSV UTF-8", path=path)
     return read_content(read_text(path, options.encoding), source)
 
 
@@ -121,7 +135,7 @@ def _format_of(text: str) -> str:
         return "chip"
     if looks_like_word_tags(text):
         return "peoples-daily"
-    return "inline" if markup_of(text) else "conll"
+    return "inline" if markup_of(text) and not looks_like_columns(text) else "conll"
 
 
 def _json_records(text: str, source: Source) -> list[JsonRecord]:

@@ -20,7 +20,9 @@ TAG_GAP = re.compile(r"[\x02 ]+")  # PaddleNLP parts tokens and tags with U+0002
 SAMPLE_ROWS = 100
 
 _OTHER_HEADINGS = re.compile("id|title|date|tokens|labels?|(?:ner_)?tags|序号|编号|标题|日期|时间")
-_LIST = re.compile(r"""\s*\[\s*[\[({'"\]]""")
+_NUMERIC = re.compile(r"\d[\d\s.:/-]*")
+_SWALLOWED_ROW = re.compile(r"\n(?:[^\n\t]*+\t|\d+[,;])")
+_LIST = re.compile(r"""\s*\[\s*(?:[\[({'"\]]|\d+,)""")
 
 
 class Table(NamedTuple):
@@ -35,7 +37,7 @@ def as_table(rows: Iterator[tables.Row], source: Source) -> Table:
     """An empty row is a record only in a single column, where it is an empty cell."""
     above = list(islice(rows, SAMPLE_ROWS))
     shown = [[str(cell).strip() for cell in cells] for _, cells in above]
-    at = tables.find_header(shown, partial(_is_header, source), _holds_number)
+    at = _find_header(shown, source)
     if at and any(map(any, shown[:at])):
         source.warn(above[0].line, "skipped what stands above the header")
     header: list[str] = []
@@ -72,40 +74,61 @@ def labelled_records(text: str, source: Source) -> list[JsonRecord]:
     scratch = Source(source.path, source.options)
     table = as_table(delimited_rows(io.StringIO(text), scratch), scratch)
     cells = (item for _, record in table.top for item in record.items() if len(record) > 1)
-    column = next((key for key, cell in cells if _holds_labels(_parsed(cell))), None)
+    column = next((key for key, cell in cells if _holds_labels(parsed_cell(cell))), None)
     records = []
     for line, written in table.records if column else ():
-        record = {key: _parsed(cell) for key, cell in written.items()}
+        record = {key: parsed_cell(cell) for key, cell in written.items()}
         if isinstance(labels := record.get(column or ""), str) and _LIST.search(labels):
             cause = f"{quoted(labels)} is not a valid list"
             source.faults.append(source.error(line, cause, "Write it as JSON"))
         elif table.header:
             records.append((line, record))
         else:
-            content = written.get("2" if column == "1" else "1")
+            content = written.get(str(int(column or 0) - 1 or 2))
             records.append((line, {"text": content, "labels": labels}))
     source.flaws += scratch.flaws if column else ()
     return records
 
 
+def _find_header(rows: list[list[str]], source: Source) -> int | None:
+    """It holds the name that the user gave, or else lies no lower than the first full row."""
+    named = source.options.keys.get("text", "")
+    top = rows[: tables.TOP_ROWS]
+    if not named.isdecimal() and (
+        found := [at for at, row in enumerate(top) if named and named in row]
+    ):
+        return found[0]
+    width = max((sum(map(bool, row)) for row in top), default=0)
+    full = (
+        at for at, row in enumerate(top) if sum(map(bool, row)) == width and not _holds_number(row)
+    )
+    possible = top[: next(full, len(top)) + 1]
+    return tables.find_header(
+        rows, lambda row: row in possible and _is_header(source, row), _holds_number
+    )
+
+
 def _is_header(source: Source, cells: list[str]) -> bool:
     names = [name.lower() for cell in cells if (name := cell.strip()) and not name.isdecimal()]
     has_text = keys.find(dict.fromkeys(names, "text"), "text", str, source)
-    return bool(has_text or (names[1:] and any(map(_OTHER_HEADINGS.fullmatch, names))))
+    has_other = names[1:] and any(map(_OTHER_HEADINGS.fullmatch, names))
+    return bool(has_text or (has_other and not _holds_number(names)))
 
 
 def _holds_number(cells: list[str]) -> bool:
-    return any(map(str.isdecimal, cells))
+    return any(map(_NUMERIC.fullmatch, cells))
 
 
 def _named(cells: list[Any], header: list[str], line: int, source: Source) -> dict[str, Any]:
     beyond = {str(n): cell for n, cell in enumerate(cells, 1) if n > len(header) and cell != ""}
     if header and beyond:
         source.warn(line, "a row has more cells than the header. Quote any text that holds commas")
+    if any(isinstance(cell, str) and _SWALLOWED_ROW.search(cell) for cell in cells):
+        source.warn(line, "a cell in quotes holds what look like more rows. Look for a stray quote")
     return dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)) | beyond
 
 
-def _parsed(cell: str) -> Any:
+def parsed_cell(cell: str) -> Any:
     """Label Studio writes a list as JSON, and pandas as Python does."""
     for parse in (json.loads, ast.literal_eval) if _LIST.match(cell) else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -117,4 +140,4 @@ def _holds_labels(cell: Any) -> bool:
     items = TAG_GAP.split(cell.strip()) if isinstance(cell, str) else cell
     if items and all(isinstance(item, list | dict) for item in items):
         return True
-    return len(items) > 1 and all(isinstance(item, str) and parse_tag(item) for item in items)
+    return len(items) > 1 and all(type(item) is int or parse_tag(str(item)) for item in items)

@@ -13,9 +13,13 @@ from latticener.corpus import keys
 from latticener.corpus.json_values import JsonRecord, whole_characters
 from latticener.corpus.members import agreed
 from latticener.corpus.offsets import RawDocument, RawSpan, place_spans, resembles
+from latticener.corpus.records import parsed_cell
 from latticener.corpus.source import Source, UnlabelledError, quoted
 
 _INTEGER = re.compile(r"\s*-?[0-9]{1,15}\s*")
+_ID = re.compile(r"[A-Z]\d+")  # brat's T1, or Wikidata's Q42
+_REFUSALS = "reject", "ignore"
+_FIELD = int | float | str | list
 # Lists that tools export beside the entities, and that are no sign of entities under another key.
 _OTHER_LISTS = frozenset({"comments", "relations", "cats", "meta", "metadata", "tokens"})
 
@@ -25,7 +29,7 @@ def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
     for line, record in records:
         with source.record():
             key, found = _annotations(record, line, source)
-            if record.get("answer") in ("reject", "ignore"):
+            if record.get("answer") in _REFUSALS:
                 source.warn(line, "skipped a task that was not accepted")
             elif found is None and record.get("answer") != "accept":
                 source.warn(
@@ -52,10 +56,10 @@ def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSp
     score = None
     if isinstance(item, dict):
         # Offsets may stand in an inner object, as in {"entity_index": {"begin": 0, "end": 2}}.
-        inner = (value for value in item.values() if isinstance(value, dict))
-        flat = {key: value for own in (*inner, item) for key, value in own.items()}
+        places = [item, *(value for value in item.values() if isinstance(value, dict))]
         roles: tuple[KeyRole, ...] = ("start", "end", "label")
-        fields = [keys.find(flat, role, int | float | str | list, source) for role in roles]
+        found = ([keys.find(own, role, _FIELD, source) for own in places] for role in roles)
+        fields: list[Any] = [next((v for v in values if v is not None), None) for values in found]
         if None in fields:
             raise keys.missing(item, roles[fields.index(None)], line, source)
         start, end, label = fields
@@ -78,9 +82,15 @@ def _listed_span(item: Any, text: str, line: int, source: Source) -> tuple[Any, 
         raise source.error(line, f"{quoted(item)} is not a span", remedy)
     start, end = (_offset(value, line, source) for value in item[at : at + 2])
     others = item[:at] + item[at + 2 :]
-    if len(words := [other for other in others if isinstance(other, str)]) < 2:
-        return start, end, others[0], None
-    signs = {w: (w == text[start:end], w in text, resembles(text[start:end], w)) for w in words}
+    words = [other for other in others if isinstance(other, str)]
+    words = [word for word in words if not _ID.fullmatch(word) or word == text[start:end]] or words
+    if len(words) < 2:
+        return start, end, (words or others)[0], None
+    covered, has_code = text[start:end], any(word.isascii() and word.isupper() for word in words)
+    signs = {
+        w: (w == covered, w in text, resembles(covered, w), has_code and not w.isascii())
+        for w in words
+    }
     surface = max(reversed(words), key=signs.__getitem__)
     if not any(signs[surface]):  # Then it is an id in a knowledge base, or the like.
         return start, end, words[0], None
@@ -90,7 +100,12 @@ def _listed_span(item: Any, text: str, line: int, source: Source) -> tuple[Any, 
 
 def _annotations(record: dict[str, Any], line: int, source: Source) -> tuple[str, Any]:
     """The key and the list of spans or CLUENER's object of them, which is None if there is none."""
-    if found := list(keys.find_all(record, "entities", list | dict | None, source)):
+    values = keys.find_all(record, "entities", object, source)
+    found = [
+        (key, parsed_cell(value) if isinstance(value, str) else value) for key, value in values
+    ]
+    kind = list | None if "ents" in record else list | dict | None  # spaCy's `spans` is no CLUENER.
+    if found := [(key, value) for key, value in found if isinstance(value, kind)]:
         return max(found, key=lambda pair: (bool(pair[1]), pair[1] is not None))
     unclaimed = (value for key, value in record.items() if key.lower() not in _OTHER_LISTS)
     if any(isinstance(value, list) and value for value in unclaimed) and "answer" not in record:
@@ -106,14 +121,20 @@ def _answers(
     text_key, text = next(keys.find_all(record, "text", str, source), ("", None))
     if text is None:
         raise keys.missing(record, "text", line, source)
-    meta = keys.meta_of(record, text_key, key)
-    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta)
+    meta, partial = (
+        keys.meta_of(record, text_key, key, "partial"),
+        keys.is_partial(record, line, source),
+    )
+    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, partial)
     if isinstance(found, dict):
         return [replace(raw, spans=[*_cluener_spans(found, line, source)], inclusive_end=True)]
     by_member: dict[str, list[RawSpan]] = defaultdict(list)
     for item in found:
-        member = str(item.get("user")) if isinstance(item, dict) else ""
-        by_member[member] += read_span(item, raw.text, line, source)
+        about = item if isinstance(item, dict) else {}
+        if about.get("answer") in _REFUSALS:
+            source.warn(line, "skipped a span that was not accepted")
+        else:
+            by_member[str(about.get("user"))] += read_span(item, raw.text, line, source)
     return [replace(raw, spans=spans) for spans in by_member.values()] or [raw]
 
 

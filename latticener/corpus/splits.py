@@ -4,14 +4,14 @@ import logging
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from latticener.config.data import DataConfig
 from latticener.corpus.datasets import read_dataset
 from latticener.corpus.labels import relabelled
 from latticener.corpus.reading import read_sources
-from latticener.corpus.source import Source
+from latticener.corpus.source import Source, place
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.text.split import split_document
@@ -26,15 +26,23 @@ _PIECE_LENGTH = 200
 
 @dataclass(frozen=True)
 class Splits:
-    """Only `test` may be empty. `sources` has the user's own files, as they were read."""
+    """Only train has partial documents.
+
+    Attributes:
+        dev: empty if there is none and train is all partial.
+        sources: the user's own files, as they were read.
+        dev_is_share: whether dev was taken from train.
+    """
 
     train: list[Document]
     dev: list[Document]
     test: list[Document]
     sources: tuple[Source, ...] = ()
+    dev_is_share: bool = False
 
 
-def load_splits(config: DataConfig, seed: int) -> Splits:
+def load_splits(config: DataConfig, seed: int, dropped: Iterable[str] = ()) -> Splits:
+    """`dropped` are types that `config.labels` may name though the data lacks them."""
     read = read_dataset(config.name) if config.name else {}
     sources: list[Source] = []
     # Types are renamed below, once it is known which of them the data has.
@@ -43,23 +51,44 @@ def load_splits(config: DataConfig, seed: int) -> Splits:
         if paths:
             sources += (own := read_sources(paths, as_written))
             read[split] = [document for source in own for document in source.documents]
-    if unused := config.labels.keys() - set().union(*map(_types, read.values())):
+    if unused := config.labels.keys() - set(dropped).union(*map(_types, read.values())):
         logger.warning("data.labels names types that the data lacks: %s.", _listed(unused))
     train, dev, test = (
         relabelled(read.get(split, []), config.labels) for split in ("train", "dev", "test")
     )
     if not _types(train):
         raise _no_entities(read["train"], config)
-    if not dev:
-        train, dev = hold_out(train, config.dev_share, seed)
+    train = [replace(document, partial=True) for document in train] if config.partial else train
+    dev, test = scorable(dev), scorable(test)
+    complete = [document for document in train if not document.partial]
+    partial = [document for document in train if document.partial]
+    can_share = not partial or sum(bool(document.entities) for document in complete) > 1
+    if dev_is_share := not dev and can_share:
+        complete, dev = hold_out(complete, config.dev_share, seed)
+        train = complete + partial
     if config.limit and config.limit < len(train):
         chosen = sorted(random.Random(seed).sample(range(len(train)), config.limit))
         train = [train[index] for index in chosen]
         if not _types(train):
             raise InputError("data.limit leaves no entities to train on", "Raise it")
-    splits = Splits(train, dev, test, tuple(sources))
+    splits = Splits(train, dev, test, tuple(sources), dev_is_share)
     _check_types(splits)
     return splits
+
+
+def scorable(documents: Sequence[Document], required: bool = False) -> list[Document]:
+    """Where a record is partial, nobody knows which of the other predictions are wrong."""
+    if partial := [document for document in documents if document.partial]:
+        if required and len(partial) == len(documents):
+            cause = "every record is partial, so there is no telling which predictions are wrong"
+            raise InputError(
+                cause, "Score on texts that are labelled in full", path=partial[0].path
+            )
+        logger.warning(
+            f"{place(partial[0].path, partial[0].line)}: partial records cannot be scored, so "
+            f"{len(partial):,} are left out."
+        )
+    return [document for document in documents if not document.partial]
 
 
 def hold_out(
@@ -110,7 +139,7 @@ def _no_entities(as_written: Sequence[Document], config: DataConfig) -> InputErr
 
 
 def _check_types(splits: Splits) -> None:
-    if not _types(splits.dev):
+    if splits.dev and not _types(splits.dev):
         logger.warning("dev has no entities, so it cannot tell epochs apart. Add labelled text.")
     learned = _types(splits.train)
     for name, documents in ("dev", splits.dev), ("test", splits.test):

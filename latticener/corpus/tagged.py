@@ -80,7 +80,12 @@ class TaggedSentences:
         return self._source.error(line, cause, "Write O, or a position and a type such as B-PER")
 
     def add(
-        self, tokens: Sequence[str], tags: Sequence[Tag], lines: Sequence[int], meta: Any = ()
+        self,
+        tokens: Sequence[str],
+        tags: Sequence[Tag],
+        lines: Sequence[int],
+        meta: Any = (),
+        partial: bool = False,
     ) -> None:
         """Add a sentence. `lines` holds each token's line, or one line if there are no tokens."""
         if "" in tokens:  # Editors and spreadsheets trim a space away.
@@ -95,7 +100,7 @@ class TaggedSentences:
                 for message, at in self._breaks(tags, first, stop):
                     self._broken[message][len(self._source.documents), start] = lines[at]
                 entities.append(Entity(start, end, label, text[start:end]))
-        document = Document(text, tuple(entities), self._source.path, lines[0], dict(meta))
+        document = Document(text, tuple(entities), self._source.path, lines[0], dict(meta), partial)
         self._source.documents.append(document)
 
     def finish(self) -> None:

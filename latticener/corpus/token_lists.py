@@ -16,10 +16,12 @@ _SAMPLE_RECORDS = 200
 
 
 def is_token_list(record: dict[str, Any], source: Source) -> bool:
-    _, tags = _tags(record, source)
+    key, tags = _tags(record, source)
     if not tags or any(isinstance(tag, list | dict) for tag in tags):
         return False
-    if keys.find(record, "tokens", list, source) is not None:
+    if keys.find(record, "tokens", list, source) is not None and not isinstance(
+        record.get(key), str
+    ):
         return True
     # Beside a plain text, a list of words may be the classes of the whole text.
     lists = (found for _, found in keys.find_all(record, "entities", list, source) if found)
@@ -34,18 +36,19 @@ def read_token_lists(records: Sequence[JsonRecord], source: Source) -> None:
             if _tags(record, source)[1] is None and keys.find(record, "tokens", object, source):
                 source.warn(line, "skipped a record that was never labelled: it has no tags")
             else:
-                rows.append((line, *_tokens_and_tags(record, line, source)))
+                tokens, texts, meta = _tokens_and_tags(record, line, source)
+                rows.append((line, tokens, texts, (meta, keys.is_partial(record, line, source))))
     sample = rows[:_SAMPLE_RECORDS]
     sentences = TaggedSentences(source, (tag for _, _, tags, _ in sample for tag in tags))
     positioned = have_position_digits([token for _, tokens, _, _ in sample for token in tokens])
     parse = cache(sentences.parse)
-    for line, tokens, texts, meta in rows:
+    for line, tokens, texts, rest in rows:
         tags: list[Tag | None] = list(map(parse, texts))
         if None in tags:
             source.faults.append(sentences.bad_tag(texts[tags.index(None)], line))
             continue
         tokens = list(map(without_position, tokens)) if positioned else tokens
-        sentences.add(tokens, [tag or OUTSIDE for tag in tags], [line] * max(1, len(tokens)), meta)
+        sentences.add(tokens, [tag or OUTSIDE for tag in tags], [line] * max(1, len(tokens)), *rest)
     sentences.finish()
 
 
@@ -74,4 +77,8 @@ def _tokens_and_tags(
         if type(token) not in (str, int):
             raise source.error(line, f"the token {quoted(token)} is not text", "Correct it")
     whole = [whole_characters(str(token), line, source) for token in tokens]
-    return whole, [str(tag).strip() for tag in tags], keys.meta_of(record, key, tags_key, "text")
+    return (
+        whole,
+        [str(tag).strip() for tag in tags],
+        keys.meta_of(record, key, tags_key, "text", "partial"),
+    )

@@ -15,9 +15,9 @@ from latticener.text.schemes import OUTSIDE, Span, parse_tag
 
 _PEKING = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
 _LTP = {"nh": "PER", "np": "PER", "ns": "LOC", "ni": "ORG"}  # And THULAC. Here nt is a time.
-# Parts of speech have up to three letters, or four in a noun.
-_TYPE = re.compile(r"[A-Z]{3,}\S*|per|loc|org|gpe|[^n]\S{3,}|\S{5,}|[^\0-\x7f]+")
-_TREEBANK = {"NN", "VV", "PU"}
+_TYPE = re.compile(r"[A-Z]{3,}\S*|per|loc|org|gpe|\w+_\w+|[^\0-\x7f]+")
+_TREEBANKS = {"NN", "VV", "PU", "NOUN", "VERB", "PUNCT", "PROPN"}
+_COMMON_PARTS = {"n", "v", "w", "p", "r", "u", "a", "d", "m"}
 _PARAGRAPH_ID = re.compile(r"\s*[0-9]{8}-[0-9]+-[0-9]+-[0-9]+(?:/m)?(?!\S)")
 _TOKEN = re.compile(
     r"(?P<opens>\[(?!/\w))?(?P<word>.+?)(?:\{[a-z0-9]+\})?/(?P<pos>[^\W\d_][\w.-]*+)"
@@ -77,16 +77,18 @@ def read_word_tags(text: str, source: Source) -> None:
 def _entity_types(tags: set[str], source: Source) -> dict[str, str]:
     """The type that each tag stands for. One that the user renames is a type too."""
     named = {tag: tag for tag in tags if tag in source.options.labels}
-    if tags & _TREEBANK:
+    if tags & _TREEBANKS:
         if not named:
-            cause = "these are Chinese Treebank's tags, where NR is any name and NT a time"
+            cause = "these are a Treebank's tags, where NR or PROPN is any kind of name"
             raise source.error(None, cause, f"Say what to keep, with {option('labels', 'NR=NAME')}")
         return named
     is_ltp = not tags.isdisjoint(("nh", "np", "ni", "wp")) and "nr" not in tags
     usual = _LTP if is_ltp else _PEKING
     # Later editions refine the tags, as in `nrf` and `nto`.
     refined = {tag: usual.get(tag[:2].lower(), "") for tag in tags}
-    return refined | named | {tag: tag for tag in tags if _TYPE.fullmatch(tag)}
+    has_parts = not tags.isdisjoint(_COMMON_PARTS)  # Then a long tag is one too, such as `vshi`.
+    own = [tag for tag in tags if _TYPE.fullmatch(tag) or (len(tag) > 3 and not has_parts)]
+    return refined | named | {tag: tag for tag in own if tag != "nrfg"}
 
 
 def _pieces(line: str) -> list[str]:

@@ -27,7 +27,7 @@ def with_model_labelled(
     """What a student learns: the gold examples, and the raw text with its teachers' draws."""
     labels, teachers = labels_of(gold), list(map(Teacher, config.distill.teachers))
     for teacher in teachers:
-        teacher.adopt(labels, config.data.labels)
+        teacher.adopt(labels, config.data.labels, config.model.nested)
     texts = _raw_sentences(gold, splits, config)
     drawn = [teacher.label(texts, device) for teacher in teachers]
     # Together, the draws come from the mean of the teachers.

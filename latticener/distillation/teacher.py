@@ -12,6 +12,7 @@ from latticener.document import Span
 from latticener.errors import InputError
 from latticener.example import Draws
 from latticener.tagging.folder import fingerprint, load_model
+from latticener.text.split import learnable
 
 logger = logging.getLogger("latticener")
 
@@ -26,13 +27,17 @@ class Teacher:
         self._folder, self._model = folder, load_model(folder)
         self._cache_name = f"{fingerprint(folder)}-{DRAWS}"
         self._labels: Sequence[str | None] = self._model.labels
+        self._nested = False
         self.network, self.transformer = self._model.network, self._model.network.trunk.transformer
 
-    def adopt(self, labels: Sequence[str], renames: Mapping[str, str | None]) -> None:
+    def adopt(
+        self, labels: Sequence[str], renames: Mapping[str, str | None], nested: bool = False
+    ) -> None:
         """Give a student's types from now on. The teacher must know them all.
 
         Args:
             renames: as `data.labels`, for a teacher that learned the types under their old names.
+            nested: whether the student learns entities inside others.
         """
         folder, own = self._folder, self._model.labels
         renamed = [label if label in labels else renames.get(label, label) for label in own]
@@ -43,6 +48,10 @@ class Teacher:
                 "Rename or drop types with data.labels, or train the teacher on the same data",
                 path=folder,
             )
+        if nested and not self._model.featuriser.config.nested:
+            cause = "this teacher is flat, and would teach that no entity lies inside another"
+            raise InputError(cause, "Train it with model.nested=true", path=folder)
+        self._nested = nested
         if extra := [label for label in renamed if label and label not in labels]:
             logger.warning(f"{folder}: types that train lacks are left out: {', '.join(extra)}.")
         self._labels = [label if label in labels else None for label in renamed]
@@ -82,4 +91,5 @@ class Teacher:
             if label := self._labels[number]:
                 draws[draw].append((start, end, label))
         shared: dict[tuple[Span, ...], tuple[Span, ...]] = {}  # Most draws are alike.
-        return tuple(shared.setdefault(draw, draw) for draw in map(tuple, draws))
+        kept = (learnable(draw, self._nested) for draw in draws)
+        return tuple(shared.setdefault(draw, draw) for draw in kept)

@@ -91,8 +91,10 @@ def _draw_row(
 ) -> None:
     width = _CELL * len(places)
     _add(row, "rect", x=_CELL * places.start, width=width, height=_BAND, rx=7, fill="#f4f6f9")
-    for entity in entities:
-        _draw_entity(row, entity, places, colours[entity.label])
+    reach = 0
+    for entity in sorted(entities, key=lambda entity: (entity.start, -entity.end)):
+        _draw_entity(row, entity, places, colours[entity.label], is_inner=entity.start < reach)
+        reach = max(reach, entity.end)
     characters = _add(row, "g", class_="characters", font_size=22)
     for place in places:
         sign = stand_in(text[place])
@@ -109,16 +111,21 @@ def _draw_row(
                 _draw_number(numbers, arc, direction)
 
 
-def _draw_entity(row: Element, entity: Entity, places: range, colour: Colour) -> None:
+def _draw_entity(
+    row: Element, entity: Entity, places: range, colour: Colour, is_inner: bool
+) -> None:
+    """An inner entity's box is lower, with its type at the top, to leave the outer one's clear."""
     group = _add(row, "g", class_="entity")
     score = "" if entity.score is None else f", score {entity.score:.2f}"
     _add(group, "title", f"{shortened(entity.text, 120)}: {shortened(entity.label, 120)}{score}")
-    box = _add(group, "rect", x=_CELL * entity.start + 1.5, y=0.5, height=_BAND - 1, rx=7)
-    _set(box, width=_CELL * (entity.end - entity.start) - 3, fill=colour.tint, stroke=colour.ink)
+    inset, height, baseline = (4.5, _BAND - 16, 10) if is_inner else (1.5, _BAND - 1, _BAND - 6)
+    box = _add(group, "rect", x=_CELL * entity.start + inset, y=0.5, height=height, rx=7)
+    width = _CELL * (entity.end - entity.start) - 2 * inset
+    _set(box, width=width, fill=colour.tint, stroke=colour.ink)
     start, end = max(entity.start, places.start), min(entity.end, places.stop)
     label = shortened(entity.label, int((_CELL * (end - start) - 6) / _LABEL_LETTER))
-    caption = _add(group, "text", label, x=_CELL * (start + end) // 2, y=_BAND - 6)
-    _set(caption, font_size=10, font_weight=600, fill=colour.ink)
+    caption = _add(group, "text", label, x=_CELL * (start + end) // 2, y=baseline)
+    _set(caption, font_size=9 if is_inner else 10, font_weight=600, fill=colour.ink)
 
 
 def _draw_arc(parent: Element, arc: _Arc, direction: _Direction) -> None:

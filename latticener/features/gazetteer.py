@@ -1,6 +1,6 @@
 """The names that a user gave. They carry entity types, so they are no part of the trunk."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -42,13 +42,15 @@ class Gazetteer:
         words = scan.words
         if self.listed:
             numbers = self._numbers(self.listed.label_names[1:])
-            starts, ends, ids = _find(self.listed, scan, budget, whole=not self.loose)
+            starts, ends, ids = find_names(
+                self.listed, scan.texts, scan.offsets, budget, not self.loose
+            )
             columns = [LISTED] if self.loose else [LISTED, NAMED]
             marks = numbers[self.listed.labels[ids] - 1]
             words = words.marking(Spans(starts, ends, marks), *columns)
         if self.added:
             lexicon, numbers, forced = self._added
-            starts, ends, ids = _find(lexicon, scan, budget, whole=True)
+            starts, ends, ids = find_names(lexicon, scan.texts, scan.offsets, budget, whole=True)
             if self.forced:
                 found = np.flatnonzero(forced[ids])
                 spans = zip(starts[found].tolist(), ends[found].tolist(), strict=True)
@@ -72,12 +74,14 @@ class Gazetteer:
         return lexicon, self._numbers(self.added.values())[order], forced[order]
 
 
-def _find(names: Lexicon, scan: Scan, budget: int, whole: bool) -> tuple[np.ndarray, ...]:
+def find_names(
+    names: Lexicon, texts: Sequence[str], offsets: np.ndarray, budget: int, whole: bool
+) -> tuple[np.ndarray, ...]:
     """The starts, ends and ids of the names, each [matches]."""
-    codes = names.codes("".join(scan.texts))
-    found = Matches.find(names, codes, scan.offsets, budget)
+    codes = names.codes("".join(texts))
+    found = Matches.find(names, codes, offsets, budget)
     alphanumeric = _ALPHANUMERIC.take(codes, mode="clip")
     glued = np.zeros(len(codes) + 1, bool)
     glued[1:-1] = alphanumeric[:-1] & alphanumeric[1:] & whole
-    glued[scan.offsets] = False
+    glued[offsets] = False
     return found.where(~glued[found.starts] & ~glued[found.ends])[:3]

@@ -16,6 +16,10 @@ from latticener.ops.crf.autograd import trellis_of
 from latticener.ops.packing import Spans
 from latticener.ops.tensors import to_device
 
+# In nats, for each entity that partial labels leave out. With none, anything may be an entity, and
+# with much more, the labels count as complete.
+UNLABELLED_COST = 1.0
+
 
 class Targets(NamedTuple):
     """The right answers for a batch.
@@ -54,48 +58,62 @@ class FlatHead(nn.Module):
 
     def loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
         """The cross-entropy with `targets`, summed over sentences. `states` is [rows, input]."""
-        offsets, device = batch.lattice.offsets, states.device
-        emissions = self._emissions(states, batch)
-        drawn = np.stack([self._tags.encode(spans, len(states)) for spans in targets.draws], axis=1)
+        emissions = self._favouring(self.output(states), batch.names)
+        return self._loss(emissions, batch.lattice.offsets, self.crf, targets, margin)
+
+    def decoder(self, states: Tensor, batch: Batch, known: Spans | None = None) -> Decoder:
+        """With `known`, it completes those partial labels as the loss does."""
+        emissions = self._favouring(self.output(states), batch.names)
+        given = known or batch.forced
+        return self._decoder(emissions, batch.lattice.offsets, self.crf, given, bool(known))
+
+    def _loss(
+        self, emissions: Tensor, offsets: np.ndarray, crf: CRF, targets: Targets, margin: float
+    ) -> Tensor:
+        device = emissions.device
+        drawn = np.stack([self._tags.encode(own, len(emissions)) for own in targets.draws], axis=1)
         unknown = (drawn == 0) & targets.partial.repeat(np.diff(offsets))[:, None]
         tags = to_device(drawn, device)
         shares = to_device(~unknown / np.float32(len(targets.draws)), device)
         if margin:  # Softmax-margin: the right tags must win even with a handicap.
             emissions = emissions.scatter_add(1, tags, -margin * shares)
-        if not self._chained:
+        if not self._chained and not unknown.any():
             return -(emissions.log_softmax(dim=1).gather(1, tags) * shares).sum()
-        chain = chain_of(self.crf)
+        chain = chain_of(crf)
         right = path_scores(emissions, offsets, chain, tags)
         if targets.partial.any():  # Every path that agrees with the known tags is right.
-            agreeing = self._agreeing(emissions, drawn[:, 0], ~unknown[:, 0])
+            agreeing = self._agreeing(emissions, drawn[:, 0], UNLABELLED_COST)
             partial = to_device(targets.partial, device)
             right = log_partition(agreeing, offsets, chain).where(partial, right)
         return (log_partition(emissions, offsets, chain) - right).sum()
 
-    def decoder(self, states: Tensor, batch: Batch) -> Decoder:
-        emissions, offsets = self._emissions(states, batch), batch.lattice.offsets
-        if len(batch.forced.starts):
-            required = self._tags.encode(batch.forced, len(states))
-            emissions = self._agreeing(emissions, required, required > 0)
-        return Decoder(self._tags, trellis_of(emissions, offsets, chain_of(self.crf)))
+    def _decoder(
+        self, emissions: Tensor, offsets: np.ndarray, crf: CRF, given: Spans | None, partial: bool
+    ) -> Decoder:
+        if given and (partial or len(given.starts)):
+            tags = self._tags.encode(given, len(emissions))
+            emissions = self._agreeing(emissions, tags, UNLABELLED_COST * partial)
+        return Decoder(self._tags, trellis_of(emissions, offsets, chain_of(crf)))
 
-    def _agreeing(self, emissions: Tensor, tags: np.ndarray, known: np.ndarray) -> Tensor:
-        """Rule out every other tag at the rows where `tags` are `known`. Both are [rows]."""
-        wrong = (tags[:, None] != np.arange(len(self._tags))) & known[:, None]
-        return emissions.masked_fill(to_device(wrong, emissions.device), -torch.inf)
+    def _agreeing(self, emissions: Tensor, tags: np.ndarray, cost: float) -> Tensor:
+        """Allow only `tags` [rows] inside their entities, and charge `cost` for any other."""
+        known = tags[:, None] > 0
+        wrong = known & (tags[:, None] != np.arange(len(self._tags)))
+        costs = np.where(wrong, np.inf, cost * (~known & self._tags.opening()))
+        return emissions - to_device(costs.astype(np.float32), emissions.device)
 
-    def _emissions(self, states: Tensor, batch: Batch) -> Tensor:
+    def _favouring(self, emissions: Tensor, names: Spans) -> Tensor:
         """Training sees the bonus too, and so learns to offset it for a list that misleads."""
-        if not len(batch.names.starts):
-            return self.output(states)
-        bonus = self._tags.favouring(batch.names, len(states), self.bonus)
-        return self.output(states) + to_device(bonus, states.device)
+        if not len(names.starts):
+            return emissions
+        bonus = self._tags.favouring(names, len(emissions), self.bonus)
+        return emissions + to_device(bonus, emissions.device)
 
     @torch.no_grad()
     def inherit(self, other: "FlatHead") -> None:
         """Take the weights of a head that knew only the first of these types."""
         tags = torch.tensor(list(map(self._tags.names().index, other._tags.names())))
-        places = {"crf.transitions": (tags[:, None], tags)}
         for name, old in other.state_dict().items():
-            place = slice(len(old)) if name == "marks" else places.get(name, tags)
-            self.get_parameter(name)[place] = old
+            is_square = name.endswith(("transitions", "within"))
+            place = (tags[:, None], tags) if is_square else tags
+            self.get_parameter(name)[slice(len(old)) if name == "marks" else place] = old

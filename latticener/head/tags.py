@@ -38,6 +38,10 @@ class TagSet:
     def names(self) -> list[str]:
         return ["O", *(f"{p}-{label}" for p in _POSITIONS for label in range(self.num_labels))]
 
+    def opening(self) -> np.ndarray:
+        """Whether each tag begins an entity, [tags]."""
+        return np.isin((np.arange(len(self)) - 1) // self.num_labels, (_BEGIN, _SINGLE))
+
     def encode(self, spans: Spans, rows: int) -> np.ndarray:
         """Tag [rows], given spans that do not overlap."""
         starts, ends, labels = spans

@@ -96,7 +96,7 @@ def _has_padded_entity(document: Document) -> bool:
 
 
 _DOCUMENT_CHECKS = {
-    "entities overlap: training keeps the longest, and scores count them all": _has_overlap,
+    "entities overlap: training keeps the longest, and with model.nested those in it": _has_overlap,
     "an entity starts or ends with a space": _has_padded_entity,
 }
 

@@ -28,7 +28,7 @@ def suspicions(sources: Sequence[Source], lexicon: Container[str]) -> Flaws:
     first_seen: dict[str, Document] = {}
     for document in (own for source in sources for own in source.documents):
         first = first_seen.setdefault(document.text, document)
-        if _spans(first) != _spans(document):
+        if _spans(first) != _spans(document) and not (first.partial or document.partial):
             message = "a text comes again with different labels. Keep the right copy"
             found.append(Flaw(message, document.path, document.line))
     return found

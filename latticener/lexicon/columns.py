@@ -1,5 +1,6 @@
 """Word lists that are tables: their delimiter, their header, and what each column holds."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
@@ -17,6 +18,7 @@ from latticener.files.tables import (
 )
 from latticener.lexicon.fields import Fields, KnownTags, column_headed, is_number
 
+_PROSE = re.compile(r" |(?:Inc|Ltd|LLC)\b", re.IGNORECASE)
 _MOST_TAGS = 50  # A column with more values than this, and few repeats, holds notes.
 
 
@@ -25,7 +27,10 @@ def delimiter_of(sample: list[str], is_told: bool, known: KnownTags) -> str:
     readings: list[tuple[Test, str]] = [
         (lambda cells: _has_field(cells, known), DELIMITERS + ":：/" * (len(sample) > 1)),
         # Whatever follows is then a tag of the user's own, but `Apple, Inc.` is prose.
-        (lambda cells: is_told or cells[-1][:1] != " ", DELIMITERS if is_told else "\t,;|"),
+        (
+            lambda cells: is_told or not _PROSE.match(cells[-1]),
+            DELIMITERS if is_told else "\t,;|",
+        ),
     ]
     for fits, marks in readings:
         delimiter, count = choose_delimiter(sample, fits, marks)

@@ -125,7 +125,7 @@ def _report_doubts(name: str, doubts: Sequence[Doubt], settings: Settings) -> No
             for names in ("word", "word tag", "word frequency tag")
         )
         logger.warning(
-            f"{name}, line {line}: the end of {written!r} may be a column or part of the word. "
+            f"{name}, line {line}: a part of {written!r} may be a column or belong to the word. "
             f"The word was read as {word!r}{others}. "
             f"To settle it, put tabs between the columns, or give {whole}, {typed} or {parted}."
         )

@@ -34,8 +34,8 @@ def line_reader(
         elif all(row[1:] for row in pieces) and not all(is_number(row[-1]) for row in pieces):
             # `uniq -c` puts the count first, and some people the type.
             if all(is_number(row[0]) for row in pieces) and pieces[1:]:
-                columns = "frequency", "word"
-            elif all(known.is_type(row[0]) for row in pieces) and pieces[1:]:
+                return lambda line: _as_told(("frequency", "word"), line)._replace(doubtful=True)
+            if all(known.is_type(row[0]) for row in pieces) and pieces[1:]:
                 columns = "tag", "word"
     return partial(_as_told, columns) if columns else _Peeler(lines, known, in_a_table)
 
@@ -75,7 +75,8 @@ class _Peeler:
         word, count, tag, doubtful = self._peel(line, self._tagged)
         if not count:
             is_kept_whole = self._suffixed and not tag and self._peel(line, any_tag=True).tag
-            return Fields(word, "", tag, doubtful or bool(is_kept_whole))
+            is_lone_letter = len(tag) == 1 and not self._tagged  # As in 维生素 c
+            return Fields(word, "", tag, doubtful or bool(is_kept_whole) or is_lone_letter)
         if tag in PARTS_OF_SPEECH or not line[len(word)].isspace():
             return Fields(word, count, tag, doubtful)
         is_likely = self._counted or has_chinese(word[-1]) or _ends_in_number(word)
@@ -92,7 +93,7 @@ class _Peeler:
         while last := _LAST_THOUSANDS.fullmatch(word) or _LAST_PIECE.fullmatch(word):
             rest, gap, piece = last.groups()
             set_apart = has_chinese(rest[-1]) or _ends_in_number(rest)
-            if is_number(piece) and (gap.isspace() or tag or has_chinese(rest[-1])):  # Not 24/7
+            if is_number(piece) and (gap.isspace() or tag or (gap in ",;|，；" and set_apart)):
                 # HanLP puts the tag first, and may go on with rarer ones: `word n 100 v 3`.
                 if count and not (tag and rest.split()[-1] in PARTS_OF_SPEECH):
                     break

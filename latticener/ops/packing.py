@@ -1,5 +1,6 @@
 """Packed batches: the rows of all sentences stand end to end, with no padding."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,13 @@ class Spans(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
     labels: np.ndarray
+
+    @classmethod
+    def of(cls, spans: Sequence[tuple[int, int, int]]) -> "Spans":
+        return cls(*np.array(spans, np.int64).reshape(-1, 3).T)
+
+    def where(self, chosen: np.ndarray) -> "Spans":
+        return Spans(self.starts[chosen], self.ends[chosen], self.labels[chosen])
 
 
 def offsets_of(lengths: ArrayLike) -> np.ndarray:

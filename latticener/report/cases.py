@@ -26,13 +26,15 @@ MAX_LISTED, MAX_DRAWN = 1000, 30
 CONTEXT, MAX_EXTENT = 16, 48
 # The gates depend on text that is not shown, so the model reads further.
 MAX_READ = 200
+_MOST_INNER = 100
 
 
 class Piece(NamedTuple):
-    """Plain text, or an entity's."""
+    """Plain text, or an entity's, which is then made of `parts`."""
 
     text: str
     entity: Entity | None = None
+    parts: Sequence["Piece"] = ()
 
 
 class Case(NamedTuple):
@@ -98,24 +100,34 @@ def _within(document: Document, shown: range) -> list[Entity]:
         bisect_left(document.entities, place, key=lambda entity: entity.start)
         for place in (shown.start, shown.stop)
     )
-    # The entity before may reach into the stretch.
-    return [e for e in document.entities[max(first - 1, 0) : last] if e.end > shown.start]
+    # An earlier entity may reach into the stretch, past those that lie inside it.
+    return [e for e in document.entities[max(first - _MOST_INNER, 0) : last] if e.end > shown.start]
 
 
 def _pieces(document: Document, shown: range, focus: Entity | None) -> Iterator[Piece]:
-    """The stretch, cut at its entities. Where they overlap, the one in `focus` is kept."""
-    entities = _within(document, shown)
-    if focus:
-        entities = [focus, *(e for e in entities if e.end <= focus.start or e.start >= focus.end)]
+    """The stretch, cut at its entities. Where they cross, the one in `focus` is kept."""
+    entities = [e for e in _within(document, shown) if not (focus and _cross(e, focus))]
+    yield Piece("…" if shown.start else "")
+    yield from _cut(document.text, shown, entities)
+    yield Piece("…" if shown.stop < len(document.text) else "")
+
+
+def _cut(text: str, shown: range, entities: Sequence[Entity]) -> Iterator[Piece]:
     done = shown.start
-    yield Piece("…" if done else "")
-    for entity in sorted(without_overlaps(entities), key=lambda entity: entity.start):
-        if entity.start < shown.stop:
-            start, end = max(entity.start, done), min(entity.end, shown.stop)
-            yield Piece(document.text[done:start])
-            yield Piece(document.text[start:end], entity)
-            done = end
-    yield Piece(document.text[done : shown.stop] + ("…" if shown.stop < len(document.text) else ""))
+    for outer in without_overlaps(entities):
+        own = range(max(outer.start, done), min(outer.end, shown.stop))
+        inner = [
+            e for e in entities if e != outer and outer.start <= e.start and e.end <= outer.end
+        ]
+        yield Piece(text[done : own.start])
+        yield Piece(text[own.start : own.stop], outer, list(_cut(text, own, inner)))
+        done = own.stop
+    yield Piece(text[done : shown.stop])
+
+
+def _cross(one: Entity, other: Entity) -> bool:
+    first, second = sorted((one, other), key=lambda entity: entity.span)
+    return first.start < second.start < first.end < second.end
 
 
 def _cropped(explained: Explanation, read: range, guess: Document, shown: range) -> Explanation:

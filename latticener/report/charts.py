@@ -46,15 +46,19 @@ def learning_curves(history: Sequence[Mapping[str, Any]]) -> list[Chart]:
         return []
     epochs = Axis.covering("epoch", [row["epoch"] for row in history], smallest_step=1)
     loss = [(row["epoch"], row["loss"]) for row in history]
+    charts = [
+        Chart(epochs, Axis.covering("training loss", [0, *(y for _, y in loss)]), {"loss": loss})
+    ]
+    scored = [row for row in history if "dev" in row and "dev_learned" not in row]
     dev = {
-        name: [(row["epoch"], 100 * row["dev"][name.lower()]) for row in history]
+        name: [(row["epoch"], 100 * row["dev"][name.lower()]) for row in scored]
         for name in ("F1", "precision", "recall")
     }
-    percents = [y for line in dev.values() for _, y in line]
-    return [
-        Chart(epochs, Axis.covering("training loss", [0, *(y for _, y in loss)]), {"loss": loss}),
-        Chart(epochs, Axis.covering("dev score, %", percents, smallest_step=0.1), dev),
-    ]
+    if percents := [y for line in dev.values() for _, y in line]:
+        charts.append(
+            Chart(epochs, Axis.covering("dev score, %", percents, smallest_step=0.1), dev)
+        )
+    return charts
 
 
 def reliability(bins: Sequence[ScoreBin]) -> Chart:

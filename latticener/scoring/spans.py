@@ -1,6 +1,7 @@
 """Precision, recall and F1 over exact spans, as in seqeval's strict mode."""
 
 import logging
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,8 @@ from latticener.document import Document
 logger = logging.getLogger("latticener")
 
 _TYPES_TO_NAME = 10
+INTERVAL_HEADING = "95% interval of F1"
+_Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,16 @@ class Counts:
     def f1(self) -> float:
         return 2 * self.correct / (self.gold + self.predicted) if self.correct else 0.0
 
+    @property
+    def f1_interval(self) -> list[float]:
+        """Wilson's 95% interval, as F1 is the correct share of the mean of the two counts."""
+        size = (self.gold + self.predicted) / 2
+        spread = _Z * math.sqrt(size * self.f1 * (1 - self.f1) + _Z**2 / 4)
+        bounds = ((self.correct + _Z**2 / 2 + s * spread) / (size + _Z**2) for s in (-1, 1))
+        return [round(bound, 6) + 0.0 for bound in bounds]
+
     def to_json(self) -> dict[str, Any]:
-        names = ("precision", "recall", "f1", "gold", "predicted", "correct")
+        names = ("precision", "recall", "f1", "gold", "predicted", "correct", "f1_interval")
         return {name: getattr(self, name) for name in names}
 
 
@@ -52,11 +63,20 @@ class Scores(Counts):
     def table(self) -> str:
         """The scores in percent, one type a row."""
         rows: list[Sequence[object]] = [
-            ("type", "precision", "recall", "F1", "gold", "predicted", "correct")
+            ("type", "precision", "recall", "F1", "gold", "predicted", "correct", INTERVAL_HEADING)
         ]
         for name, row in [*self.labels.items(), ("overall", self)]:
             percents = (f"{100 * share:.2f}" for share in (row.precision, row.recall, row.f1))
-            rows.append((name, *percents, row.gold, row.predicted, row.correct))
+            rows.append(
+                (
+                    name,
+                    *percents,
+                    row.gold,
+                    row.predicted,
+                    row.correct,
+                    shown_interval(row.f1_interval),
+                )
+            )
         return aligned(rows)
 
 
@@ -82,11 +102,20 @@ def warn_of_unknown_types(scores: Scores, known: Sequence[str]) -> None:
             f"{_listed(unknown)}. The model's types are {_listed(known)}. Rename one with "
             f"--labels {unknown[0]}=TYPE, or drop it with --labels {unknown[0]}=null."
         )
+    if absent := [label for label, own in scores.labels.items() if not own.gold]:
+        logger.warning(
+            f"the data never labels {_listed(absent)}, so those predictions count as errors. To "
+            f"leave a type out, give --labels {absent[0]}=null."
+        )
 
 
 def _listed(labels: Sequence[str]) -> str:
     more = len(labels) - _TYPES_TO_NAME
     return ", ".join(labels[:_TYPES_TO_NAME]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def shown_interval(bounds: Sequence[float]) -> str:
+    return " to ".join(f"{100 * bound:.1f}" for bound in bounds)
 
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:

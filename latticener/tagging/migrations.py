@@ -55,7 +55,12 @@ def _from_format_2(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     return kept | prefixed("network", weights) | prefixed("listed", listed)
 
 
-MIGRATIONS = (_from_format_1, _from_format_2)
+def _from_format_3(arrays: Arrays, details: dict[str, Any]) -> Arrays:
+    details["manifest"]["model"]["nested"] = False
+    return arrays
+
+
+MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3)
 
 
 def as_trunk_and_head(weights: Arrays, num_parts: int, num_labels: int) -> Arrays:

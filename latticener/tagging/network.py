@@ -10,8 +10,10 @@ from latticener.features.batch import Batch
 from latticener.features.featuriser import Featuriser
 from latticener.head.decoder import Decoder
 from latticener.head.flat import Bonus, FlatHead, Targets
+from latticener.head.nested import NestedHead
 from latticener.nn.transformer import Transformer
 from latticener.nn.trunk import Trunk
+from latticener.ops.packing import Spans
 
 Penalty = Callable[[Tensor, Batch], Tensor]
 
@@ -22,7 +24,8 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.trunk = Trunk(featuriser.config, featuriser.shapes, transformer)
-        self.head = FlatHead(featuriser.config, self.trunk.output_size, num_labels, bonus)
+        kind = NestedHead if featuriser.config.nested else FlatHead
+        self.head = kind(featuriser.config, self.trunk.output_size, num_labels, bonus)
 
     @property
     def on_cpu(self) -> bool:
@@ -40,8 +43,8 @@ class Network(nn.Module):
         return self.head.loss(states, batch, targets, margin)
 
     @torch.inference_mode()
-    def decoder(self, batch: Batch) -> Decoder:
-        return self.head.decoder(self.trunk(batch, self.head.hints(batch)), batch)
+    def decoder(self, batch: Batch, known: Spans | None = None) -> Decoder:
+        return self.head.decoder(self.trunk(batch, self.head.hints(batch)), batch, known)
 
     @torch.inference_mode()
     def word_shares(self, batch: Batch) -> np.ndarray:

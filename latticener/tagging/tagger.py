@@ -9,6 +9,7 @@ from typing import Any, overload
 
 import torch
 
+from latticener.corpus.splits import scorable
 from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
 from latticener.explanation import Explanation, WordWeight
@@ -76,6 +77,7 @@ class Tagger:
         gold = list(documents)
         if not all(isinstance(document, Document) for document in gold):
             raise TypeError("expected documents, as latticener.read(path) returns them")
+        gold = scorable(gold, required=True)
         scores = score(gold, tag_documents(self._model, gold))
         warn_of_unknown_types(scores, self.labels)
         return scores.to_json()

@@ -1,40 +1,66 @@
-"""Turning documents into what a flat tagger can learn from: short, and with no overlaps."""
+"""Turning documents into what a head can learn from: short, and with no spans that cross."""
 
 import logging
 import re
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from latticener.document import Document, Entity
+from latticener.document import Document, Entity, Span
 from latticener.example import Example
 from latticener.text.sentences import sentence_end
 
 logger = logging.getLogger("latticener")
 
+_SLIPS = 0.01
 # Where to cut, best first: after a sentence, after a clause, after a space.
 _BREAKS = sentence_end(), re.compile(r"[；;，,、：:](?!\d)"), re.compile(r"\s")
 
 
-def training_examples(documents: Iterable[Document], max_length: int) -> list[Example]:
-    """Keep the longest of overlapping entities, and split long documents. No text is dropped."""
+def training_examples(
+    documents: Iterable[Document], max_length: int, nested: bool = False
+) -> list[Example]:
+    """Keep the entities that the head can learn, and split long documents. No text is dropped."""
     examples: list[Example] = []
-    dropped = 0
+    dropped = inner = 0
     for document in documents:
-        entities = without_overlaps(document.entities)
-        if len(entities) < len(document.entities):
-            dropped += len(document.entities) - len(entities)
-            document = replace(document, entities=entities)
+        by_span = {entity.span: entity for entity in document.entities}
+        if len(kept := learnable([*by_span], nested)) < len(by_span):
+            dropped += len(by_span) - len(kept)
+            inner += len(learnable([*by_span], nested=True)) - len(kept)
+            document = replace(document, entities=tuple(map(by_span.__getitem__, kept)))
         if document.text:
             examples += map(Example.of, split_document(document, max_length))
     if dropped:
         logger.warning(
-            "overlapping entities left out of training: %d. The longest of each overlap is kept, "
-            "and scores still count them all.",
-            dropped,
+            f"overlapping entities left out of training: {dropped}. The longest of each overlap is "
+            "kept, and scores still count them all."
+            + f" Set model.nested to true to learn the {inner} that lie inside another."
+            * bool(inner)
         )
     return examples
+
+
+def learnable(spans: Sequence[Span], nested: bool) -> tuple[Span, ...]:
+    """In order: the longest of spans that overlap and, if `nested`, the longest inside those."""
+    if all(left[1] <= right[0] for left, right in pairwise(spans)):
+        return tuple(spans)
+    outer = [spans[index] for index in longest_apart([span[:2] for span in spans])]
+    starts, inner = [start for start, _, _ in outer], []
+    for span in spans if nested else ():
+        around = outer[bisect_right(starts, span[0]) - 1]
+        if around[0] <= span[0] and span[1] <= around[1] and span != around:
+            inner.append(span)
+    return tuple(sorted([*outer, *(inner[at] for at in longest_apart([s[:2] for s in inner]))]))
+
+
+def nests(documents: Sequence[Document]) -> bool:
+    """Whether enough entities lie inside others to be more than slips."""
+    spans = [[entity.span for entity in document.entities] for document in documents]
+    flat, nested = (sum(len(learnable(own, deep)) for own in spans) for deep in (False, True))
+    return nested - flat > _SLIPS * nested
 
 
 def without_overlaps(entities: Sequence[Entity]) -> tuple[Entity, ...]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
@@ -14,6 +15,7 @@ from latticener.text.sentences import SURE_MARKS, sentence
 
 # With fewer of a type's entities around a mark, they are slips, and cutting there does more good.
 _FEW, _RARELY = 3, 0.02
+_SIZE = 1024
 
 
 class Window(NamedTuple):
@@ -42,7 +44,7 @@ class Windowing:
     whole_length: int
     cuts_lines: bool
     sentence_marks: str
-    size: int = 1024
+    size: int = _SIZE
     margin: int = 128
 
     @classmethod
@@ -102,9 +104,18 @@ def merge_window(kept: list[Entity], window: Window, found: Iterable[Entity]) ->
     Both neighbours may claim an entity that lies across a cut, so that neither leaves it to the
     other. The first claim stands.
     """
-    free_from = kept[-1].end if kept else 0
-    kept += [
-        entity
-        for entity in found
-        if free_from <= entity.start < window.own_end and entity.end > window.own_start
-    ]
+    if (window.start, window.end) == (window.own_start, window.own_end):
+        kept += found
+        return
+    # Entities are in order of their starts, and none is longer than its window.
+    near = takewhile(lambda entity: entity.start > window.start - _SIZE, reversed(kept))
+    free_from = max((entity.end for entity in near), default=0)
+    claimed, is_claimed, reach = [], False, 0
+    for entity in sorted(found, key=lambda entity: (entity.start, -entity.end)):
+        if entity.start >= reach:  # Otherwise it goes with the entity around it.
+            is_claimed = (
+                free_from <= entity.start < window.own_end and entity.end > window.own_start
+            )
+            reach = entity.end
+        claimed += [entity] * is_claimed
+    kept += sorted(claimed, key=lambda entity: entity.span)

@@ -51,7 +51,12 @@ def _from_format_1(state: Arrays, details: dict[str, Any], model: Model) -> Arra
     return moved
 
 
-_MIGRATIONS = (_from_format_1,)
+def _from_format_2(state: Arrays, details: dict[str, Any], model: Model) -> Arrays:
+    details["settings"].update({"model.nested": False, "train.least_dev": 0})
+    return state
+
+
+_MIGRATIONS = (_from_format_1, _from_format_2)
 FORMAT_VERSION = 1 + len(_MIGRATIONS)
 
 
@@ -93,7 +98,8 @@ class Checkpoints:
         self._data = 0
         for example in chain(map(examples.__getitem__, epoch_of(examples)), map(Example.of, dev)):
             # A teacher may round otherwise on another machine, and draw other spans.
-            spans = list(example.spans) if example.source == "gold" else []
+            spans: list[Any] = list(example.spans) if example.source == "gold" else []
+            spans += ["partial"] * example.partial
             self._data = zlib.crc32(ascii((example.text, spans)).encode(), self._data)
 
     def save(self, state: Arrays, history: list[Record]) -> None:

@@ -63,7 +63,7 @@ class Collator:
             for offset, example in zip(offsets, examples, strict=False)
             for start, end, label in example.draws[draw % len(example.draws)]
         ]
-        return Spans(*np.array(spans, np.int64).reshape(-1, 3).T)
+        return Spans.of(spans)
 
     def _words_to_add(self, scan: Scan, gold: Spans, rng: np.random.Generator) -> Spans:
         """Some of the gold names, and a few words that are wrong, as a user's list would give."""

@@ -49,16 +49,22 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
                 "The lexicon and the vectors come from train.start_from, not from the config."
             )
         model, text = origin.featuriser.config, origin.featuriser.normaliser.config
+        # A flat model may learn to nest.
+        model = model.model_copy(update={"nested": model.nested or config.model.nested})
         for misfit in _misfits(config, model, text, "the model in train.start_from"):
             raise InputError(misfit, "Leave the key out, or train a new model")
-        head = model.head
     elif base := _base(config):
-        origin, head = base, config.model.head
+        origin, model = base, config.model
     else:
         return Beginning(config.with_values("train", base="none"), None)
     featuriser = origin.featuriser
     inherited = {"model": featuriser.config, "text": featuriser.normaliser.config}
-    return Beginning(config.model_copy(update=inherited).with_values("model", head=head), origin)
+    head = _head_of(model)
+    return Beginning(config.model_copy(update=inherited).with_values("model", **head), origin)
+
+
+def _head_of(model: ModelConfig) -> dict[str, Any]:
+    return model.model_dump(include={"head", "nested"})
 
 
 def _base(config: Recipe) -> Model | None:
@@ -66,8 +72,8 @@ def _base(config: Recipe) -> Model | None:
         return None
     folder = Path(config.train.base_folder or SHIPPED / "base")
     model, text = saved_settings(folder)
-    # The head is made anew, so it may be of either kind.
-    misfits = _misfits(config.with_values("model", head=model.head), model, text, "the base")
+    # The head is made anew, so it may be of any kind.
+    misfits = _misfits(config.with_values("model", **_head_of(model)), model, text, "the base")
     vectors = [
         f"vectors.{kind} is set, but the base has its own" for kind, v in config.vectors if v
     ]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,10 @@ from filelock import FileLock, Timeout
 from latticener.config.loading import dump_config
 from latticener.config.schema import Recipe
 from latticener.corpus import write_jsonl
-from latticener.document import Document
+from latticener.document import Document, Entity
 from latticener.errors import InputError
-from latticener.storage import remove, replacing, write_text
+from latticener.example import Example
+from latticener.storage import damaged, remove, replacing, write_text
 from latticener.tagging.folder import model_folder
 
 Record = dict[str, Any]
@@ -22,8 +23,9 @@ Stamp = list[tuple[str, int, int]]
 
 _MODEL, _CHECKPOINT, _METRICS = "model", "checkpoint.safetensors", "metrics.json"
 _CONFIG, _LOG, _UNFOLDED = "config.yaml", "log.jsonl", "checkpoint.model"
+_COMPLETED = "completed.jsonl"
 # In the order of removal: a checkpoint must never outlive its model.
-_CONTENTS = _METRICS, _CHECKPOINT, _UNFOLDED, _MODEL, "predictions", "tensorboard"
+_CONTENTS = _METRICS, _CHECKPOINT, _UNFOLDED, _COMPLETED, _MODEL, "predictions", "tensorboard"
 # What safetensors left of a killed write, up to model format 2.
 _OLD_LEFTOVER = ".tmp" + "[0-9A-Za-z]" * 6
 
@@ -122,16 +124,48 @@ class Output:
     def write_log(self, history: Sequence[Record]) -> None:
         write_text(self.folder / _LOG, "".join(f"{json.dumps(row)}\n" for row in history))
 
+    def write_completed(self, examples: Sequence[Example]) -> None:
+        """The train sentences with their model-labelled entities, to read and to resume from."""
+        documents = [
+            Document(
+                own.text, tuple(Entity(a, b, label, own.text[a:b]) for a, b, label in own.spans)
+            )
+            for own in examples
+        ]
+        _write_documents(self.folder / _COMPLETED, documents)
+
+    def read_completed(self, examples: Sequence[Example]) -> list[Example]:
+        """The same `examples` as the run completed them, if it did."""
+        path = self.folder / _COMPLETED
+        if not path.exists() and not any(example.partial for example in examples):
+            return list(examples)
+        try:
+            lines = path.read_text(encoding="utf-8").split("\n")[:-1]
+            found = [json.loads(line)["entities"] for line in lines]
+            spans = [tuple((e["start"], e["end"], e["label"]) for e in own) for own in found]
+            return [
+                example
+                if example.source == "teacher"
+                else replace(example, draws=(own,), partial=False)
+                for example, own in zip(examples, spans, strict=True)
+            ]
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise damaged(path, str(error)) from error
+
     def write_predictions(
         self, split: str, gold: Sequence[Document], predicted: Sequence[Document]
     ) -> None:
         """Both sides of a score, for `latticener compare` and `latticener score`."""
         folder = self.folder / "predictions"
         folder.mkdir(exist_ok=True)
-        for name, documents in (f"{split}.gold.jsonl", gold), (f"{split}.jsonl", predicted):
-            with (
-                replacing(folder / name) as draft,
-                draft.open("w", encoding="utf-8", errors="backslashreplace") as file,
-            ):
-                for document in documents:
-                    write_jsonl(document, file)
+        _write_documents(folder / f"{split}.gold.jsonl", gold)
+        _write_documents(folder / f"{split}.jsonl", predicted)
+
+
+def _write_documents(path: Path, documents: Sequence[Document]) -> None:
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace") as file,
+    ):
+        for document in documents:
+            write_jsonl(document, file)

@@ -1,23 +1,24 @@
 """A run from start to finish: read, learn epoch by epoch, keep the best, and score it."""
 
 import logging
-import math
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from latticener.config.loading import load_config
 from latticener.config.schema import Config
 from latticener.corpus import load_splits
+from latticener.corpus.labels import relabelled
 from latticener.distillation import with_model_labelled
+from latticener.document import Document
 from latticener.errors import InputError, import_extra
-from latticener.example import Example
+from latticener.example import Example, labels_of
 from latticener.inspection import warn_of_suspicions
 from latticener.scoring.spans import score
 from latticener.storage import write_json
@@ -28,6 +29,8 @@ from latticener.tagging.model import Model
 from latticener.text.invisible import visible_document
 from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
+from latticener.training.completion import with_gaps_filled, with_old_types
+from latticener.training.judging import Judge
 from latticener.training.origin import WARM_START, find_origin, resumed
 from latticener.training.output import Output, Record, Stamp
 from latticener.training.process_group import ProcessGroup, join_processes
@@ -71,27 +74,45 @@ def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool)
         return group.from_leader(current.finish)
 
 
+class _Start(NamedTuple):
+    """All that the leader prepares. `old_types` are those of the model that no data labels."""
+
+    config: Config
+    judge: Judge
+    model: Model
+    examples: list[Example]
+    old_types: list[str]
+    checkpoints: Checkpoints
+    earlier: Checkpoint | None
+
+
 class _Run:
     def __init__(self, config: Config, group: ProcessGroup, output: Output, resume: bool) -> None:
         self.group, self.output, self.began = group, output, time.perf_counter()
         self.board: Any = None
         if config.train.tensorboard:
             import_extra("tensorboard", "tensorboard")
-        self.splits = group.from_leader(lambda: load_splits(config.data, config.seed))
-        begin = partial(self._begin, config, resume and output.checkpoint.exists())
-        self.config, model, examples, self.checkpoints, earlier = group.from_leader(begin)
+        self.splits = group.from_leader(
+            lambda: load_splits(config.data, config.seed, _forgotten(config))
+        )
+        start = group.from_leader(
+            partial(self._begin, config, resume and output.checkpoint.exists())
+        )
+        self.config, self.judge, model, examples, self.old_types, self.checkpoints, earlier = start
+        is_partial = any(example.partial for example in examples)
+        if is_partial:
+            examples = with_gaps_filled(examples, model, self.config, group)
+        self.completed = examples if not earlier and (is_partial or self.old_types) else None
         self.trainer = Trainer(model, examples, self.config, group)
         self.model = replace(model, network=self.trainer.averaged, calibration=Calibration())
-        self.history: list[Record] = []
+        self.calibration, self.history = model.calibration, list[Record]()
         if earlier:
             self.trainer.restore(earlier.state)
             self.history = earlier.history
             logger.info(f"Resuming after epoch {len(self.history)}")
         logger.info(self.trainer.describe())
 
-    def _begin(
-        self, config: Config, resumes: bool
-    ) -> tuple[Config, Model, list[Example], Checkpoints, Checkpoint | None]:
+    def _begin(self, config: Config, resumes: bool) -> _Start:
         output = self.output
         warn_of_suspicions(self.splits.sources)
         config, origin, earlier = (
@@ -99,70 +120,85 @@ class _Run:
         )
         if origin and origin.pretrained and not config.model.transformer:
             config = config.with_defaults("train", **WARM_START)
-        examples = self._examples(config)
+        judge = Judge.of(self.splits, config)
+        examples = self._examples(config, judge)
         teachers = list(map(content_checksum, config.distill.teachers))
         checkpoints = Checkpoints(output.checkpoint, config, examples, teachers, self.splits.dev)
         if earlier:
             checkpoints.check(earlier)
         model = origin if origin and earlier else starting_model(config, examples, origin)
-        return config, model, examples, checkpoints, earlier
+        decided = {*labels_of(examples), *_forgotten(config)}
+        old_types = [label for label in model.labels if label not in decided]
+        if earlier:
+            examples = output.read_completed(examples)
+        elif origin and old_types:
+            origin.network.to(self.group.device)
+            examples = with_old_types(examples, origin, old_types, config.model.nested)
+        return _Start(config, judge, model, examples, old_types, checkpoints, earlier)
 
-    def _examples(self, config: Config) -> list[Example]:
-        train = self.splits.train
-        documents = map(visible_document, train) if config.text.invisible else train
-        gold = training_examples(documents, config.train.max_length)
-        if not config.distill.teachers:
-            return gold
-        if config.model.transformer:
-            cause = (
-                "a student runs without a transformer, and the model in train.start_from has one"
-            )
-            raise InputError(cause, "Leave train.start_from out")
-        return with_model_labelled(gold, self.splits, config, self.group.device)
+    def _examples(self, config: Config, judge: Judge) -> list[Example]:
+        def prepared(documents: list[Document]) -> list[Example]:
+            shown = map(visible_document, documents) if config.text.invisible else documents
+            return training_examples(shown, config.train.max_length, config.model.nested)
+
+        examples = prepared(self.splits.train)
+        if config.distill.teachers:
+            if config.model.transformer:
+                cause = "a student has no transformer, and the model in train.start_from has one"
+                raise InputError(cause, "Leave train.start_from out")
+            examples = with_model_labelled(examples, self.splits, config, self.group.device)
+        lent = prepared(self.splits.dev) if judge.lends_dev else []
+        return examples + [replace(own, source="dev", weight=examples[0].weight) for own in lent]
 
     def claim_output(self, held: ExitStack, stamp: Stamp, overwrite: bool) -> None:
         held.enter_context(self.output.claimed(stamp, overwrite))
         self.output.open(self.config, self.history)
+        if self.completed:
+            self.output.write_completed(self.completed)
         if self.config.train.tensorboard:
             from torch.utils.tensorboard import SummaryWriter
 
             self.board = held.enter_context(SummaryWriter(self.output.folder / "tensorboard"))
 
     def learn(self) -> None:
-        patience = self.config.train.patience or math.inf
-        while (done := len(self.history)) < self.trainer.schedule.epochs:
-            if _epochs_without_gain(self.history) >= patience:
-                logger.info(f"Stopping early: dev has not improved for {patience} epochs")
+        while (done := len(self.history)) < (epochs := self.trainer.schedule.epochs):
+            if self.judge.has_stalled(self.history):
+                logger.info(
+                    f"Stopping early: dev has not improved for {self.judge.patience} epochs"
+                )
                 break
-            began = time.perf_counter()
-            loss = self.trainer.run_epoch(done)
+            began, with_dev = time.perf_counter(), self.judge.learns_dev(self.history, epochs)
+            loss = self.trainer.run_epoch(done, with_dev)
             self.trainer.check_finite(loss, done, self.output.model)
-            self.history = self.group.from_leader(partial(self._close_epoch, loss, began))
+            self.history = self.group.from_leader(partial(self._close_epoch, loss, began, with_dev))
 
-    def _close_epoch(self, loss: float, began: float) -> list[Record]:
+    def _close_epoch(self, loss: float, began: float, with_dev: bool) -> list[Record]:
         """Score dev and save. The model goes first, so that a checkpoint never runs ahead of it."""
-        predicted = tag_documents(self.model, self.splits.dev)
-        dev = score(self.splits.dev, predicted)
-        record = {
-            "epoch": len(self.history) + 1,
-            "loss": loss,
-            "dev": {"precision": dev.precision, "recall": dev.recall, "f1": dev.f1},
-            "seconds": round(time.perf_counter() - began, 2),
-        }
+        record: Record = {"epoch": len(self.history) + 1, "loss": loss}
+        curves, shown = {"train/loss": loss}, "with dev" * with_dev
+        if with_dev:  # Its last honest score stands.
+            record |= {"dev": self.history[-1]["dev"], "dev_learned": True}
+        elif gold := self.splits.dev:
+            predicted = self._predicted(self.model, gold)
+            self.calibration = Calibration.fit(*outcomes(gold, predicted))
+            dev = score(gold, predicted)
+            record["dev"] = {"precision": dev.precision, "recall": dev.recall, "f1": dev.f1}
+            curves["dev/f1"], shown = dev.f1, f"dev F1 {100 * dev.f1:6.2f}"
+            if self.judge.lends_dev:  # The saved model cannot score it.
+                self.output.write_predictions("dev", gold, predicted)
+                record["dev"] = dev.to_json()
+        record["seconds"] = round(time.perf_counter() - began, 2)
         history = [*self.history, record]
-        improved = _best_epoch(history) == len(history)
-        if improved:
-            calibration = Calibration.fit(*outcomes(self.splits.dev, predicted))
-            best = replace(self.model, calibration=calibration, history=tuple(history))
+        if improved := self.judge.best_epoch(history) == len(history):
+            best = replace(self.model, calibration=self.calibration, history=tuple(history))
             save_model(best, self.output.model, overwrite=True)
         self.checkpoints.save(self.trainer.state(), history)
         self.output.write_log(history)
-        if self.board:
-            for name, value in ("train/loss", loss), ("dev/f1", dev.f1):
-                self.board.add_scalar(name, value, len(history))
+        for name, value in curves.items() if self.board else ():
+            self.board.add_scalar(name, value, len(history))
         logger.info(
-            f"epoch {len(history):>3}  loss {loss:7.3f}  dev F1 {100 * dev.f1:6.2f}  "
-            f"{record['seconds']:6.1f} s{'  best' * improved}"
+            f"epoch {len(history):>3}  loss {loss:7.3f}  {shown}  {record['seconds']:6.1f} s"
+            + "  best" * (improved and self.judge.trusted)
         )
         return history
 
@@ -173,22 +209,26 @@ class _Run:
         model.network.to(self.group.device)
         metrics: dict[str, Any] = {}
         for split, gold in ("dev", self.splits.dev), ("test", self.splits.test):
-            if gold:
-                predicted = tag_documents(model, gold)
+            if split == "dev" and self.judge.lends_dev:
+                metrics[split] = self.history[-1]["dev"]
+            elif gold:
+                predicted = self._predicted(model, gold)
                 self.output.write_predictions(split, gold, predicted)
                 metrics[split] = score(gold, predicted).to_json()
-        metrics["seed"], metrics["best_epoch"] = self.config.seed, _best_epoch(self.history)
+        metrics["seed"] = self.config.seed
+        metrics["best_epoch"] = self.judge.best_epoch(self.history)
         metrics["seconds"] = round(time.perf_counter() - self.began, 1)
         write_json(self.output.metrics, metrics)
         return metrics
 
+    def _predicted(self, model: Model, gold: list[Document]) -> list[Document]:
+        """Without the old types that `gold` says nothing of."""
+        labelled = {entity.label for document in gold for entity in document.entities}
+        unknown = [label for label in self.old_types if label not in labelled]
+        return relabelled(tag_documents(model, gold), dict.fromkeys(unknown))
 
-def _epochs_without_gain(history: Sequence[Record]) -> int:
-    """A run that is still at an F1 of 0 has yet to begin, and is not stopped."""
-    scores = [row["dev"]["f1"] for row in history]
-    return len(scores) - 1 - scores.index(max(scores)) if any(scores) else 0
 
-
-def _best_epoch(history: Sequence[Record]) -> int:
-    """Counted from 1. The later of equals wins, as it has learned more."""
-    return max(history, key=lambda row: (row["dev"]["f1"], row["epoch"]))["epoch"] if history else 0
+def _forgotten(config: Config) -> list[str]:
+    """The types that a saved model is to lose."""
+    dropped = [label for label, renamed in config.data.labels.items() if renamed != label]
+    return dropped if config.train.start_from else []

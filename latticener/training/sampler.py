@@ -30,17 +30,22 @@ class Sampler:
     ) -> None:
         self._indices, self._ranks = epoch_of(examples), ranks
         self.lengths = np.array([len(example.text) for example in examples])[self._indices]
+        self._held_back = np.array([example.source == "dev" for example in examples])[self._indices]
         count, least = len(self.lengths), _FINE_TUNING_BUCKET if fine_tunes else 1
         self.batch_size = config.batch_size or (8 if count < 1000 else 16 if count < 8000 else 32)
         self.steps = math.ceil(count / (self.batch_size * ranks))
         self.bucket = config.bucket or int(np.clip(self.steps // 150, least, 16))
 
-    def batches(self, seed: int, epoch: int, rank: int) -> list[np.ndarray]:
-        """One rank's batches, as indices of examples. The ranks' together hold every example."""
+    def batches(self, seed: int, epoch: int, rank: int, with_dev: bool = False) -> list[np.ndarray]:
+        """One rank's batches, as indices of examples. The ranks' together hold every example.
+
+        Until the run goes on `with_dev`, others come a second time in the place of those.
+        """
         rng = np.random.default_rng([seed, epoch])
         count = self.steps * self._ranks
         # Only with fewer examples than batches does any come more often than it weighs.
-        order = np.resize(rng.permutation(len(self.lengths)), max(len(self.lengths), count))
+        order = rng.permutation(len(self.lengths))
+        order = np.resize(order[with_dev | ~self._held_back[order]], max(len(order), count))
         buckets = np.arange(len(order)) // (self.batch_size * self.bucket)
         order = order[np.lexsort((self.lengths[order], buckets))]
         batches = np.array_split(self._indices[order], count)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from latticener.config.schema import Config
-from latticener.scoring.spans import aligned
+from latticener.scoring.spans import INTERVAL_HEADING, aligned, shown_interval
 from latticener.storage import write_json
 from latticener.training.output import Output
 from latticener.training.process_group import ProcessGroup
@@ -36,21 +36,23 @@ def run_seeds(
     result: dict[str, Any] = {"seeds": list(seeds)}
     for split in filter(runs[0].__contains__, _SPLITS):
         result[split] = {name: _spread([run[split][name] for run in runs]) for name in _SCORES}
+        bounds = zip(*(run[split]["f1_interval"] for run in runs), strict=True)
+        result[split]["f1_interval"] = list(map(statistics.mean, bounds))
     group.from_leader(lambda: write_json(config.output / "summary.json", result))
     return result
 
 
 def summary(metrics: dict[str, Any], output: Path) -> str:
     """A table of what `run_once` or `run_seeds` returned."""
-    rows = [["", "precision", "recall", "F1"]]
+    rows = [["", "precision", "recall", "F1", INTERVAL_HEADING]]
     for split in filter(metrics.__contains__, _SPLITS):
-        rows.append([split, *(_percent(metrics[split][name]) for name in _SCORES)])
+        percents = (_percent(metrics[split][name]) for name in _SCORES)
+        rows.append([split, *percents, shown_interval(metrics[split]["f1_interval"])])
+    table = aligned(rows) if rows[1:] else "There is no complete dev or test set to score."
     if "seeds" not in metrics:
-        return (
-            f"{aligned(rows)}\nThe model of epoch {metrics['best_epoch']} is in {output / 'model'}"
-        )
+        return f"{table}\nThe model of epoch {metrics['best_epoch']} is in {output / 'model'}"
     seeds = ", ".join(map(str, metrics["seeds"]))
-    return f"{aligned(rows)}\nMean ± standard deviation over the seeds {seeds}, in {output}"
+    return f"{table}\nMean ± standard deviation over the seeds {seeds}, in {output}"
 
 
 def _spread(values: list[float]) -> dict[str, Any]:

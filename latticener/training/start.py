@@ -35,11 +35,11 @@ def starting_model(
     """`config` and `origin` are as `find_origin` gives them."""
     torch.manual_seed(config.seed)
     texts, labels = [example.text for example in examples], labels_of(examples)
-    gold = [example for example in examples if example.source == "gold"]
+    gold = [example for example in examples if example.source != "teacher"]
     windowing = Windowing.learned_from(gold, config.train.max_length)
     seen, bonus = keys_of([]), _BONUS
     if origin and config.train.start_from:
-        featuriser, seen = origin.featuriser, origin.seen.keys
+        featuriser, seen = replace(origin.featuriser, config=config.model), origin.seen.keys
         gazetteer = replace(origin.gazetteer, labels=tuple(dict.fromkeys(origin.labels + labels)))
         if not set(origin.labels) <= set(labels):  # The new data cannot speak for every type.
             windowing = windowing.sparing(origin.windowing)

@@ -59,13 +59,13 @@ class Trainer:
         self._optimiser = Optimiser(self._network, config.train)
         self.collate = Collator(model, examples, config.train)
 
-    def run_epoch(self, epoch: int) -> float:
+    def run_epoch(self, epoch: int, with_dev: bool = False) -> float:
         """Run the epoch of this number, from 0. Returns the mean loss of a sentence."""
         group = self._group
         # Seeded afresh, so that a checkpoint needs no generator's state.
         rng = np.random.default_rng([self._config.seed, epoch, 1 + group.rank])
         torch.manual_seed(rng.integers(2**63))
-        batches = self.sampler.batches(self._config.seed, epoch, group.rank)
+        batches = self.sampler.batches(self._config.seed, epoch, group.rank, with_dev)
         interval = -(-len(batches) // _SAMPLES_PER_EPOCH)
         total = torch.zeros((), device=group.device)
         progress = tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not group.leads or None)

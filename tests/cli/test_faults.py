@@ -261,3 +261,41 @@ def test_inspect_notices_no_entities_and_passes_a_sound_corpus(run):
     assert "the file has no entities" in run("inspect", save("none", "我 O\n")).out
     sound = [document(f"我在{city}住", (2, 4, "LOC")).to_json() for city in CITIES]
     assert "Problems\n  none found" in run("inspect", save("sound", jsonl(*sound))).out
+
+
+SPAN = {"start": 2, "end": 4, "label": "LOC"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "我/r 在/vshi 杭州/ns",
+        "# text = 我在<LOC>杭州</LOC>\n" + ROWS,
+        "我 O\n在 O\n杭 B-LOC 0.98\n州 I-LOC 0.97\n",
+        "1\t我 在 杭 州\tO O B-LOC I-LOC\n",
+        jsonl({"text": "我在杭州", "entities": [SPAN | {"link": {"label": "市", "start": 0}}]}),
+        jsonl({"text": "我在杭州", "entities": [["T1", "LOC", 2, 4]]}),
+        jsonl({"text": "我在杭州", "entities": json.dumps([SPAN])}),
+        jsonl({"text": "我在杭州", "ents": [SPAN], "spans": {"sc": []}}),
+        jsonl({"text": "我在杭州", "label": "LOC", "tokens": ["我在", "杭州"], "spans": [SPAN]}),
+        jsonl({"text": "我在杭州", "spans": [SPAN, SPAN | {"start": 0, "answer": "reject"}]}),
+    ],
+)
+def test_what_stands_beside_the_labels_is_not_taken_for_them(run, content):
+    assert spans(run("convert", save("data", content)).out) == GOOD
+
+
+def test_a_folder_gives_every_data_file_and_a_member_may_have_no_labels(run):
+    save("in/train.jsonl", jsonl({"id": 1, "text": "我在杭州", "label": [[2, 4, "LOC"]]}))
+    save("in/idle.jsonl", jsonl({"id": 1, "text": "我在杭州"}))
+    save("in/a.txt.ann", "我在[@杭州#LOC*]")
+    save("in/a.txt", "我在杭州")
+    assert spans(run("convert", "in").out) == GOOD * 2
+
+
+def test_a_shifted_span_is_not_slightly_off(run):
+    record = {
+        "text": "他在浙江大学读书",
+        "entities": [SPAN | {"start": 1, "end": 5, "text": "浙江大学读"}],
+    }
+    assert "covers '在浙江大'" in run("convert", save("data", jsonl(record)), status=2).err

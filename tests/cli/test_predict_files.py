@@ -168,7 +168,7 @@ def test_a_lists_encoding_and_columns_are_its_own(predict):
 
     phones = "--text", "买小米 14", "--force-words", save("phones.txt", "小米 14 ORG\n荣耀 90 ORG")
     predict(*phones)
-    assert "line 1: the end of '小米 14 ORG'" in predict.err
+    assert "line 1: a part of '小米 14 ORG'" in predict.err
     [record] = predict(*phones, "--words-columns", "word,tag")
     assert (record["entities"][-1]["text"], "warning" in predict.err) == ("小米 14", False)
 
@@ -182,3 +182,18 @@ def test_evaluate_in_python_is_the_command(tagger, toy_folder):
     assert latticener.read(INPUTS / "needs-gb18030.txt", encoding="gb18030")[0].entities
     with pytest.raises(latticener.InputError, match="encodng"):
         latticener.read(INPUTS / "bmes.txt", encodng="gb18030")
+
+
+def test_no_record_is_lost_to_its_own_fields(predict):
+    records = (
+        {"text": None, "sentences": [], "data": "甲"},
+        {"text": "", "replies": [{"text": "乙"}]},
+    )
+    assert [record["text"] for record in predict(save("a.jsonl", jsonl(*records)))] == ["", ""]
+    predict("a.jsonl", "--keys", "text=bdoy", status=2)
+    table = save("a.csv", "用户,类型,留言\n甲,回复,很长的留言\n乙,评论,另一条留言\n")
+    assert len(predict(table)) == 3
+    assert "with no header" in predict.err
+    assert len(predict(table, "--keys", "text=留言")) == 2
+    predict(save("a.tsv", 'id\ttext\n1\t"甲\n2\t乙"\n'))
+    assert "line 2: a cell in quotes" in predict.err

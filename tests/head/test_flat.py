@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from latticener.config.model import ModelConfig
-from latticener.head.flat import FlatHead, Targets
+from latticener.head.flat import UNLABELLED_COST, FlatHead, Targets
 from latticener.head.tags import Bonus, TagSet
 from latticener.nn import Lattice
 from latticener.nn.crf import chain_of
@@ -69,7 +69,9 @@ def test_a_partial_sentence_accepts_whatever_agrees_with_its_spans(margin):
     paths, scores = path_scores(head, states[:4])
     wrong = (paths[:, 1:3] != [BEGIN, END]).sum(axis=1)
     expected = np.logaddexp.reduce(scores + margin * wrong) - np.logaddexp.reduce(
-        scores[wrong == 0]
+        (scores - UNLABELLED_COST * np.isin(paths[:, [0, 3]], [BEGIN, SINGLE]).sum(axis=1))[
+            wrong == 0
+        ]
     )
     complete = Targets([spans((0, 1, 0))], np.array([False]))
     expected += head.loss(states[4:], batch_of(3), complete, margin).item()
@@ -81,13 +83,12 @@ def test_a_partial_sentence_accepts_whatever_agrees_with_its_spans(margin):
     assert head.output.weight.grad.isfinite().all() and head.crf.transitions.grad.isfinite().all()
 
 
-@pytest.mark.parametrize(("partial", "rows"), [(False, [0, 1, 2]), (True, [1, 2])])
-def test_a_softmax_learns_each_known_tag_alone(partial, rows):
+def test_a_softmax_learns_each_tag_alone():
     head, states = new_head(kind="softmax"), torch.randn(3, 4)
     tags = torch.tensor([OUTSIDE, BEGIN, END])
     losses = torch.nn.functional.cross_entropy(head.output(states), tags, reduction="none")
-    loss = head.loss(states, batch_of(3), Targets([spans((1, 3, 0))], np.array([partial])), 0)
-    torch.testing.assert_close(loss, losses[rows].sum())
+    loss = head.loss(states, batch_of(3), Targets([spans((1, 3, 0))], np.array([False])), 0)
+    torch.testing.assert_close(loss, losses.sum())
 
 
 @pytest.mark.parametrize("kind", ["crf", "softmax"])

@@ -112,6 +112,8 @@ def test_lists_pasted_together_keep_their_own_delimiters(read):
         ["苹果 iPhone", "华为 Mate 60", "小米 Max"],
         ['5" 软盘', '"引号', "[微笑]"],
         ["Model 3"],
+        ["流浪地球：2", "歼/20", "青禾云"],
+        ["青禾 Co.,Ltd", "蓝桥 Co.,Ltd", "杭州"],
         ["词语"],
     ],
 )

@@ -27,22 +27,31 @@ async function post(route, text, signal) {
   throw new Error(refusal.detail ?? `The server answered ${response.status}.`);
 }
 
-function showEntities(characters, entities) {
+// The text from `from` to `to`, with a mark for each entity. `waiting` has the next one last.
+function marks(characters, waiting, from, to) {
   const marked = new DocumentFragment();
-  const rows = new DocumentFragment();
-  let done = 0;
-  for (const { start, end, label, text, score } of entities) {
-    const mark = element("mark", text, element("small", label));
+  let done = from;
+  while (waiting.length && waiting.at(-1).start < to) {
+    const { start, end, label } = waiting.pop();
+    const mark = element("mark", marks(characters, waiting, start, end), element("small", label));
     const [ink, tint] = COLOURS.get(label);
     mark.style.setProperty("--ink", ink);
     mark.style.setProperty("--tint", tint);
     marked.append(characters.slice(done, start).join(""), mark);
     done = end;
+  }
+  marked.append(characters.slice(done, to).join(""));
+  return marked;
+}
+
+function showEntities(characters, entities) {
+  const rows = new DocumentFragment();
+  for (const { start, end, label, text, score } of entities) {
     const cells = [text, label, start, end, score.toFixed(3)];
     rows.append(element("tr", ...cells.map((cell) => element("td", cell))));
   }
-  marked.append(characters.slice(done).join(""));
-  byId("marked").replaceChildren(marked);
+  const waiting = [...entities].sort((a, b) => b.start - a.start || a.end - b.end);
+  byId("marked").replaceChildren(marks(characters, waiting, 0, characters.length));
   byId("entities").replaceChildren(rows);
   byId("table").hidden = entities.length === 0;
   byId("results").hidden = false;

@@ -1,0 +1,93 @@
+"""Fills in what the labels leave unknown, so that a run can learn from complete examples."""
+
+import copy
+import logging
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from latticener.config.schema import Config
+from latticener.document import Span
+from latticener.example import Example
+from latticener.ops.packing import Spans
+from latticener.tagging.decoding import batch_limit, find_entities, similar_lengths
+from latticener.tagging.model import Model
+from latticener.text.split import learnable
+from latticener.training.process_group import ProcessGroup
+from latticener.training.trainer import Trainer
+
+logger = logging.getLogger("latticener")
+
+# Of the run's epochs. A longer first pass learns that the unlabelled names are no entities.
+_FIRST_PASS = 0.4
+
+
+def with_old_types(
+    examples: Sequence[Example], origin: Model, types: Collection[str], nested: bool
+) -> list[Example]:
+    """Have the model that a run starts from label the `types` that the new data never does."""
+    logger.info(
+        f"The data never labels {', '.join(types)}. The starting model labels those, so that they "
+        "are kept, and the scores leave them out."
+    )
+    found = find_entities(origin, [example.text for example in examples])
+    completed = []
+    for example, entities in zip(examples, found, strict=True):
+        old = [entity.span for entity in entities if entity.label in types]
+        draws = tuple(_beside(draw, old, nested) for draw in example.draws)
+        completed.append(replace(example, draws=draws))
+    return completed
+
+
+def with_gaps_filled(
+    examples: Sequence[Example], model: Model, config: Config, group: ProcessGroup
+) -> list[Example]:
+    """A copy of the model learns from the partial labels, and then says what they left out.
+
+    Learning afresh from its answers beats going on, since the margin then reaches every row.
+    """
+    scout = replace(model, network=copy.deepcopy(model.network))
+    trainer = Trainer(scout, examples, config, group)
+    epochs = math.ceil(_FIRST_PASS * trainer.schedule.epochs)
+    logger.info(f"Learning from the partial labels for {epochs} epochs, to fill in the rest")
+    for epoch in range(epochs):
+        loss = trainer.run_epoch(epoch)
+        trainer.check_finite(loss, 0, config.output)
+        logger.info(f"first pass {epoch + 1:>3}  loss {loss:7.3f}")
+    return group.from_leader(partial(_filled, examples, replace(model, network=trainer.averaged)))
+
+
+def _filled(examples: Sequence[Example], model: Model) -> list[Example]:
+    filled, numbers = list(examples), {label: n for n, label in enumerate(model.labels)}
+    gaps = [index for index, example in enumerate(examples) if example.partial]
+    lengths = [len(examples[index].text) for index in gaps]
+    for places in similar_lengths(lengths, batch_limit(model.network.on_cpu)):
+        indices = [gaps[place] for place in places]
+        batch = model.collate([examples[index].text for index in indices])
+        firsts = batch.lattice.offsets.tolist()
+        known = [
+            (first + start, first + end, numbers[label])
+            for first, index in zip(firsts, indices, strict=False)
+            for start, end, label in examples[index].spans
+        ]
+        found = model.network.decoder(batch, Spans.of(known)).best().spans
+        parts = np.split(np.transpose(found), found.starts.searchsorted(firsts[1:-1]))
+        for first, index, part in zip(firsts, indices, parts, strict=False):
+            spans = tuple((a - first, b - first, model.labels[n]) for a, b, n in part.tolist())
+            filled[index] = replace(examples[index], draws=(spans,), partial=False)
+    given, total = (sum(len(side[index].spans) for index in gaps) for side in (examples, filled))
+    logger.info(f"Added {total - given:,} model-labelled entities to the {given:,} that were given")
+    return filled
+
+
+def _beside(given: Sequence[Span], others: Sequence[Span], nested: bool) -> tuple[Span, ...]:
+    """The given spans, and each other one that displaces none of them."""
+    kept = tuple(given)
+    for span in others:
+        is_repeat = any(span[:2] == own[:2] for own in kept)
+        if not is_repeat and len(more := learnable([*kept, span], nested)) > len(kept):
+            kept = more
+    return kept

@@ -1,0 +1,89 @@
+"""A nested model through the rest of the product."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+import latticener
+from latticener.cli import main
+from latticener.tagging.tagger import Tagger, model_of
+from tests import toy
+
+TEXT = "我的朋友张伟毕业于杭州青禾大学。"
+SPANS = [(4, 6, "PER"), (9, 11, "LOC"), (9, 15, "ORG")]
+
+
+@pytest.fixture
+def nested(nested_folder):
+    return latticener.load(nested_folder / "run", device="cpu")
+
+
+def spans(entities):
+    return [entity.span for entity in entities]
+
+
+def test_it_finds_both_levels_in_order_and_scores_them(nested, nested_folder):
+    assert spans(nested.predict(TEXT)) == SPANS
+    assert all(0.5 < entity.score <= 1 for entity in nested.predict(TEXT))
+    assert nested.evaluate(latticener.read(nested_folder / "test.jsonl"))["f1"] > 0.95
+    first, second = nested.n_best(TEXT, 2)
+    assert (spans(first.entities), first.probability > second.probability) == (SPANS, True)
+
+
+@pytest.mark.parametrize("shift", range(0, 16, 3))
+def test_a_window_cut_loses_no_inner_entity(nested, shift):
+    model = model_of(nested)
+    windowing = replace(model.windowing, sentence_marks="", size=48 + shift, margin=16)
+    found = Tagger(replace(model, windowing=windowing)).predict(TEXT * 12)
+    assert spans(found) == [
+        (a + 16 * n, b + 16 * n, label) for n in range(12) for a, b, label in SPANS
+    ]
+
+
+def test_an_added_name_is_found_inside_another(nested):
+    def chance():
+        return sum(
+            own.probability for own in nested.n_best(text, 20) if inner <= {*spans(own.entities)}
+        )
+
+    text, inner = "我的朋友张伟毕业于云禾镇青禾大学。", {(9, 12, "LOC"), (9, 16, "ORG")}
+    nested.add_words({"云禾镇青禾大学": "ORG"})
+    before = chance()
+    nested.add_words({"云禾镇": "LOC"})
+    assert chance() > 5 * before
+
+
+def test_columns_say_what_they_leave_out(nested_folder, capsys):
+    assert main(["predict", str(nested_folder / "run"), "--text", TEXT, "--to", "conll"]) == 0
+    printed = capsys.readouterr()
+    assert ("杭\tB-ORG" in printed.out, "left out: 1" in printed.err) == (True, True)
+
+
+def test_init_sets_the_key_and_train_suggests_it(
+    nested_folder, toy_folder, tmp_path, capsys, caplog
+):
+    for folder, value in (nested_folder, "true"), (toy_folder, "false"):
+        assert main(["init", str(folder / "train.jsonl")]) == 0
+        assert f"nested: {value}" in capsys.readouterr().out
+    latticener.train(toy.config(tmp_path, toy.nested), ["train.epochs=1"])
+    assert "Set model.nested to true" in caplog.text
+
+
+@pytest.mark.parametrize("is_nested", [True, False])
+def test_a_nested_teacher_teaches_either_kind(nested_folder, tmp_path, is_nested):
+    raw = toy.write(tmp_path / "raw.jsonl", toy.nested(250, "raw"))
+    config = toy.config(tmp_path) | {"distill": {"teachers": nested_folder / "run", "raw": raw}}
+    latticener.train(config, [f"model.nested={is_nested}", "train.epochs=8"])
+    found = spans(latticener.load(tmp_path / "run").predict(TEXT))
+    assert found == [span for span in SPANS if is_nested or span[2] != "LOC"]
+
+
+def test_a_flat_model_may_learn_to_nest_but_not_teach_it(toy_model, tmp_path):
+    config = toy.config(tmp_path, toy.nested)
+    teaching = {"distill": {"teachers": toy_model, "raw": config["data"]["test"]}}
+    with pytest.raises(latticener.InputError, match="teacher is flat"):
+        latticener.train(config | teaching, ["model.nested=true"])
+    latticener.train(config, ["model.nested=true", f"train.start_from={toy_model}"])
+    assert spans(latticener.load(tmp_path / "run").predict(TEXT)) == SPANS
+    assert json.loads((tmp_path / "run/model/model.json").read_bytes())["model"]["nested"]
