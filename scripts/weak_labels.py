@@ -1,4 +1,4 @@
-"""Train from the kinds of labels that users have, and print the tables of docs/results.md.
+"""Train from the kinds of labels that users have, and print the table of docs/labels.md.
 
     python scripts/weak_labels.py [--seeds 1 2 3] [--dev] [EXPERIMENT ...]
 

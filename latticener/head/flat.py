@@ -1,5 +1,6 @@
 """The head for entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,9 @@ from latticener.ops.crf.autograd import trellis_of
 from latticener.ops.packing import Spans
 from latticener.ops.tensors import to_device
 
-# In nats, for each entity that partial labels leave out. With none, anything may be an entity, and
-# with much more, the labels count as complete.
-UNLABELLED_COST = 1.0
+# In nats, for each entity that partial labels leave out: each had an even chance of a label. With
+# no cost, anything may be an entity, and with a high one, the labels count as complete.
+UNLABELLED_COST = math.log(2)
 
 
 class Targets(NamedTuple):

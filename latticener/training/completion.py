@@ -10,10 +10,11 @@ from functools import partial
 import numpy as np
 
 from latticener.config.schema import Config
-from latticener.document import Span
+from latticener.document import Document, Span
 from latticener.example import Example
 from latticener.ops.packing import Spans
-from latticener.tagging.decoding import batch_limit, find_entities, similar_lengths
+from latticener.scoring.spans import score
+from latticener.tagging.decoding import batch_limit, find_entities, similar_lengths, tag_documents
 from latticener.tagging.model import Model
 from latticener.text.split import learnable
 from latticener.training.process_group import ProcessGroup
@@ -21,8 +22,8 @@ from latticener.training.trainer import Trainer
 
 logger = logging.getLogger("latticener")
 
-# Of the run's epochs. A longer first pass learns that the unlabelled names are no entities.
-_FIRST_PASS = 0.4
+# A longer first pass learns by heart that the unlabelled names are no entities.
+_FIRST_PASS_EPOCHS, _FIRST_PASS_STEPS = 6, 400
 
 
 def with_old_types(
@@ -43,21 +44,30 @@ def with_old_types(
 
 
 def with_gaps_filled(
-    examples: Sequence[Example], model: Model, config: Config, group: ProcessGroup
+    examples: Sequence[Example],
+    model: Model,
+    config: Config,
+    group: ProcessGroup,
+    dev: Sequence[Document],
 ) -> list[Example]:
     """A copy of the model learns from the partial labels, and then says what they left out.
 
-    Learning afresh from its answers beats going on, since the margin then reaches every row.
+    Its epoch is the best on `dev`, or with none the last. It has no margin, which would reach only
+    the labelled rows, and so favour entities. The run that learns from its answers does.
     """
     scout = replace(model, network=copy.deepcopy(model.network))
-    trainer = Trainer(scout, examples, config, group)
-    epochs = math.ceil(_FIRST_PASS * trainer.schedule.epochs)
+    trainer = Trainer(scout, examples, config.with_values("train", margin=0), group)
+    enough = max(_FIRST_PASS_EPOCHS, math.ceil(_FIRST_PASS_STEPS / trainer.sampler.steps))
+    epochs, latest = min(enough, trainer.schedule.epochs), replace(model, network=trainer.averaged)
     logger.info(f"Learning from the partial labels for {epochs} epochs, to fill in the rest")
+    best, best_f1 = latest, 0.0
     for epoch in range(epochs):
         loss = trainer.run_epoch(epoch)
         trainer.check_finite(loss, 0, config.output)
         logger.info(f"first pass {epoch + 1:>3}  loss {loss:7.3f}")
-    return group.from_leader(partial(_filled, examples, replace(model, network=trainer.averaged)))
+        if dev and group.leads and (f1 := score(dev, tag_documents(latest, dev)).f1) >= best_f1:
+            best, best_f1 = replace(model, network=copy.deepcopy(trainer.averaged)), f1
+    return group.from_leader(partial(_filled, examples, best))
 
 
 def _filled(examples: Sequence[Example], model: Model) -> list[Example]:

@@ -101,7 +101,8 @@ class _Run:
         self.config, self.judge, model, examples, self.old_types, self.checkpoints, earlier = start
         is_partial = any(example.partial for example in examples)
         if is_partial:
-            examples = with_gaps_filled(examples, model, self.config, group)
+            dev = self.splits.dev if self.judge.trusted else []
+            examples = with_gaps_filled(examples, model, self.config, group, dev)
         self.completed = examples if not earlier and (is_partial or self.old_types) else None
         self.trainer = Trainer(model, examples, self.config, group)
         self.model = replace(model, network=self.trainer.averaged, calibration=Calibration())

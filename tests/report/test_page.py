@@ -63,6 +63,12 @@ def test_a_lattice_is_the_one_that_the_model_used(tagger):
     assert first.lattice == draw_lattice(tagger.explain(gold[0].text), tagger.labels)
 
 
+def flattened(pieces):
+    for text, entity, parts in pieces:
+        assert not entity or "".join(part.text for part in parts) == text
+        yield from [(text, entity), *flattened(parts)]
+
+
 def test_both_sides_of_a_case_show_the_same_text_whatever_overlaps(tagger, monkeypatch):
     monkeypatch.setattr(cases, "MAX_DRAWN", 0)
     monkeypatch.setattr(cases, "CONTEXT", 1)
@@ -74,7 +80,7 @@ def test_both_sides_of_a_case_show_the_same_text_whatever_overlaps(tagger, monke
             (case.predicted, case.mistake.predicted),
         ):
             assert "".join(piece.text for piece in pieces).strip("…") == case.text
-            assert focus is None or (focus.text, focus) in pieces
+            assert focus is None or (focus.text, focus) in flattened(pieces)
 
 
 def test_the_page_is_bounded_for_a_book_with_many_errors_and_types(tagger, monkeypatch):

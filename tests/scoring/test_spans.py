@@ -26,6 +26,7 @@ def test_scores_equal_those_of_seqeval_in_strict_mode():
 
 def test_no_predictions_score_zero():
     row = {"precision": 0, "recall": 0, "f1": 0, "gold": 1, "predicted": 0, "correct": 0}
+    row["f1_interval"] = [0, 0.884831]
     assert score([HANGZHOU], [document("我在杭州")]).to_json() == {**row, "labels": {"LOC": row}}
     assert score([], []).f1 == 0
 
@@ -40,7 +41,7 @@ def test_every_overlapping_gold_span_counts():
 def test_the_table_lines_up_with_chinese_names():
     gold = [document("杭州", (0, 2, "地名"))]
     assert score(gold, gold).table().splitlines() == [
-        "type     precision  recall      F1  gold  predicted  correct",
-        "地名        100.00  100.00  100.00     1          1        1",
-        "overall     100.00  100.00  100.00     1          1        1",
+        "type     precision  recall      F1  gold  predicted  correct  95% interval of F1",
+        "地名        100.00  100.00  100.00     1          1        1       20.7 to 100.0",
+        "overall     100.00  100.00  100.00     1          1        1       20.7 to 100.0",
     ]

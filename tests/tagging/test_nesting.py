@@ -41,17 +41,11 @@ def test_a_window_cut_loses_no_inner_entity(nested, shift):
     ]
 
 
-def test_an_added_name_is_found_inside_another(nested):
-    def chance():
-        return sum(
-            own.probability for own in nested.n_best(text, 20) if inner <= {*spans(own.entities)}
-        )
-
-    text, inner = "我的朋友张伟毕业于云禾镇青禾大学。", {(9, 12, "LOC"), (9, 16, "ORG")}
-    nested.add_words({"云禾镇青禾大学": "ORG"})
-    before = chance()
-    nested.add_words({"云禾镇": "LOC"})
-    assert chance() > 5 * before
+def test_an_added_name_gets_its_head_start_inside_another(nested):
+    doubt = 1 - nested.predict(TEXT)[1].score
+    nested.add_words({"杭州": "LOC"})
+    found = nested.predict(TEXT)
+    assert (spans(found), 1 - found[1].score < doubt / 20) == (SPANS, True)
 
 
 def test_columns_say_what_they_leave_out(nested_folder, capsys):

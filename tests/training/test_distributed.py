@@ -18,10 +18,10 @@ import os, sys
 from latticener.cli import main
 from latticener.training.trainer import Trainer
 run_epoch = Trainer.run_epoch
-def fatal(self, epoch):
+def fatal(self, epoch, with_dev):
     if epoch == 2 and os.environ["RANK"] == "1":
         os._exit(9)
-    return run_epoch(self, epoch)
+    return run_epoch(self, epoch, with_dev)
 Trainer.run_epoch = fatal
 sys.exit(main())
 """

@@ -41,10 +41,10 @@ def unbroken(tmp_path_factory):
 def before_epoch(monkeypatch, number, action):
     run_epoch = Trainer.run_epoch
 
-    def patched(self, epoch):
+    def patched(self, epoch, with_dev):
         if epoch + 1 == number:
             action(self)
-        return run_epoch(self, epoch)
+        return run_epoch(self, epoch, with_dev)
 
     monkeypatch.setattr(Trainer, "run_epoch", patched)
 

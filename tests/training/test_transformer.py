@@ -54,7 +54,9 @@ def test_a_stopped_run_ends_as_a_whole_one(settings, tmp_path, rate, monkeypatch
     latticener.train(settings, [*overrides, f"output={tmp_path / 'whole'}"])
     run_epoch = Trainer.run_epoch
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Trainer, "run_epoch", lambda self, n: sys.exit() if n else run_epoch(self, n))
+        patch.setattr(
+            Trainer, "run_epoch", lambda self, n, _: sys.exit() if n else run_epoch(self, n)
+        )
         latticener.train(settings, overrides)
     shutil.rmtree(settings["model"]["transformer"])
     latticener.train(settings, overrides, resume=True)
