@@ -65,12 +65,11 @@ def _well_formed(sources: Sequence["Source"], gold_scheme: str | None) -> list[D
         if source.scheme == "iob1" and gold_scheme is None:
             logger.warning(f"{source.path}: no entity opens with B-, so it was read as IOB1.")
         kept = without_repairs(source, _scheme(source.scheme, gold_scheme))
-        if broken := sum(
-            len(a.entities) - len(b.entities) for a, b in zip(source.documents, kept, strict=True)
-        ):
-            logger.warning(
-                f"{source.path}: runs of broken tags, which count as no entity: {broken:,}."
-            )
+        before, after = (
+            sum(len(own.entities) for own in side) for side in (source.documents, kept)
+        )
+        if broken := before - after:
+            logger.warning(f"{source.path}: runs of broken tags, which are no entity: {broken:,}.")
         # Columns from other tools cannot hold an empty text, and it has nothing to score.
         documents += [document for document in kept if document.text]
     return documents

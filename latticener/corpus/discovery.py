@@ -51,17 +51,11 @@ def annotated_files(path: AnyPath) -> Sequence[AnyPath]:
     """A folder of brat's pairs is read as one. Any other gives its files."""
     if not os.path.isdir(path) or holds_annotations(Path(path)):  # noqa: PTH112
         return [path]
-    files = [
-        Path(file) for file in files_in(path, [""]) if not _NOT_DATA.fullmatch(Path(file).name)
-    ]
-    # YEDDA saves its labels beside the text, with .ann added.
-    labelled = {
-        own
-        for file in files
-        if file.suffix == ".ann"
-        for own in (file.with_suffix(""), file.with_suffix(".txt"))
-    }
-    return [file for file in files if file not in labelled] or [path]
+    files = [file for file in map(Path, files_in(path, [""])) if not _NOT_DATA.fullmatch(file.name)]
+    # YEDDA saves its labels beside the text, as a.ann or a.txt.ann.
+    stems = {file.with_suffix("") for file in files if file.suffix == ".ann"}
+    texts = stems | {stem.with_suffix(".txt") for stem in stems}
+    return [file for file in files if file not in texts] or [path]
 
 
 def _expanded(path: Path) -> list[Path]:

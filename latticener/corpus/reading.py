@@ -64,11 +64,7 @@ def read_sources(
 def read_source(path: AnyPath, options: ReadOptions = _NO_OPTIONS) -> Source:
     """Read one file or brat folder, and keep what was learned about it."""
     source = Source(display_name(path), options)
-    if (
-        options.format == "brat"
-        or (not options.format and is_brat(Path(path)))
-        or Path(path).is_dir()
-    ):
+    if options.format == "brat" or is_brat(Path(path)):
         source.format = "brat"
         read_brat(Path(path), source)
         return _finished(source)
@@ -116,9 +112,8 @@ def _finished(source: Source) -> Source:
         message = f"records skipped as bad: {count}. In the first, {first.cause}"
         source.flaws += [Flaw(message, str(fault.path), fault.line) for fault in faults]
     if not source.documents:
-        raise UnlabelledError(
-            "there is no annotated text in it", "Check that it is whole", path=source.path
-        )
+        cause = "there is no annotated text in it"
+        raise UnlabelledError(cause, "Check that it is whole", path=source.path)
     source.documents = relabelled(source.documents, renames(source))
     return source
 

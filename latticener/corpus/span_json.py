@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 
 from latticener.config.data import KeyRole, option
@@ -32,9 +32,7 @@ def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
             if record.get("answer") in _REFUSALS:
                 source.warn(line, "skipped a task that was not accepted")
             elif found is None and record.get("answer") != "accept":
-                source.warn(
-                    line, "skipped a record that was never labelled: it has no entities list"
-                )
+                source.warn(line, "skipped a record that was never labelled")
             else:
                 raw_documents += _answers(record, key, found or [], line, source)
                 example = example or found
@@ -76,23 +74,26 @@ def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSp
 
 def _listed_span(item: Any, text: str, line: int, source: Source) -> tuple[Any, Any, Any, Any]:
     """Two offsets side by side, a type, and perhaps the entity's text, in any order."""
-    at = next((n for n, v in enumerate(item) if not _is_word(v)), 9) if type(item) is list else 9
-    if at > 2 or not at + 2 <= len(item) <= 5 or len(item) < 3:
+    items = item if isinstance(item, list) else []
+    at = len(list(takewhile(_is_word, items)))
+    if not max(3, at + 2) <= len(items) <= 5:
         remedy = 'Write {"start": 0, "end": 2, "label": "LOC"} or [0, 2, "LOC"]'
         raise source.error(line, f"{quoted(item)} is not a span", remedy)
-    start, end = (_offset(value, line, source) for value in item[at : at + 2])
-    others = item[:at] + item[at + 2 :]
+    start, end = (_offset(value, line, source) for value in items[at : at + 2])
+    others, covered = items[:at] + items[at + 2 :], text[start:end]
     words = [other for other in others if isinstance(other, str)]
-    words = [word for word in words if not _ID.fullmatch(word) or word == text[start:end]] or words
+    if set(named := [word for word in words if not _ID.fullmatch(word)]) - {covered}:
+        words = named
     if len(words) < 2:
         return start, end, (words or others)[0], None
-    covered, has_code = text[start:end], any(word.isascii() and word.isupper() for word in words)
-    signs = {
-        w: (w == covered, w in text, resembles(covered, w), has_code and not w.isascii())
-        for w in words
-    }
-    surface = max(reversed(words), key=signs.__getitem__)
-    if not any(signs[surface]):  # Then it is an id in a knowledge base, or the like.
+    has_code = any(word.isascii() and word.isupper() for word in words)
+
+    def signs_of_surface(word: str) -> tuple[bool, ...]:
+        is_unlike_a_type = has_code and not word.isascii()
+        return word == covered, word in text, resembles(covered, word), is_unlike_a_type
+
+    surface = max(reversed(words), key=signs_of_surface)
+    if not any(signs_of_surface(surface)):  # Then it is an id in a knowledge base, or the like.
         return start, end, words[0], None
     words.remove(surface)
     return start, end, words[0], surface
@@ -121,10 +122,8 @@ def _answers(
     text_key, text = next(keys.find_all(record, "text", str, source), ("", None))
     if text is None:
         raise keys.missing(record, "text", line, source)
-    meta, partial = (
-        keys.meta_of(record, text_key, key, "partial"),
-        keys.is_partial(record, line, source),
-    )
+    meta = keys.meta_of(record, text_key, key, "partial")
+    partial = keys.is_partial(record, line, source)
     raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, partial)
     if isinstance(found, dict):
         return [replace(raw, spans=[*_cluener_spans(found, line, source)], inclusive_end=True)]

@@ -16,6 +16,15 @@ Mention = tuple[Document, Entity]
 
 _SAMPLE = 2000
 _LONE_TYPES, _WITNESSES = 4, 3  # Fewer are no sign of anything.
+_SENTENCES = "entities are whole sentences, as where an export cuts only at spaces. Export JSON"
+_TYPES = (
+    "types occur once each, so they may be the entities' texts or ids. Name the type's key with "
+    + option("keys", "label=KEY")
+)
+_ENDS = (
+    "entities seem to end one character early. If each end is the last character, give "
+    + option("inclusive_end")
+)
 
 
 def warn_of_suspicions(sources: Sequence[Source]) -> None:
@@ -39,14 +48,9 @@ def _in_one_file(source: Source, lexicon: Container[str]) -> Iterator[Flaw]:
     if source.documents and not mentions:
         yield Flaw("the file has no entities. It may have been exported unlabelled", source.path)
     signs = {
-        "entities are whole sentences, as in an export that does not cut Chinese into tokens. "
-        "Export spans, as JSON": _whole_sentences(mentions),
-        "types occur once each, so they may be the entities' texts or ids. Name the type's key "
-        f"with {option('keys', 'label=KEY')}": _lone_types(mentions),
-        "entities seem to end one character early. If each end is the last character, give "
-        f"{option('inclusive_end')}": _cut_short(
-            mentions[:: len(mentions) // _SAMPLE + 1], lexicon
-        ),
+        _SENTENCES: _whole_sentences(mentions),
+        _TYPES: _lone_types(mentions),
+        _ENDS: _cut_short(mentions[:: len(mentions) // _SAMPLE + 1], lexicon),
     }
     for message, witnesses in signs.items():
         yield from (Flaw(message, document.path, document.line) for document, _ in witnesses)
@@ -60,12 +64,8 @@ def _whole_sentences(mentions: Sequence[Mention]) -> Sequence[Mention]:
 def _lone_types(mentions: Sequence[Mention]) -> Sequence[Mention]:
     uses = Counter(entity.label for _, entity in mentions)
     lone = [(d, e) for d, e in mentions if uses[e.label] == 1 or e.label == e.text]
-    is_most = 2 * len(lone) > len(uses)
-    return (
-        lone
-        if is_most and (len(lone) >= _LONE_TYPES or all(e.label == e.text for _, e in lone))
-        else []
-    )
+    are_texts = all(entity.label == entity.text for _, entity in lone)
+    return lone if 2 * len(lone) > len(uses) and (are_texts or len(lone) >= _LONE_TYPES) else []
 
 
 def _cut_short(mentions: Sequence[Mention], lexicon: Container[str]) -> Sequence[Mention]:
@@ -74,11 +74,8 @@ def _cut_short(mentions: Sequence[Mention], lexicon: Container[str]) -> Sequence
     def is_plausible(text: str, start: int, end: int) -> bool:
         if end > len(text) or _is_mark(text[end - 1]):
             return False
-        return (
-            end == len(text)
-            or _is_mark(text[end])
-            or (end - start > 1 and text[start:end] in lexicon)
-        )
+        is_word = end - start > 1 and text[start:end] in lexicon
+        return is_word or end == len(text) or _is_mark(text[end])
 
     pairs = [[is_plausible(d.text, e.start, e.end + more) for more in (0, 1)] for d, e in mentions]
     longer = [own for own, pair in zip(mentions, pairs, strict=True) if pair == [False, True]]

@@ -20,17 +20,6 @@ GOOD = sorted(path.name for path in INPUTS.iterdir() if not path.name.startswith
 NESTED = document("杭州大学", (0, 2, "LOC"), (0, 4, "ORG"))
 
 
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        assert main(list(map(str, arguments))) == status
-        return capsys.readouterr()
-
-    return run
-
-
 def without_meta(output):
     return re.sub(r', "meta": .*', "}", output)
 

@@ -11,7 +11,6 @@ import pytest
 from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2, IOBES
 
-from latticener.cli import main
 from latticener.text.schemes import to_tags
 from tests.corpus.helpers import HANGZHOU, INPUTS, document, jsonl, random_spans
 
@@ -19,17 +18,6 @@ FAULTS = INPUTS.with_name("faults")
 READABLE = {path.name.split(".")[0]: path for path in FAULTS.glob("*.expected.jsonl")}
 GOOD = [("我在杭州", [(2, 4, "LOC")])]
 ROWS = "我 O\n在 O\n杭 B-LOC\n州 I-LOC\n\n"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        assert main(list(map(str, arguments))) == status
-        return capsys.readouterr()
-
-    return run
 
 
 def save(name, content):
@@ -291,6 +279,11 @@ def test_a_folder_gives_every_data_file_and_a_member_may_have_no_labels(run):
     save("in/a.txt.ann", "我在[@杭州#LOC*]")
     save("in/a.txt", "我在杭州")
     assert spans(run("convert", "in").out) == GOOD * 2
+
+
+def test_a_type_may_look_like_an_id(run):
+    path = save("data", jsonl({"text": "我在杭州", "entities": [[2, 4, "杭州", "E1"]]}))
+    assert spans(run("convert", path).out) == [("我在杭州", [(2, 4, "E1")])]
 
 
 def test_a_shifted_span_is_not_slightly_off(run):

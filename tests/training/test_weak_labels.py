@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import latticener
 from latticener.cli import main
 from latticener.corpus.labels import relabelled
 from latticener.scoring.spans import Counts
+from latticener.training.checkpoint import Checkpoints
 from latticener.training.collator import Collator
 from tests import toy
 
@@ -49,14 +51,17 @@ def test_partial_labels_teach_what_the_same_labels_as_complete_do_not(config, he
         assert set(given.entities) <= set(filled.entities)
 
 
-def test_dev_comes_from_the_complete_records_and_the_run_resumes_exactly(config):
+def test_dev_comes_from_the_complete_records_and_the_run_resumes_exactly(config, monkeypatch):
     partial = thinned(toy.sentences(80, "partial"), partial=True)
     toy.write(Path("train.jsonl"), [*partial, *toy.sentences(40, "complete")])
     del config["data"]["dev"]
     latticener.train(config, ["train.epochs=5", "output=whole"])
     dev = latticener.read("whole/predictions/dev.gold.jsonl")
     assert dev and set(dev) <= set(toy.sentences(40, "complete"))
-    latticener.train(config, ["train.epochs=4"])
+    save = Checkpoints.save
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Checkpoints, "save", lambda *own: sys.exit() if own[2][2:] else save(*own))
+        latticener.train(config, ["train.epochs=5"])
     latticener.train(config, ["train.epochs=5"], resume=True)
     assert toy.same_weights("run", "whole")
     Path("run/completed.jsonl").unlink()
@@ -75,7 +80,12 @@ def test_a_dictionary_alone_trains_a_model_and_claims_no_f1(config, capsys):
     printed = capsys.readouterr()
     assert "F1" not in printed.out and "dev F1 " not in printed.err
     assert "dev" not in json.loads(Path("run/metrics.json").read_text())
-    assert latticener.load("run").evaluate(latticener.read("test.jsonl"))["recall"] > 0.7
+    gold = latticener.read("test.jsonl")
+    unlisted = [
+        replace(d, entities=[e for e in d.entities if (e.text, e.label) not in names[::2]])
+        for d in gold
+    ]
+    assert latticener.load("run").evaluate(unlisted)["recall"] > 0.25
     assert main(["evaluate", "run", "test.jsonl", "--report", "report.html"]) == 0
     for command in ["evaluate", "run"], ["score", "matched.jsonl"]:
         assert main([*command, "matched.jsonl"]) == 2
