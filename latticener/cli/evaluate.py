@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
         options = read_options(arguments)
         gold = scorable(read_documents(arguments.data, options), required=True)
         tagger = open_tagger(arguments)
-        dropped = {label: None for label, renamed in options.labels.items() if renamed is None}
+        nulls = {old for old, new in options.labels.items() if new is None}
+        dropped = dict.fromkeys(nulls.difference(options.labels.values()))
         predicted = relabelled(tag_documents(model_of(tagger), gold), dropped)
         scores = score(gold, predicted)
         warn_of_unknown_types(scores, tagger.labels)

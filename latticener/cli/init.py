@@ -25,7 +25,7 @@ lexicon:
 model:
   encoder: lattice
   head: crf  # or softmax
-  nested: {nested}  # whether to learn and find entities inside others
+  {nested}nested: true  # learns and finds entities inside others
 # train:
 #   epochs: 15
 #   base: none  # start from random weights, and not from the pretrained base
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     # A fault is better found now than by `train`.
     splits = load_splits(DataConfig(**data), seed=1)
     warn_of_suspicions(splits.sources)
-    nested = _yaml(nests(splits.train + splits.dev))
+    nested = "" if nests(splits.train + splits.dev) else "# "
     lines = [f"  {key}: {_yaml(value)}" for key, value in data.items()]
     lines += [hint for key, hint in _HINTS.items() if key not in data]
     output = _yaml(f"runs/{_run_name(Path(arguments.data[0]))}")

@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 
 from latticener.cli.output import add_output_argument, opened
@@ -26,6 +26,11 @@ def run(arguments: argparse.Namespace) -> None:
     from latticener.features.matcher import Matcher
 
     matcher, keys_of = Matcher(_typed_names(arguments)), source_keys(arguments.files)
+    if undecided := matcher.undecided:
+        logger.warning(
+            f"{arguments.words}: names with no type or several types are left for the model to "
+            f"judge: {len(undecided):,}, such as {undecided[0]}."
+        )
     counts = Counter[str]()
     with opened(arguments.output, [arguments.words, *arguments.files]) as file:
         for batch in raw_batches(arguments):
@@ -40,26 +45,15 @@ def run(arguments: argparse.Namespace) -> None:
         logger.warning("No name in the list occurs in the text, so there is nothing to train on.")
 
 
-def _typed_names(arguments: argparse.Namespace) -> dict[str, str]:
+def _typed_names(arguments: argparse.Namespace) -> list[tuple[str, str | None]]:
     from latticener.lexicon.fields import PARTS_OF_SPEECH
     from latticener.text.schemes import fold_label
 
-    types, spellings, untyped = defaultdict(set), dict[str, str](), set()
-    for word, _, tag in read_words(
-        arguments.words, arguments, None if arguments.label is None else ()
-    ):
-        if label := arguments.label if not tag or tag in PARTS_OF_SPEECH else tag:
-            types[word].add(spellings.setdefault(fold_label(label), label))
-        else:
-            untyped.add(word)
-    if not types:
+    names, spellings = [], dict[str, str]()
+    for word, _, tag in read_words(arguments.words, arguments, () if arguments.label else None):
+        label = arguments.label if not tag or tag in PARTS_OF_SPEECH else tag
+        names.append((word, label and spellings.setdefault(fold_label(label), label)))
+    if not spellings:
         remedy = "Write a type after each, as in `杭州 LOC`, or give --label TYPE"
         raise InputError("no name in it has an entity type", remedy, path=arguments.words)
-    disputed = {word for word, own in types.items() if len(own) > 1}
-    for words, fault in (untyped - types.keys(), "no type"), (disputed, "several types"):
-        if words:
-            logger.warning(
-                f"{arguments.words}: names with {fault} are left for the model to judge: "
-                f"{len(words):,}, such as {min(words)}."
-            )
-    return {word: own.pop() for word, own in types.items() if word not in disputed}
+    return names

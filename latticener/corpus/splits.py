@@ -4,7 +4,7 @@ import logging
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from latticener.config.data import DataConfig
@@ -41,8 +41,8 @@ class Splits:
     dev_is_share: bool = False
 
 
-def load_splits(config: DataConfig, seed: int, dropped: Iterable[str] = ()) -> Splits:
-    """`dropped` are types that `config.labels` may name though the data lacks them."""
+def load_splits(config: DataConfig, seed: int, continues: bool = False) -> Splits:
+    """A run that `continues` a saved model knows types that its own data may lack."""
     read = read_dataset(config.name) if config.name else {}
     sources: list[Source] = []
     # Types are renamed below, once it is known which of them the data has.
@@ -51,7 +51,8 @@ def load_splits(config: DataConfig, seed: int, dropped: Iterable[str] = ()) -> S
         if paths:
             sources += (own := read_sources(paths, as_written))
             read[split] = [document for source in own for document in source.documents]
-    if unused := config.labels.keys() - set(dropped).union(*map(_types, read.values())):
+    unused = config.labels.keys() - set().union(*map(_types, read.values()))
+    if unused and not continues:
         logger.warning("data.labels names types that the data lacks: %s.", _listed(unused))
     train, dev, test = (
         relabelled(read.get(split, []), config.labels) for split in ("train", "dev", "test")
@@ -61,8 +62,15 @@ def load_splits(config: DataConfig, seed: int, dropped: Iterable[str] = ()) -> S
     train = [replace(document, partial=True) for document in train] if config.partial else train
     dev, test = scorable(dev), scorable(test)
     complete = [document for document in train if not document.partial]
-    partial = [document for document in train if document.partial]
-    can_share = not partial or sum(bool(document.entities) for document in complete) > 1
+    # The partial copy of a text that is labelled in full adds nothing, and may give dev away.
+    known = {document.text for document in (*complete, *dev, *test)}
+    partial = [document for document in train if document.partial and document.text not in known]
+    if repeats := len(train) - len(complete) - len(partial):
+        logger.info(f"Partial records left out, as their texts are labelled in full: {repeats:,}")
+        train = complete + partial
+    if not train:
+        raise InputError("every train text is in dev or test", "Give other text to train on")
+    can_share = not partial or len({own.text for own in complete if own.entities}) > 1
     if dev_is_share := not dev and can_share:
         complete, dev = hold_out(complete, config.dev_share, seed)
         train = complete + partial
@@ -72,7 +80,7 @@ def load_splits(config: DataConfig, seed: int, dropped: Iterable[str] = ()) -> S
         if not _types(train):
             raise InputError("data.limit leaves no entities to train on", "Raise it")
     splits = Splits(train, dev, test, tuple(sources), dev_is_share)
-    _check_types(splits)
+    _check_types(splits, continues)
     return splits
 
 
@@ -138,12 +146,12 @@ def _no_entities(as_written: Sequence[Document], config: DataConfig) -> InputErr
     )
 
 
-def _check_types(splits: Splits) -> None:
+def _check_types(splits: Splits, continues: bool) -> None:
     if splits.dev and not _types(splits.dev):
         logger.warning("dev has no entities, so it cannot tell epochs apart. Add labelled text.")
     learned = _types(splits.train)
     for name, documents in ("dev", splits.dev), ("test", splits.test):
-        if unseen := _types(documents) - learned:
+        if (unseen := _types(documents) - learned) and not continues:
             logger.warning(
                 "%s has types that train lacks, which will score 0: %s. "
                 "If train calls them something else, rename them with data.labels.",

@@ -1,6 +1,7 @@
 """Labels text from a list of typed names alone, with no model."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from latticener.config.lexicon import TextConfig
 from latticener.document import Entity
@@ -14,12 +15,24 @@ from latticener.text.split import longest_apart
 
 
 class Matcher:
-    """A name matches as one from `add_words` does. Of those that overlap, the longest wins."""
+    """A name matches as one from `add_words` does. Of those that overlap, the longest wins.
 
-    def __init__(self, names: Mapping[str, str]) -> None:
-        entries = [Entry(name, tag=label) for name, label in names.items()]
-        normaliser = Normaliser.of(TextConfig()).for_names()
-        self._names = Lexicon(entries, normaliser=normaliser, entity_types=set(names.values()))
+    Attributes:
+        undecided: the names with no type or several. They match, but get no label.
+    """
+
+    def __init__(self, names: Sequence[tuple[str, str | None]]) -> None:
+        normaliser, types = Normaliser.of(TextConfig()).for_names(), defaultdict[str, set[str]](set)
+        forms = normaliser.each([visible(name) for name, _ in names])
+        for form, (_, label) in zip(forms, names, strict=True):
+            types[form].update([label] if label else ())
+        entries = [
+            Entry(form, tag=min(own) if len(own) == 1 else None) for form, own in types.items()
+        ]
+        self.undecided = [entry.word for entry in entries if not entry.tag]
+        self._names = Lexicon(
+            entries, normaliser=normaliser, entity_types=set().union(*types.values())
+        )
 
     def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
         shown, names = list(map(visible, texts)), self._names
@@ -30,7 +43,8 @@ class Matcher:
         for at in longest_apart(list(zip(starts.tolist(), ends.tolist(), strict=True))):
             owner, label = owners[at], names.label_names[names.labels[ids[at]]]
             start, end = int(starts[at] - offsets[owner]), int(ends[at] - offsets[owner])
-            found[owner].append(Entity(start, end, label, shown[owner][start:end]))
+            if label:
+                found[owner].append(Entity(start, end, label, shown[owner][start:end]))
         return [
             Original(*pair).entities(own) for *pair, own in zip(texts, shown, found, strict=True)
         ]

@@ -69,10 +69,11 @@ def _lone_types(mentions: Sequence[Mention]) -> Sequence[Mention]:
 
 
 def _cut_short(mentions: Sequence[Mention], lexicon: Container[str]) -> Sequence[Mention]:
-    """Names tend to be words, and to stand before punctuation."""
+    """Names tend to be words, to close their brackets, and to stand before punctuation."""
 
     def is_plausible(text: str, start: int, end: int) -> bool:
-        if end > len(text) or _is_mark(text[end - 1]):
+        kinds = [unicodedata.category(char) for char in text[start:end]]
+        if end > len(text) or kinds.count("Ps") != kinds.count("Pe") or kinds[-1] in ("Po", "Zs"):
             return False
         is_word = end - start > 1 and text[start:end] in lexicon
         return is_word or end == len(text) or _is_mark(text[end])

@@ -32,6 +32,9 @@ class Run:
         seeds = [folder / f"seed-{seed}" for seed in _seeds(summary)] if summary.exists() else []
         for own in seeds or [folder]:
             if not (own / "predictions").is_dir():
+                if (own / "metrics.json").exists():
+                    cause = "this run had no complete dev or test set, so it has no scores"
+                    raise InputError(cause, "Score its model with evaluate", path=own)
                 if (folder.parent / "predictions").is_dir():
                     remedy = f"Name the folder above it, {folder.parent}"
                 raise InputError("there is no finished run in the folder", remedy, path=own)

@@ -74,10 +74,12 @@ def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
         answers, log_probabilities = decoder.ranked(count)
         options = [_entities(model, [piece], decoder.offsets, answer)[0] for answer in answers]
         totals = np.add.outer(list(best.values()), log_probabilities)
-        earlier, best = list(best), {}
+        earlier, best, seen = list(best), {}, set()
         for pair in zip(*np.unravel_index((-totals).argsort(axis=None), totals.shape), strict=True):
             merge_window(kept := list(earlier[pair[0]]), window, options[pair[1]])
-            best.setdefault(tuple(kept), totals[pair])
+            if (spans := tuple(entity.span for entity in kept)) not in seen:
+                seen.add(spans)
+                best[tuple(kept)] = totals[pair]
             if len(best) == count:
                 break
     original = Original(text, shown)

@@ -53,6 +53,7 @@ def _from_format_1(state: Arrays, details: dict[str, Any], model: Model) -> Arra
 
 def _from_format_2(state: Arrays, details: dict[str, Any], model: Model) -> Arrays:
     details["settings"].update({"model.nested": False, "train.least_dev": 0})
+    details["completed"] = False
     return state
 
 
@@ -68,6 +69,7 @@ class Checkpoint(NamedTuple):
     settings: dict[str, Any]
     teachers: list[str] | None
     data: int
+    completed: bool
 
 
 def read_checkpoint(path: Path, model: Model) -> Checkpoint:
@@ -93,6 +95,7 @@ class Checkpoints:
         dev: Sequence[Document] = (),
     ) -> None:
         self._path, self._teachers = path, teachers
+        self.completed = False  # Whether the run needs the labels that it added to its examples
         inherited = {"lexicon", "vectors"} if config.train.start_from else set()
         self._settings = dict(_flatten(config.model_dump(mode="json", exclude=inherited)))
         self._data = 0
@@ -109,6 +112,7 @@ class Checkpoints:
             "teachers": self._teachers,
             "data": self._data,
             "history": history,
+            "completed": self.completed,
         }
         write_arrays(self._path, state, details)
 

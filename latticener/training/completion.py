@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from latticener.config.schema import Config
+from latticener.corpus.labels import relabelled
 from latticener.document import Document, Span
 from latticener.example import Example
 from latticener.ops.packing import Spans
@@ -31,16 +32,23 @@ def with_old_types(
 ) -> list[Example]:
     """Have the model that a run starts from label the `types` that the new data never does."""
     logger.info(
-        f"The data never labels {', '.join(types)}. The starting model labels those, so that they "
-        "are kept, and the scores leave them out."
+        f"Train never labels {', '.join(types)}. The starting model labels those, so that they "
+        "are kept. A split that never labels them is scored without them."
     )
     found = find_entities(origin, [example.text for example in examples])
     completed = []
     for example, entities in zip(examples, found, strict=True):
         old = [entity.span for entity in entities if entity.label in types]
-        draws = tuple(_beside(draw, old, nested) for draw in example.draws)
-        completed.append(replace(example, draws=draws))
+        completed.append(_holding(example, _beside(example.spans, old, nested), nested))
     return completed
+
+
+def restored(
+    examples: Sequence[Example], saved: Sequence[Sequence[Span]], nested: bool
+) -> list[Example]:
+    """The examples as they were completed, given the first draw of each."""
+    pairs = zip(examples, saved, strict=True)
+    return [replace(_holding(example, spans, nested), partial=False) for example, spans in pairs]
 
 
 def with_gaps_filled(
@@ -65,9 +73,16 @@ def with_gaps_filled(
         loss = trainer.run_epoch(epoch)
         trainer.check_finite(loss, 0, config.output)
         logger.info(f"first pass {epoch + 1:>3}  loss {loss:7.3f}")
-        if dev and group.leads and (f1 := score(dev, tag_documents(latest, dev)).f1) >= best_f1:
+        if dev and group.leads and (f1 := _f1(latest, dev)) >= best_f1:
             best, best_f1 = replace(model, network=copy.deepcopy(trainer.averaged)), f1
     return group.from_leader(partial(_filled, examples, best))
+
+
+def _f1(model: Model, dev: Sequence[Document]) -> float:
+    """Over the types that dev labels."""
+    labelled = {entity.label for document in dev for entity in document.entities}
+    others = dict.fromkeys(set(model.labels) - labelled)
+    return score(dev, relabelled(tag_documents(model, dev), others)).f1
 
 
 def _filled(examples: Sequence[Example], model: Model) -> list[Example]:
@@ -91,6 +106,13 @@ def _filled(examples: Sequence[Example], model: Model) -> list[Example]:
     given, total = (sum(len(side[index].spans) for index in gaps) for side in (examples, filled))
     logger.info(f"Added {total - given:,} model-labelled entities to the {given:,} that were given")
     return filled
+
+
+def _holding(example: Example, spans: Sequence[Span], nested: bool) -> Example:
+    """With `spans` as its first draw, and what they add to it in the others too."""
+    added = [span for span in spans if span not in example.spans]
+    others = (_beside(draw, added, nested) for draw in example.draws[1:])
+    return replace(example, draws=(tuple(spans), *others))
 
 
 def _beside(given: Sequence[Span], others: Sequence[Span], nested: bool) -> tuple[Span, ...]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from latticener.config.loading import dump_config
 from latticener.config.schema import Recipe
 from latticener.corpus import write_jsonl
-from latticener.document import Document, Entity
+from latticener.document import Document, Entity, Span
 from latticener.errors import InputError
 from latticener.example import Example
 from latticener.storage import damaged, remove, replacing, write_text
@@ -48,15 +48,20 @@ class Output:
         return self.folder / _UNFOLDED
 
     @property
+    def completed(self) -> Path:
+        return self.folder / _COMPLETED
+
+    @property
     def metrics(self) -> Path:
         return self.folder / _METRICS
 
     def refuse_to_replace(self, roles: Mapping[Any, str]) -> None:
-        """`roles` has the models that the run reads, and what it calls each."""
+        """`roles` has the models and files that the run reads, and what it calls each."""
         for source, role in roles.items():
             if source and model_folder(Path(source)).resolve() in (
                 self.folder.resolve(),
                 self.model.resolve(),
+                self.completed.resolve(),
             ):
                 raise InputError(f"this would replace the {role}", "Set another output")
 
@@ -132,25 +137,18 @@ class Output:
             )
             for own in examples
         ]
-        _write_documents(self.folder / _COMPLETED, documents)
+        _write_documents(self.completed, documents)
 
-    def read_completed(self, examples: Sequence[Example]) -> list[Example]:
-        """The same `examples` as the run completed them, if it did."""
-        path = self.folder / _COMPLETED
-        if not path.exists() and not any(example.partial for example in examples):
-            return list(examples)
+    def read_completed(self, count: int) -> list[tuple[Span, ...]]:
+        """The spans of each of the `count` sentences."""
         try:
-            lines = path.read_text(encoding="utf-8").split("\n")[:-1]
+            lines = self.completed.read_text(encoding="utf-8").split("\n")[:-1]
             found = [json.loads(line)["entities"] for line in lines]
-            spans = [tuple((e["start"], e["end"], e["label"]) for e in own) for own in found]
-            return [
-                example
-                if example.source == "teacher"
-                else replace(example, draws=(own,), partial=False)
-                for example, own in zip(examples, spans, strict=True)
-            ]
+            if len(found) == count:
+                return [tuple((e["start"], e["end"], e["label"]) for e in own) for own in found]
         except (OSError, ValueError, LookupError, TypeError) as error:
-            raise damaged(path, str(error)) from error
+            raise damaged(self.completed, str(error)) from error
+        raise damaged(self.completed, f"it does not have {count:,} sentences")
 
     def write_predictions(
         self, split: str, gold: Sequence[Document], predicted: Sequence[Document]

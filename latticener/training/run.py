@@ -29,7 +29,7 @@ from latticener.tagging.model import Model
 from latticener.text.invisible import visible_document
 from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
-from latticener.training.completion import with_gaps_filled, with_old_types
+from latticener.training.completion import restored, with_gaps_filled, with_old_types
 from latticener.training.judging import Judge
 from latticener.training.origin import WARM_START, find_origin, resumed
 from latticener.training.output import Output, Record, Stamp
@@ -60,9 +60,10 @@ def train(
 
 def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool) -> dict[str, Any]:
     output = Output(config.output)
-    sources = {
+    sources: dict[Any, str] = {
         config.train.start_from: "model that it starts from",
         config.train.base_folder: "base",
+        **{path: "train data" for path in config.data.train if not path.is_dir()},
     }
     output.refuse_to_replace(sources | dict.fromkeys(config.distill.teachers, "teacher"))
     stamp = group.from_leader(partial(output.check, resume, overwrite))
@@ -93,7 +94,7 @@ class _Run:
         if config.train.tensorboard:
             import_extra("tensorboard", "tensorboard")
         self.splits = group.from_leader(
-            lambda: load_splits(config.data, config.seed, _forgotten(config))
+            lambda: load_splits(config.data, config.seed, continues=bool(config.train.start_from))
         )
         start = group.from_leader(
             partial(self._begin, config, resume and output.checkpoint.exists())
@@ -104,6 +105,7 @@ class _Run:
             dev = self.splits.dev if self.judge.trusted else []
             examples = with_gaps_filled(examples, model, self.config, group, dev)
         self.completed = examples if not earlier and (is_partial or self.old_types) else None
+        self.checkpoints.completed = earlier.completed if earlier else bool(self.completed)
         self.trainer = Trainer(model, examples, self.config, group)
         self.model = replace(model, network=self.trainer.averaged, calibration=Calibration())
         self.calibration, self.history = model.calibration, list[Record]()
@@ -122,6 +124,11 @@ class _Run:
         if origin and origin.pretrained and not config.model.transformer:
             config = config.with_defaults("train", **WARM_START)
         judge = Judge.of(self.splits, config)
+        if origin and not earlier and self.splits.dev_is_share and _learned_dev(origin):
+            logger.warning(
+                "The starting model learned from its own dev set. If this one is drawn from the "
+                "same data, its F1 is too high."
+            )
         examples = self._examples(config, judge)
         teachers = list(map(content_checksum, config.distill.teachers))
         checkpoints = Checkpoints(output.checkpoint, config, examples, teachers, self.splits.dev)
@@ -130,9 +137,9 @@ class _Run:
         model = origin if origin and earlier else starting_model(config, examples, origin)
         decided = {*labels_of(examples), *_forgotten(config)}
         old_types = [label for label in model.labels if label not in decided]
-        if earlier:
-            examples = output.read_completed(examples)
-        elif origin and old_types:
+        if earlier and earlier.completed:
+            examples = restored(examples, output.read_completed(len(examples)), config.model.nested)
+        elif origin and old_types and not earlier:
             origin.network.to(self.group.device)
             examples = with_old_types(examples, origin, old_types, config.model.nested)
         return _Start(config, judge, model, examples, old_types, checkpoints, earlier)
@@ -227,6 +234,10 @@ class _Run:
         labelled = {entity.label for document in gold for entity in document.entities}
         unknown = [label for label in self.old_types if label not in labelled]
         return relabelled(tag_documents(model, gold), dict.fromkeys(unknown))
+
+
+def _learned_dev(model: Model) -> bool:
+    return any("dev_learned" in record for record in model.history)
 
 
 def _forgotten(config: Config) -> list[str]:

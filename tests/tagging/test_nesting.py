@@ -57,9 +57,9 @@ def test_columns_say_what_they_leave_out(nested_folder, capsys):
 def test_init_sets_the_key_and_train_suggests_it(
     nested_folder, toy_folder, tmp_path, capsys, caplog
 ):
-    for folder, value in (nested_folder, "true"), (toy_folder, "false"):
+    for folder, value in (nested_folder, True), (toy_folder, False):
         assert main(["init", str(folder / "train.jsonl")]) == 0
-        assert f"nested: {value}" in capsys.readouterr().out
+        assert ("\n  nested: true" in capsys.readouterr().out) == value
     latticener.train(toy.config(tmp_path, toy.nested), ["train.epochs=1"])
     assert "Set model.nested to true" in caplog.text
 

@@ -10,6 +10,8 @@ import pytest
 
 import latticener
 from latticener.cli import main
+from latticener.config.data import DataConfig
+from latticener.corpus import load_splits
 from latticener.corpus.labels import relabelled
 from latticener.scoring.spans import Counts
 from latticener.training.checkpoint import Checkpoints
@@ -47,7 +49,9 @@ def test_partial_labels_teach_what_the_same_labels_as_complete_do_not(config, he
         > 0.9
     )
     completed = latticener.read("run/completed.jsonl")
-    for given, filled in zip(thinned(documents, partial=True), completed, strict=True):
+    scored = {own.text for own in latticener.read(["dev.jsonl", "test.jsonl"])}
+    kept = [own for own in thinned(documents, partial=True) if own.text not in scored]
+    for given, filled in zip(kept, completed, strict=True):
         assert set(given.entities) <= set(filled.entities)
 
 
@@ -93,7 +97,7 @@ def test_a_dictionary_alone_trains_a_model_and_claims_no_f1(config, capsys):
 
 
 def test_match_takes_the_longest_whole_name_in_any_form(config, capsys):
-    names = "北京 LOC\n北京大学 org\nAI 技术\n苹果 ORG\n苹果 食物\n360 ORG\n"
+    names = "北京 LOC\n北京大学 org\nAI 技术\n苹果 ORG\n蘋果 食物\n苹 LOC\n360 ORG\n"
     Path("names.txt").write_text(names, encoding="utf-8")
     Path("raw.csv").write_text(
         "id,text\n7,北京大\u200b學的苹果 said ａｉ 3600\n8,\n", encoding="utf-8"
@@ -168,3 +172,37 @@ def test_the_interval_is_wilsons():
     # Newcombe 1998, table I: 81 of 263, and 0 of 20.
     assert Counts(263, 263, 81).f1_interval == pytest.approx([0.2553, 0.3662], abs=1e-4)
     assert Counts(20, 20, 0).f1_interval == pytest.approx([0, 0.1611], abs=1e-4)
+
+
+def test_a_student_that_resumes_still_keeps_the_old_types(config, toy_model, monkeypatch):
+    only_firms = relabelled(toy.sentences(60, "firms"), {"PER": None, "LOC": None})
+    toy.write(Path("train.jsonl"), only_firms)
+    raw = toy.write(Path("raw.jsonl"), toy.sentences(100, "raw"))
+    options = [
+        f"train.start_from={toy_model}",
+        f"distill.teachers={toy_model}",
+        f"distill.raw={raw}",
+    ]
+    latticener.train(config, [*options, "train.epochs=2", "output=whole"])
+    latticener.train(config, [*options, "train.epochs=1"])
+    latticener.train(config, [*options, "train.epochs=2"], resume=True)
+    assert toy.same_weights("run", "whole")
+    with pytest.raises(latticener.InputError, match="replace the train data"):
+        latticener.train(config, ["data.train=run/completed.jsonl"], overwrite=True)
+    Path("run/completed.jsonl").unlink()
+    with pytest.raises(latticener.InputError, match=r"completed\.jsonl"):
+        latticener.train(config, [*options, "train.epochs=3"], resume=True)
+
+
+def test_no_partial_copy_of_dev_is_trained_on(config):
+    documents = toy.sentences(40, "both")
+    toy.write(Path("train.jsonl"), [*thinned(documents, partial=True), *documents])
+    splits = load_splits(DataConfig(train="train.jsonl"), seed=1)
+    assert {own.text for own in splits.dev}.isdisjoint(own.text for own in splits.train)
+
+
+def test_a_type_may_be_dropped_and_another_given_its_name(config, toy_model, capsys):
+    toy.write(Path("test.jsonl"), relabelled(latticener.read("test.jsonl"), {"ORG": "FIRM"}))
+    command = "evaluate", str(toy_model), "test.jsonl", "--json", "--labels", "ORG=null,FIRM=ORG"
+    assert main(command) == 0
+    assert json.loads(capsys.readouterr().out)["labels"]["ORG"]["f1"] > 0.9
