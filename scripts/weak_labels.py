@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 from pages import table
@@ -129,6 +130,18 @@ def cmeee(trial: Trial, nested: bool) -> Figures:
     return {"F1": metrics["test"]["f1"], "recall of inner entities": score(inner, found).recall}
 
 
+def nested_time(trial: Trial) -> Figures:
+    """Turn about, on a quiet machine, with the models of the two experiments above."""
+    texts = [own.text for own in latticener.read(data_folder() / "cmeee/test.jsonl.gz")]
+    runs = (
+        trial.folder.parents[1] / f"cmeee-{kind}" / trial.folder.name / "run"
+        for kind in ("flat", "nested")
+    )
+    works = [partial(latticener.load(run).predict, texts) for run in runs]
+    rounds = [[timeit(work, number=1) for work in works] for _ in range(12)]
+    return {"tagging time, % of flat": statistics.median(b / a for a, b in rounds[1:])}
+
+
 EXPERIMENTS: dict[str, Callable[[Trial], Figures]] = {
     "mentions-partial": partial(dropped, by_name=False, is_partial=True),
     "names-partial": partial(dropped, by_name=True, is_partial=True),
@@ -139,6 +152,7 @@ EXPERIMENTS: dict[str, Callable[[Trial], Figures]] = {
     "hundred-trusting-dev": lambda trial: hundred(trial, "train.least_dev=0"),
     "cmeee-flat": partial(cmeee, nested=False),
     "cmeee-nested": partial(cmeee, nested=True),
+    "cmeee-time": nested_time,
 }
 
 

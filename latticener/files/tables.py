@@ -12,6 +12,7 @@ from latticener.files import MAX_LINE_LENGTH
 DELIMITERS = "\t,;|，；"
 NO_ROW = re.compile(r'(?:"?sep=."?|```\w*)\s*')  # A hint for Excel, or a chat's code fence
 TOP_ROWS, MOST_TITLES = 20, 6
+MAX_LINES_IN_CELL = 100_000  # So that a quote that never closes does not take the file with it
 
 Cells = list[str]
 Test = Callable[[Cells], bool]
@@ -49,13 +50,16 @@ def read_rows(lines: Iterable[str], delimiter: str, padded: bool = False) -> Ite
     """
     unread, waiting = enumerate(lines, 1), deque[tuple[int, str]]()
 
+    def next_line() -> tuple[int, str] | None:
+        return waiting.popleft() if waiting else next(unread, None)
+
     def continued(line: str, taken: list[tuple[int, str]]) -> Iterator[str]:
         yield line
-        while following := waiting.popleft() if waiting else next(unread, None):
+        while len(taken) < MAX_LINES_IN_CELL and (following := next_line()):
             taken.append(following)
             yield following[1]
 
-    while current := waiting.popleft() if waiting else next(unread, None):
+    while current := next_line():
         (number, line), cells = current, []
         if '"' in line or (padded and f"{delimiter} " in line):
             taken: list[tuple[int, str]] = []

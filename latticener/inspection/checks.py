@@ -27,7 +27,7 @@ from latticener.text.split import without_overlaps
 
 
 def read_splits(paths: Sequence[str], options: ReadOptions) -> dict[str, list[Source]]:
-    """Read each file under its split. An unlabelled test file does not stop the others."""
+    """Read each file under its split. An unlabelled test file, or member's, does not stop the others."""
     found = find_splits(paths)
     splits = defaultdict(list)
     for split, files in found.items():
@@ -35,7 +35,7 @@ def read_splits(paths: Sequence[str], options: ReadOptions) -> dict[str, list[So
             try:
                 source = read_source(path, options)
             except UnlabelledError as error:
-                if split != "test" or len(found) == 1:
+                if not files[1:] and (split != "test" or len(found) == 1):
                     raise
                 source = Source(str(path), options, "jsonl")
                 source.warn(error.line, "the file has no labels, so it was skipped")

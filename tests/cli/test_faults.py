@@ -279,6 +279,7 @@ def test_a_folder_gives_every_data_file_and_a_member_may_have_no_labels(run):
     save("in/a.txt.ann", "我在[@杭州#LOC*]")
     save("in/a.txt", "我在杭州")
     assert spans(run("convert", "in").out) == GOOD * 2
+    assert "has no labels" in run("inspect", "in/train.jsonl", "in/idle.jsonl").out
 
 
 def test_a_type_may_look_like_an_id(run):

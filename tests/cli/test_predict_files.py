@@ -5,7 +5,7 @@ import datetime
 import gzip
 import io
 import json
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 import openpyxl
@@ -17,6 +17,7 @@ from latticener.config.data import ReadOptions
 from latticener.corpus.json_values import json_values
 from latticener.corpus.records import delimited_rows
 from latticener.corpus.source import Source
+from latticener.files import tables
 from tests.corpus.helpers import INPUTS, jsonl
 
 TEXTS = ["张伟在北京工作。", "", '他说:"上海,\n欢迎你"', "360"]
@@ -153,6 +154,12 @@ def test_records_are_read_as_they_are_needed():
     assert next(islice(values, 20_000, None)) == (20_001, {"text": "20000"})
     rows = delimited_rows((f'{n},"甲"\n' for n in count()), source)
     assert next(islice(rows, 20_000, None)) == (20_001, ["20000", "甲"])
+
+
+def test_a_quote_that_never_closes_holds_up_only_so_many_rows(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_LINES_IN_CELL", 50)
+    endless = chain(['0,"甲\n'], (f"{n},乙\n" for n in count(1)))
+    assert [*islice(tables.read_rows(endless, ","), 2)] == [(1, ["0", '"甲']), (2, ["1", "乙"])]
 
 
 def test_a_lists_encoding_and_columns_are_its_own(predict):
