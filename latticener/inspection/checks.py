@@ -27,7 +27,7 @@ from latticener.text.split import without_overlaps
 
 
 def read_splits(paths: Sequence[str], options: ReadOptions) -> dict[str, list[Source]]:
-    """Read each file under its split. An unlabelled test file, or member's, does not stop the others."""
+    """Read each file under its split. A test file or a member's may be unlabelled."""
     found = find_splits(paths)
     splits = defaultdict(list)
     for split, files in found.items():
