@@ -1,10 +1,10 @@
 """Chinese named-entity recognition with a Lattice LSTM."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from latticener.document import Document, Entity
 from latticener.errors import InputError, LatticenerError
+from latticener.lazy import importing
 
 if TYPE_CHECKING:
     from latticener.corpus.public import read
@@ -25,22 +25,17 @@ __all__ = [
     "train",
 ]
 
-# Imported on first use, so that the commands that need no torch start at once.
-_HOMES = {
-    "Lexicon": "lexicon",
-    "Tagger": "tagging.tagger",
-    "load": "tagging.tagger",
-    "read": "corpus.public",
-    "train": "training.run",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name == "nn":
-        return import_module(f"{__name__}.nn")
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = importing(
+    __name__,
+    {
+        "Lexicon": "lexicon",
+        "Tagger": "tagging.tagger",
+        "load": "tagging.tagger",
+        "nn": "nn",
+        "read": "corpus.public",
+        "train": "training.run",
+    },
+)
 
 
 def __dir__() -> list[str]:

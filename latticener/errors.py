@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from os import PathLike
 from types import ModuleType
 from typing import Any
@@ -69,6 +70,13 @@ def missing_extra(package: str, extra: str) -> InputError:
         f"this needs the {package} package, which is not installed",
         f'In a clone of latticener, run: pip install ".[{extra}]"',
     )
+
+
+def require_torch(job: str) -> None:
+    """The install for tagging alone has none."""
+    if not find_spec("torch"):
+        cause = f"{job} needs PyTorch, which is not installed"
+        raise InputError(cause, "In a clone of latticener, run: pip install .")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -26,6 +26,10 @@ Value = TypeVar("Value")
 _OURS = secrets.token_hex(4)
 
 
+class MisfitError(Exception):
+    """An array's type or shape was edited, which the checksum of formats 1 and 2 did not cover."""
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write. It takes the place of `path` only once it is whole and on disk.

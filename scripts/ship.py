@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from latticener.head.flat import Bonus
+from latticener.head.tags import Bonus
 from latticener.pretraining.folding import folded
-from latticener.tagging.folder import SHIPPED, load_model, save_to_ship
+from latticener.tagging.folder import SHIPPED, load_model, save_to_ship, ship_lexicon
+from latticener.tagging.network import for_inference, for_training
 
 # The general model is surer of itself than one that had few labels. With the usual head start, it
 # passes over a seventh of added names that are made of everyday words.
@@ -17,11 +18,13 @@ def main() -> None:
     parser.add_argument("name", choices=["base", "general"])
     parser.add_argument("model", type=Path, help="a model folder, or the output of its run")
     arguments = parser.parse_args()
-    model = load_model(arguments.model)
+    model = for_training(load_model(arguments.model))
     if arguments.name == "general":
         model.network.head.bonus = _GENERAL_BONUS
+    else:
+        ship_lexicon(model.featuriser.lexicon)
     is_folded = not any(len(own.learned.keys) for own in model.featuriser.vocabularies.values())
-    save_to_ship(model if is_folded else folded(model), SHIPPED / arguments.name)
+    save_to_ship(for_inference(model if is_folded else folded(model)), SHIPPED / arguments.name)
 
 
 if __name__ == "__main__":

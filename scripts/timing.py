@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from latticener.corpus import load_splits
 from latticener.example import Example
 from latticener.lexicon import Lexicon, build_lexicons
 from latticener.nn import BPTTLSTM, Lattice, LatticeLSTM
+from latticener.tagging.network import for_inference
 from latticener.tagging.tagger import Tagger
 from latticener.text.normalise import Normaliser
 from latticener.text.split import training_examples
@@ -90,7 +91,7 @@ class Bench:
         config = load_config(settings)
         start = starting_model(config, self.sentences)
         trainer = Trainer(start, self.sentences, config, ProcessGroup(self.device))
-        return trainer, Tagger(replace(start, network=trainer.averaged))
+        return trainer, Tagger(for_inference(start.with_network(trainer.averaged)))
 
     def batches(self, size: int, characters: int) -> list[np.ndarray]:
         """Length-sorted batches, spread evenly from the shortest to the longest."""

@@ -1,18 +1,40 @@
+"""Tagging on a CPU never imports torch, and works where there is none."""
+
+import json
+import os
 import subprocess
 import sys
 
-WITHOUT_TORCH = """
+import pytest
+
+TAG = """
 import sys
-sys.modules["torch"] = None
-import latticener.tagging.decoding, latticener.ops.lattice.cpu
-from latticener.config.loading import load_config
-from latticener.features.fitting import new_featuriser
-from latticener.lexicon import Lexicon
-config = load_config({"data": {"train": "unused"}, "output": "unused"})
-featuriser = new_featuriser(config, Lexicon(["南京", "市长"]), ["南京市长"])
-print(featuriser.collate(featuriser.scan(["南京市长"])).lattice.num_words)
+if sys.argv[1] == "absent":
+    sys.modules["torch"] = sys.modules["jieba"] = sys.modules["opencc"] = None
+import latticener, latticener.serve.app
+from latticener.cli import main
+model, data, report = sys.argv[2:]
+tagger = latticener.load()
+tagger.add_words(["青禾云"], "ORG")
+assert [entity.text for entity in tagger.predict("他在青禾云工作。")] == ["青禾云"]
+assert len(tagger.n_best("他在杭州", 3)) == 3 and tagger.explain("他在杭州").words
+assert main(["evaluate", model, data, "--json", "--report", report]) == 0
+assert main(["predict", model, data, "--output", report + ".jsonl"]) == 0
+assert not sys.modules.get("torch")
+if sys.argv[1] == "absent":
+    assert main(["train", "demo"]) == main(["predict", model, data, "--device", "cuda"]) == 2
 """
 
 
-def test_text_becomes_a_batch_without_torch():
-    assert subprocess.check_output([sys.executable, "-c", WITHOUT_TORCH], text=True).strip() == "2"
+@pytest.mark.parametrize("torch", ["absent", "installed"])
+def test_tagging_needs_no_torch(torch, toy_folder, tmp_path):
+    paths = toy_folder / "run", toy_folder / "test.jsonl", tmp_path / "report.html"
+    done = subprocess.run(
+        [sys.executable, "-c", TAG, torch, *paths],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == json.loads((paths[0] / "metrics.json").read_bytes())["test"]
+    assert done.stderr.count("needs PyTorch") == (2 if torch == "absent" else 0)

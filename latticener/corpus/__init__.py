@@ -1,7 +1,15 @@
 """Annotated text: users' own files in every format, and the named datasets."""
 
-from latticener.corpus.reading import read_documents
-from latticener.corpus.splits import Splits, load_splits
-from latticener.corpus.writing import write_conll, write_csv, write_jsonl
+from typing import TYPE_CHECKING
 
+from latticener.corpus.writing import write_conll, write_csv, write_jsonl
+from latticener.lazy import importing
+
+if TYPE_CHECKING:
+    from latticener.corpus.reading import read_documents
+    from latticener.corpus.splits import Splits, load_splits
+
+__getattr__ = importing(
+    __name__, {"read_documents": "reading", "Splits": "splits", "load_splits": "splits"}
+)
 __all__ = ["Splits", "load_splits", "read_documents", "write_conll", "write_csv", "write_jsonl"]

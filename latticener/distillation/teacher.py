@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from latticener.document import Span
 from latticener.errors import InputError
 from latticener.example import Draws
 from latticener.tagging.folder import fingerprint, load_model
+from latticener.tagging.inference import Loaded
+from latticener.tagging.network import for_inference, for_training
 from latticener.text.split import learnable
 
 logger = logging.getLogger("latticener")
@@ -24,7 +27,7 @@ class Teacher:
     """Labels text with its own types, or with a student's."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._model = folder, load_model(folder)
+        self._folder, self._model = folder, for_training(load_model(folder))
         self._cache_name = f"{fingerprint(folder)}-{DRAWS}"
         self._labels: Sequence[str | None] = self._model.labels
         self._nested = False
@@ -60,30 +63,14 @@ class Teacher:
         """For each text, its `Example.draws`. Work that was done before is not repeated."""
         with open_cache(self._cache_name) as cache:
             self.network.to(device)
-            cache.fill(texts, self._draw, device, self._folder)
+            cache.fill(texts, partial(_draw, for_inference(self._model)), device, self._folder)
             self.network.cpu()
             return [self._for_student(cache[text]) for text in texts]
 
     def remember(self, texts: Sequence[str]) -> None:
         """Label one batch now, for `label` to find in the cache."""
         with open_cache(self._cache_name) as cache:
-            cache.add(texts, self._draw(texts))
-
-    def _draw(self, texts: Sequence[str]) -> list[bytes]:
-        """For each text, int32 [spans, 4]: the draw, start, end and type of each span."""
-        decoder = self.network.decoder(self._model.collate(texts))
-        # Seeded by the text, so that a pass that was stopped ends as it would have.
-        generators = (np.random.default_rng(int.from_bytes(key_of(text))) for text in texts)
-        uniforms = [g.random((DRAWS, len(text))) for g, text in zip(generators, texts, strict=True)]
-        draws = decoder.sample(np.hstack(uniforms))
-        spans = np.hstack([[np.full_like(own.starts, n), *own] for n, own in enumerate(draws)]).T
-        spans = spans[spans[:, 1].argsort(kind="stable")]
-        firsts = decoder.offsets[:-1]
-        parts = np.split(spans, spans[:, 1].searchsorted(firsts[1:]))
-        return [
-            (own - (0, first, first, 0)).astype("<i4").tobytes()
-            for first, own in zip(firsts, parts, strict=True)
-        ]
+            cache.add(texts, _draw(for_inference(self._model), texts))
 
     def _for_student(self, drawn: bytes) -> Draws:
         draws: list[list[Span]] = [[] for _ in range(DRAWS)]
@@ -93,3 +80,20 @@ class Teacher:
         shared: dict[tuple[Span, ...], tuple[Span, ...]] = {}  # Most draws are alike.
         kept = (learnable(draw, self._nested) for draw in draws)
         return tuple(shared.setdefault(draw, draw) for draw in kept)
+
+
+def _draw(model: Loaded, texts: Sequence[str]) -> list[bytes]:
+    """For each text, int32 [spans, 4]: the draw, start, end and type of each span."""
+    decoder = model.network.decoder(model.collate(texts))
+    # Seeded by the text, so that a pass that was stopped ends as it would have.
+    generators = (np.random.default_rng(int.from_bytes(key_of(text))) for text in texts)
+    uniforms = [g.random((DRAWS, len(text))) for g, text in zip(generators, texts, strict=True)]
+    draws = decoder.sample(np.hstack(uniforms))
+    spans = np.hstack([[np.full_like(own.starts, n), *own] for n, own in enumerate(draws)]).T
+    spans = spans[spans[:, 1].argsort(kind="stable")]
+    firsts = decoder.offsets[:-1]
+    parts = np.split(spans, spans[:, 1].searchsorted(firsts[1:]))
+    return [
+        (own - (0, first, first, 0)).astype("<i4").tobytes()
+        for first, own in zip(firsts, parts, strict=True)
+    ]

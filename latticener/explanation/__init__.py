@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from latticener.document import Entity
-from latticener.explanation.drawing import draw_lattice
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +42,8 @@ class Explanation:
 
     def to_svg(self) -> str:
         """The lattice as a picture that stands alone, in a file or in a page."""
+        from latticener.explanation.drawing import draw_lattice
+
         return draw_lattice(self)
 
     def _repr_html_(self) -> str:

@@ -1,7 +1,8 @@
 """What the network reads: a packed batch of host arrays, and the sizes of its tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,16 +20,31 @@ LISTED, NAMED = range(2)
 UNMARKED, UNTYPED, TYPED = range(3)
 
 
-class Tokens(NamedTuple):
+@dataclass(frozen=True)
+class Tokens:
     """Characters, bigrams or words.
 
     Attributes:
+        keys: [tokens], the hash of each one's text.
         ids: [tokens], rows of the learned table. `UNKNOWN` for those that training never saw.
-        vectors: [tokens, fixed size] float32, what was known of each before training.
     """
 
+    keys: np.ndarray
     ids: np.ndarray
-    vectors: np.ndarray
+    look_up: Callable[[np.ndarray], np.ndarray]
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """What was known of each before training, float32 [tokens, fixed size]."""
+        return self.look_up(self.keys)
+
+    def distinct(self) -> tuple["Tokens", np.ndarray]:
+        """One of each, and the place among those of every token [tokens]."""
+        order = self.keys.argsort()  # np.unique would import numpy.ma, which takes 20 ms.
+        is_first, places = np.ones(len(order), bool), np.empty_like(order)
+        is_first[1:] = self.keys[order[1:]] != self.keys[order[:-1]]
+        places[order], firsts = is_first.cumsum() - 1, order[is_first]
+        return Tokens(self.keys[firsts], self.ids[firsts], self.look_up), places
 
 
 class Context(NamedTuple):

@@ -1,11 +1,11 @@
 """The names that a user gave. They carry entity types, so they are no part of the trunk."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from latticener.features.added import AddedNames, Shelf
 from latticener.features.batch import LISTED, NAMED, TYPED, UNTYPED
 from latticener.features.featuriser import Scan
 from latticener.features.words import Matches
@@ -24,20 +24,17 @@ class Gazetteer:
     Attributes:
         labels: the model's entity types, in the order in which the head numbers them.
         listed: the typed entries of `lexicon.sources`.
-        added: the normalised names from `add_words`, each with its type or None.
-        forced: those of `added` that are entities wherever they stand.
         loose: whether `listed` are mere words with a mark, as up to model format 2.
     """
 
     labels: tuple[str, ...]
     normaliser: Normaliser
     listed: Lexicon
-    added: Mapping[str, str | None] = field(default_factory=dict)
-    forced: frozenset[str] = frozenset()
+    added: AddedNames = field(default_factory=AddedNames)
     loose: bool = False
 
     def mark(self, scan: Scan, budget: int) -> Scan:
-        if not self.listed and not self.added:
+        if not self.listed and not self.added.shelves:
             return scan
         words = scan.words
         if self.listed:
@@ -48,16 +45,14 @@ class Gazetteer:
             columns = [LISTED] if self.loose else [LISTED, NAMED]
             marks = numbers[self.listed.labels[ids] - 1]
             words = words.marking(Spans(starts, ends, marks), *columns)
-        if self.added:
-            lexicon, numbers, forced = self._added
-            starts, ends, ids = find_names(lexicon, scan.texts, scan.offsets, budget, whole=True)
-            if self.forced:
-                found = np.flatnonzero(forced[ids])
-                spans = zip(starts[found].tolist(), ends[found].tolist(), strict=True)
-                chosen = found[longest_apart(list(spans))]
-                labels = numbers[ids[chosen]] - TYPED
-                scan = scan._replace(forced=Spans(starts[chosen], ends[chosen], labels))
-            words = words.marking(Spans(starts, ends, numbers[ids]), NAMED)
+        if self.added.shelves:
+            found = np.hstack([self._on(shelf, scan, budget) for shelf in self.added.shelves])
+            words = words.marking(Spans(*found[:3, ::-1]), NAMED)  # The newest mark goes on last.
+            starts, ends, marks, _ = found[:, found[3] > 0]
+            chosen = longest_apart(list(zip(starts.tolist(), ends.tolist(), strict=True)))
+            scan = scan._replace(
+                forced=Spans(starts, ends, marks - TYPED).where(np.array(chosen, int))
+            )
         starts, ends, _, marks = words.where(words.marks[:, NAMED] >= TYPED)
         return scan._replace(words=words, names=Spans(starts, ends, marks[:, NAMED] - TYPED))
 
@@ -65,13 +60,12 @@ class Gazetteer:
         numbers = {None: UNTYPED} | {label: TYPED + k for k, label in enumerate(self.labels)}
         return np.array([numbers[label] for label in labels], np.int64)
 
-    @cached_property
-    def _added(self) -> tuple[Lexicon, np.ndarray, np.ndarray]:
-        """The added names, and for each id among them its mark and whether it is forced."""
-        lexicon = Lexicon(self.added, normaliser=self.normaliser)
-        order = lexicon.ids(self.added).argsort()
-        forced = np.array([name in self.forced for name in self.added])
-        return lexicon, self._numbers(self.added.values())[order], forced[order]
+    def _on(self, shelf: Shelf, scan: Scan, budget: int) -> np.ndarray:
+        """The start, end and mark of each match, and whether it is forced: [4, matches]."""
+        lexicon = shelf.lexicon
+        starts, ends, ids = find_names(lexicon, scan.texts, scan.offsets, budget, whole=True)
+        marks = self._numbers(label or None for label in lexicon.tag_names)[lexicon.tags[ids]]
+        return np.stack([starts, ends, marks, shelf.forced[ids]])
 
 
 def find_names(

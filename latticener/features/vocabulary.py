@@ -23,11 +23,12 @@ class Index:
 
     def __init__(self, keys: np.ndarray) -> None:
         self.keys = np.array(keys, np.int64)
-        self._slots = np.zeros(4 << len(keys).bit_length(), np.int32)
-        kernels.fill_slots(self._slots, self.keys)
+        self._slots = np.zeros(2 << len(keys).bit_length(), np.int32)
+        kernels.probe(self._slots, self.keys, self.keys, True, np.empty_like(self.keys))
 
     def __call__(self, keys: np.ndarray) -> np.ndarray:
-        return kernels.look_up(self._slots, self.keys, keys)
+        kernels.probe(self._slots, self.keys, keys, False, numbers := np.empty(len(keys), np.int64))
+        return numbers
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Vocabulary:
         return TableShape(1 + len(self.learned.keys), self.fixed.table.shape[1])
 
     def __call__(self, keys: np.ndarray) -> Tokens:
-        return Tokens(self.learned(keys), self.fixed(keys))
+        return Tokens(keys, self.learned(keys), self.fixed)
 
     def extended(self, keys: np.ndarray) -> Self:
         """Learn these distinct keys too. Those already learned keep their ids."""

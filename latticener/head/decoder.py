@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from latticener.head.tags import TagSet
-from latticener.ops.crf.cpu import Trellis
 from latticener.ops.crf.cpu.ranking import best_paths
 from latticener.ops.crf.cpu.sampling import draw_paths
+from latticener.ops.crf.cpu.trellis import Trellis
 from latticener.ops.packing import Spans
 
 
@@ -38,4 +38,4 @@ class Decoder:
 
     def _scored(self, path: np.ndarray) -> Scored:
         spans = self._tags.decode(path)
-        return Scored(spans, self._trellis.span_log_odds(path, np.stack(spans[:2], axis=1)))
+        return Scored(spans, self._trellis.span_log_odds(path, spans.starts, spans.ends))

@@ -1,6 +1,5 @@
-"""The head for entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
+"""The head that learns entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +9,10 @@ from torch.nn import functional
 
 from latticener.config.model import ModelConfig
 from latticener.features.batch import TYPED, Batch
-from latticener.head.decoder import Decoder
-from latticener.head.tags import Bonus, TagSet
+from latticener.head.tags import UNLABELLED_COST, Bonus, TagSet
 from latticener.nn.crf import CRF, chain_of, log_partition, path_scores
-from latticener.ops.crf.autograd import trellis_of
 from latticener.ops.packing import Spans
 from latticener.ops.tensors import to_device
-
-# In nats, for each entity that partial labels leave out: each had an even chance of a label. With
-# no cost, anything may be an entity, and with a high one, the labels count as complete.
-UNLABELLED_COST = math.log(2)
 
 
 class Targets(NamedTuple):
@@ -62,12 +55,6 @@ class FlatHead(nn.Module):
         emissions = self._favouring(self.output(states), batch.names)
         return self._loss(emissions, batch.lattice.offsets, self.crf, targets, margin)
 
-    def decoder(self, states: Tensor, batch: Batch, known: Spans | None = None) -> Decoder:
-        """With `known`, it completes those partial labels as the loss does."""
-        emissions = self._favouring(self.output(states), batch.names)
-        given = known or batch.forced
-        return self._decoder(emissions, batch.lattice.offsets, self.crf, given, bool(known))
-
     def _loss(
         self, emissions: Tensor, offsets: np.ndarray, crf: CRF, targets: Targets, margin: float
     ) -> Tensor:
@@ -83,25 +70,10 @@ class FlatHead(nn.Module):
         chain = chain_of(crf)
         right = path_scores(emissions, offsets, chain, tags)
         if targets.partial.any():  # Every path that agrees with the known tags is right.
-            agreeing = self._agreeing(emissions, drawn[:, 0], UNLABELLED_COST)
+            agreeing = emissions - to_device(self._tags.costs(drawn[:, 0], UNLABELLED_COST), device)
             partial = to_device(targets.partial, device)
             right = log_partition(agreeing, offsets, chain).where(partial, right)
         return (log_partition(emissions, offsets, chain) - right).sum()
-
-    def _decoder(
-        self, emissions: Tensor, offsets: np.ndarray, crf: CRF, given: Spans | None, partial: bool
-    ) -> Decoder:
-        if given and (partial or len(given.starts)):
-            tags = self._tags.encode(given, len(emissions))
-            emissions = self._agreeing(emissions, tags, UNLABELLED_COST * partial)
-        return Decoder(self._tags, trellis_of(emissions, offsets, chain_of(crf)))
-
-    def _agreeing(self, emissions: Tensor, tags: np.ndarray, cost: float) -> Tensor:
-        """Allow only `tags` [rows] inside their entities, and charge `cost` for any other."""
-        known = tags[:, None] > 0
-        wrong = known & (tags[:, None] != np.arange(len(self._tags)))
-        costs = np.where(wrong, np.inf, cost * (~known & self._tags.opening()))
-        return emissions - to_device(costs.astype(np.float32), emissions.device)
 
     def _favouring(self, emissions: Tensor, names: Spans) -> Tensor:
         """Training sees the bonus too, and so learns to offset it for a list that misleads."""

@@ -1,5 +1,6 @@
 """The head's own BIOES tags, to and from spans of rows."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,10 @@ from latticener.ops.packing import Spans
 # In this order the tags that may follow any one tag lie together, which the kernels exploit.
 _POSITIONS = "BSIE"
 _BEGIN, _SINGLE, _INSIDE, _END = range(4)
+
+# In nats, for each entity that partial labels leave out: each had an even chance of a label. With
+# no cost, anything may be an entity, and with a high one, the labels count as complete.
+UNLABELLED_COST = math.log(2)
 
 
 class Bonus(NamedTuple):
@@ -38,9 +43,12 @@ class TagSet:
     def names(self) -> list[str]:
         return ["O", *(f"{p}-{label}" for p in _POSITIONS for label in range(self.num_labels))]
 
-    def opening(self) -> np.ndarray:
-        """Whether each tag begins an entity, [tags]."""
-        return np.isin((np.arange(len(self)) - 1) // self.num_labels, (_BEGIN, _SINGLE))
+    def costs(self, tags: np.ndarray, further: float) -> np.ndarray:
+        """[rows, tags] that allow only `tags` [rows] in their entities, and charge for others."""
+        every, known = np.arange(len(self)), tags[:, None] > 0
+        opening = np.isin((every - 1) // self.num_labels, (_BEGIN, _SINGLE))
+        wrong = known & (tags[:, None] != every)
+        return np.where(wrong, np.inf, further * (~known & opening)).astype(np.float32)
 
     def encode(self, spans: Spans, rows: int) -> np.ndarray:
         """Tag [rows], given spans that do not overlap."""

@@ -35,7 +35,7 @@ class Trie:
         self._hash_bits = (2 * len(keys)).bit_length()
         # Every position of a text takes the first step, so that one gets a direct table.
         first_level = np.arange(1, keys.searchsorted(1 << _CODE_BITS))
-        self._root_children = np.zeros(SEPARATOR + 1, dtype=np.int64)
+        self._root_children = np.zeros(keys[first_level].max(initial=0) + 2, dtype=np.int64)
         self._root_children[keys[first_level]] = first_level
 
     @classmethod
@@ -70,7 +70,7 @@ class Trie:
         Those that share a start are taken while their lengths add up to at most `budget`.
         """
         codes = np.append(codes, SEPARATOR).astype(np.int64, copy=False)  # ends every walk
-        nodes = self._root_children[codes]
+        nodes = self._root_children.take(codes, mode="clip")
         starts = nodes.nonzero()[0]
         nodes, spent, levels = nodes[starts], np.zeros(len(codes), np.int64), []
         for length in count(1):

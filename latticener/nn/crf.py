@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from latticener.nn.padding import Padding
 from latticener.ops.backends import check_backend, implementation
-from latticener.ops.crf.autograd import trellis_of
+from latticener.ops.crf.autograd import partition_of, trellis_of
 from latticener.ops.crf.chain import Chain
 from latticener.ops.lattice.graph import Lattice
 from latticener.ops.tensors import pad, to_device
@@ -73,8 +73,9 @@ class CRF(nn.Module):
     def marginals(self, emissions: Tensor, lengths: Sentences = None) -> Tensor:
         """The probability of each tag at each place, shaped like `emissions`. Has no gradient."""
         padding = Padding.of("emissions", emissions, self.num_tags, lengths)
-        trellis = trellis_of(padding.pack(emissions), padding.offsets, chain_of(self))
-        return padding.unpack(torch.from_numpy(trellis.marginals()).to(emissions))
+        partition = partition_of(padding.pack(emissions), padding.offsets, chain_of(self))
+        marginals, *_ = partition.gradients(np.ones_like(partition.log_z))
+        return padding.unpack(torch.from_numpy(marginals).to(emissions))
 
 
 def chain_of(crf: CRF) -> Chain:

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inner, kernel
+from latticener.ops.cpu.compiling import kernel
 from latticener.ops.cpu.functions import add
 from latticener.ops.cpu.simd import lanes, sqrt
 
 
-@kernel
 def sum_repeats(ids: np.ndarray, values: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
     """The distinct `ids`, and the sum of each one's `values` [ids, size].
 
@@ -18,7 +17,7 @@ def sum_repeats(ids: np.ndarray, values: np.ndarray, places: np.ndarray) -> tupl
     return rows[:count], sums[:count]
 
 
-@inner
+@kernel
 def _sum_repeats(
     ids: np.ndarray, values: np.ndarray, places: np.ndarray, rows: np.ndarray, sums: np.ndarray
 ) -> int:

@@ -8,12 +8,11 @@ import torch
 from latticener.features.batch import UNKNOWN
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary, keys_of
 from latticener.nn.embedder import TokenEmbedding
-from latticener.tagging.model import Model
-from latticener.tagging.network import Network
+from latticener.tagging.network import Network, Trainable
 
 
 @torch.no_grad()
-def folded(model: Model) -> Model:
+def folded(model: Trainable) -> Trainable:
     """The same model, to within rounding. Of each learned table, only the unknown row is left.
 
     A run from it learns rows for its own tokens alone, so its cost does not grow with the base.

@@ -20,6 +20,7 @@ from latticener.pretraining.folding import folded
 from latticener.pretraining.teacher import TransformerTeacher
 from latticener.storage import write_json
 from latticener.tagging.folder import save_model
+from latticener.tagging.network import for_inference
 from latticener.text.normalise import Normaliser
 from latticener.training.checkpoint import Checkpoints
 from latticener.training.origin import Beginning, find_origin, resumed
@@ -80,12 +81,12 @@ def pretrain(config: BaseConfig, resume: bool = False, overwrite: bool = False) 
                 trainer.restore(earlier.state)
                 logger.info(f"Resuming after epoch {len(history)}")
             else:
-                save_model(model, output.unfolded_model)
+                save_model(for_inference(model), output.unfolded_model)
             logger.info(trainer.describe())
             while len(history) < trainer.schedule.epochs:
                 history.append(_run_epoch(trainer, len(history), held_out, output))
                 learned = replace(model, network=trainer.averaged, history=tuple(history))
-                save_model(folded(learned), output.model, overwrite=True)
+                save_model(for_inference(folded(learned)), output.model, overwrite=True)
                 checkpoints.save(trainer.state() | apprentice.targets(), history)
                 output.write_log(history)
             metrics = {"seed": config.seed, "unexplained": history[-1]["unexplained"]}

@@ -12,7 +12,7 @@ import numpy as np
 from latticener.document import Document, Entity, Tagging
 from latticener.head.decoder import Scored
 from latticener.ops.cpu.threads import in_parallel, thread_count
-from latticener.tagging.model import Model
+from latticener.tagging.inference import Loaded
 from latticener.text.invisible import Original
 from latticener.text.windows import Window, merge_window
 
@@ -34,7 +34,7 @@ class _Piece(NamedTuple):
         return self.text[self.window.start : self.window.end]
 
 
-def find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
+def find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
     shown = list(map(model.featuriser.normaliser.visible, texts))
     found = zip(texts, shown, _find_entities(model, shown), strict=True)
     return [
@@ -42,10 +42,10 @@ def find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
     ]
 
 
-def _find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
+def _find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
     entities: list[list[Entity]] = [[] for _ in texts]
     pieces = (_Piece(n, text, w) for n, text in enumerate(texts) for w in model.windowing(text))
-    on_cpu = model.network.on_cpu
+    on_cpu = model.network.trunk.on_cpu
     # With a batch for each thread, one thread's Python overlaps another's kernels.
     threads = thread_count() if on_cpu else 1
     while pool := list(islice(pieces, _POOL)):
@@ -58,13 +58,13 @@ def _find_entities(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
     return entities
 
 
-def tag_documents(model: Model, documents: Sequence[Document]) -> list[Document]:
+def tag_documents(model: Loaded, documents: Sequence[Document]) -> list[Document]:
     """The same documents with predicted entities in place of their own."""
     found = find_entities(model, [document.text for document in documents])
     return [replace(d, entities=tuple(own)) for d, own in zip(documents, found, strict=True)]
 
 
-def best_taggings(model: Model, text: str, count: int) -> list[Tagging]:
+def best_taggings(model: Loaded, text: str, count: int) -> list[Tagging]:
     """Windows are independent, so the best taggings of a text combine the best of each window."""
     best: dict[tuple[Entity, ...], float] = {(): 0.0}
     shown = model.featuriser.normaliser.visible(text)
@@ -104,13 +104,13 @@ def similar_lengths(lengths: list[int], limit: int, threads: int = 1) -> list[li
     return [batch.tolist() for batch in np.split(order, cuts)]
 
 
-def _decode(model: Model, pieces: Sequence[_Piece]) -> Iterable[list[Entity]]:
+def _decode(model: Loaded, pieces: Sequence[_Piece]) -> Iterable[list[Entity]]:
     decoder = model.network.decoder(model.collate([piece.content for piece in pieces]))
     return _entities(model, pieces, decoder.offsets, decoder.best())
 
 
 def _entities(
-    model: Model, pieces: Sequence[_Piece], offsets: np.ndarray, answer: Scored
+    model: Loaded, pieces: Sequence[_Piece], offsets: np.ndarray, answer: Scored
 ) -> list[list[Entity]]:
     """Each piece's entities, with offsets into its whole text."""
     spans, scores = answer.spans, model.calibration(answer.log_odds)

@@ -8,25 +8,27 @@ import json
 import logging
 import os
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 
 from latticener.config.lexicon import TextConfig
 from latticener.config.model import ModelConfig
-from latticener.errors import InputError
+from latticener.errors import InputError, require_torch
+from latticener.features.added import AddedNames, Name
 from latticener.features.batch import KINDS
 from latticener.features.featuriser import Featuriser
 from latticener.features.gazetteer import Gazetteer
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary
-from latticener.head.flat import Bonus
+from latticener.head.inference import Bonus, InferenceHead
+from latticener.inference.trunk import ArrayTrunk, InferenceTrunk
+from latticener.inference.weights import Weights
 from latticener.lexicon import Lexicon
-from latticener.lexicon.packaged import jieba_lexicon
-from latticener.nn.transformer import Transformer
-from latticener.nn.transformer.blueprint import Blueprint
 from latticener.storage import (
     Arrays,
+    MisfitError,
     check_version,
     checksum,
     damaged,
@@ -38,9 +40,9 @@ from latticener.storage import (
     write_json,
 )
 from latticener.tagging.calibration import Calibration
-from latticener.tagging.migrations import MIGRATIONS, MisfitError
+from latticener.tagging.inference import InferenceNetwork, Loaded
+from latticener.tagging.migrations import MIGRATIONS
 from latticener.tagging.model import Model
-from latticener.tagging.network import Network
 from latticener.text.normalise import Normaliser
 from latticener.text.windows import Windowing
 
@@ -49,9 +51,11 @@ logger = logging.getLogger("latticener")
 FORMAT_VERSION = 1 + len(MIGRATIONS)
 MANIFEST, CONTENTS = "model.json", "model.safetensors"
 SHIPPED, GENERAL = Path(__file__).parents[1] / "shipped", Path("general")
+# jieba's dictionary as a trie, which would take a second to build. Both shipped models read it.
+SHIPPED_LEXICON = SHIPPED / "jieba" / "lexicon.npz"
 
 
-def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
+def save_model(model: Loaded, folder: Path, overwrite: bool = False) -> None:
     """Write the folder, or update this model's own. Replacing another takes `overwrite`."""
     arrays, details = _contents(model)
     if folder.exists() and any(folder.iterdir()):
@@ -67,12 +71,12 @@ def save_model(model: Model, folder: Path, overwrite: bool = False) -> None:
         _write(draft, arrays, details)
 
 
-def save_to_ship(model: Model, folder: Path) -> None:
-    """Write a small folder: the network in float16, and no lexicon, which must be jieba's."""
+def save_to_ship(model: Loaded, folder: Path) -> None:
+    """Write a small folder: the network in float16, and not the lexicon, which must be SHIPPED's."""
     arrays, details = _contents(model)
-    rebuilt, _ = jieba_lexicon(model.featuriser.normaliser).to_arrays()
-    if checksum(rebuilt) != checksum(under("lexicon", arrays)):
-        raise InputError("this model's lexicon cannot be rebuilt from jieba")
+    shared, _ = _shipped_lexicon().to_arrays()
+    if checksum(shared) != checksum(under("lexicon", arrays)):
+        raise InputError(f"this model's lexicon is not that of {SHIPPED_LEXICON}")
     kept = {
         name: array.astype("float16") if name.startswith("network.") else array
         for name, array in arrays.items()
@@ -82,15 +86,21 @@ def save_to_ship(model: Model, folder: Path) -> None:
     _write(folder, kept, details | {"lexicon": None})
 
 
+def ship_lexicon(lexicon: Lexicon) -> None:
+    arrays, details = lexicon.to_arrays()
+    np.savez_compressed(SHIPPED_LEXICON, details=np.bytes_(json.dumps(details)), **arrays)  # type: ignore[arg-type]
+    _shipped_lexicon.cache_clear()
+
+
 def _write(folder: Path, arrays: Arrays, details: dict[str, Any]) -> None:
     write_arrays(folder / CONTENTS, arrays, details)
     write_json(folder / MANIFEST, details["manifest"])
 
 
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path, device: str = "cpu") -> Loaded:
     """Open a model folder, the output folder of the run that made it, or `general`."""
     try:
-        return _model(*_read(folder))
+        return _model(*_read(folder), device)
     except MisfitError as error:
         raise damaged(model_folder(folder) / CONTENTS, str(error)) from error
 
@@ -154,7 +164,13 @@ def _read_json(path: Path) -> Any:
         raise damaged(path, str(error)) from error
 
 
-def _manifest(model: Model) -> dict[str, Any]:
+@cache
+def _shipped_lexicon() -> Lexicon:
+    with np.load(SHIPPED_LEXICON) as file:
+        return Lexicon.from_arrays(file, json.loads(file["details"].tobytes()))
+
+
+def _manifest(model: Loaded) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "labels": list(model.labels),
@@ -168,9 +184,8 @@ def _manifest(model: Model) -> dict[str, Any]:
     }
 
 
-def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
-    featuriser, weights = model.featuriser, model.network.state_dict()
-    arrays = {f"network.{name}": own.numpy(force=True) for name, own in weights.items()}
+def _contents(model: Loaded) -> tuple[Arrays, dict[str, Any]]:
+    featuriser, arrays = model.featuriser, prefixed("network", model.network.weights())
     arrays["seen"] = model.seen.keys
     for kind, vocabulary in featuriser.vocabularies.items():
         arrays[f"{kind}.learned"] = vocabulary.learned.keys
@@ -179,8 +194,8 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
     details: dict[str, Any] = {
         "manifest": _manifest(model),
         "parts_of_speech": featuriser.parts_of_speech,
-        "added_words": dict(model.gazetteer.added),
-        "forced_words": sorted(model.gazetteer.forced),
+        "added_words": {word: own.label for word, own in model.gazetteer.added.names.items()},
+        "forced_words": sorted(model.gazetteer.added.forced),
         "variants": featuriser.normaliser.variants,
         "vector_scales": {kind: own.fixed.scale for kind, own in featuriser.vocabularies.items()},
         "calibration": model.calibration,
@@ -194,7 +209,7 @@ def _contents(model: Model) -> tuple[Arrays, dict[str, Any]]:
     return arrays, details
 
 
-def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
+def _model(arrays: Arrays, details: dict[str, Any], device: str) -> Loaded:
     def vocabulary(kind: str) -> Vocabulary:
         own, scale = under(kind, arrays), details["vector_scales"][kind]
         fixed = FixedVectors(Index(own["fixed"]), own["vectors"], scale)
@@ -206,34 +221,37 @@ def _model(arrays: Arrays, details: dict[str, Any]) -> Model:
     manifest = details["manifest"]
     labels = tuple(manifest["labels"])
     normaliser = Normaliser(TextConfig(**manifest["text"]), details["variants"])
-    gazetteer = Gazetteer(
-        labels,
-        normaliser.for_names(),
-        lexicon("listed"),
-        details["added_words"],
-        frozenset(details["forced_words"]),
-        manifest["loose_names"],
-    )
+    for_names, forced = normaliser.for_names(), set(details["forced_words"])
+    names = {word: Name(label, word in forced) for word, label in details["added_words"].items()}
+    added = AddedNames().adding(names, for_names)
+    gazetteer = Gazetteer(labels, for_names, lexicon("listed"), added, manifest["loose_names"])
     featuriser = Featuriser(
         ModelConfig(**manifest["model"]),
         normaliser,
-        lexicon("lexicon") if details["lexicon"] else jieba_lexicon(normaliser),
+        lexicon("lexicon") if details["lexicon"] else _shipped_lexicon(),
         {kind: vocabulary(kind) for kind in KINDS},
         tuple(details["parts_of_speech"]),
         manifest["word_budget"],
     )
-    with torch.random.fork_rng(devices=[]):  # Loading must not move the caller's random numbers.
-        blueprint = details.get("transformer")
-        transformer = Transformer(Blueprint(**blueprint)) if blueprint else None
-        network = Network(featuriser, transformer, len(labels), Bonus(**manifest["name_bonus"]))
-    weights = {name: torch.from_numpy(array) for name, array in under("network", arrays).items()}
-    if any(weights[name].shape != own.shape for name, own in network.state_dict().items()):
-        raise MisfitError("its weights do not fit its network")
-    network.load_state_dict(weights)
+    config, shapes, trunk_weights = (
+        featuriser.config,
+        featuriser.shapes,
+        under("network.trunk", arrays),
+    )
+    trunk: InferenceTrunk
+    if (blueprint := details.get("transformer")) or device != "cpu":
+        require_torch("a model with a transformer")
+        from latticener.inference.torch_trunk import TorchTrunk
+
+        trunk = TorchTrunk.of(trunk_weights, config, shapes, blueprint, device)
+    else:
+        trunk = ArrayTrunk(Weights(trunk_weights), config, shapes)
+    weights, bonus = Weights(under("network.head", arrays)), Bonus(**manifest["name_bonus"])
+    head = InferenceHead(weights, config, trunk.output_size, len(labels), bonus)
     return Model(
         featuriser,
         gazetteer,
-        network.eval(),
+        InferenceNetwork(trunk, head),
         Windowing(**manifest["windowing"]),
         Index(arrays["seen"]),
         Calibration(*details["calibration"]),

@@ -10,13 +10,9 @@ import numpy as np
 
 from latticener.lexicon import Entry, Lexicon
 from latticener.lexicon.lexicon import upgraded
-from latticener.storage import Arrays, prefixed, under
+from latticener.storage import Arrays, MisfitError, prefixed, under
 
 _HOMES = {"output": "head.output", "head": "head.crf", "encoder": "trunk.encoders.0"}
-
-
-class MisfitError(Exception):
-    """An array's type or shape was edited, which the checksum of formats 1 and 2 did not cover."""
 
 
 def _from_format_1(arrays: Arrays, details: dict[str, Any]) -> Arrays:

@@ -1,8 +1,8 @@
 """Everything that a model folder holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar, cast
 
 from latticener.features.batch import Batch
 from latticener.features.featuriser import Featuriser, Scan
@@ -11,13 +11,13 @@ from latticener.features.vocabulary import Index, keys_of
 from latticener.tagging.calibration import Calibration
 from latticener.text.windows import Windowing
 
-if TYPE_CHECKING:
-    from latticener.tagging.network import Network
+Net = TypeVar("Net")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """A network, and what it needs around it.
+class Model(Generic[Net]):
+    """A network that learns or one that tags, and what it needs around it.
 
     Attributes:
         seen: the keys of the gold entities' normalised text.
@@ -27,7 +27,7 @@ class Model:
 
     featuriser: Featuriser
     gazetteer: Gazetteer
-    network: "Network"
+    network: Net
     windowing: Windowing
     seen: Index
     calibration: Calibration = field(default_factory=Calibration)
@@ -37,6 +37,9 @@ class Model:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.gazetteer.labels
+
+    def with_network(self, network: Other) -> "Model[Other]":
+        return replace(cast(Model[Other], self), network=network)
 
     def scan(self, texts: Sequence[str]) -> Scan:
         return self.gazetteer.mark(self.featuriser.scan(texts), self.featuriser.word_budget)

@@ -5,23 +5,22 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-import torch
-
-from latticener.corpus.splits import scorable
 from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
 from latticener.explanation import Explanation, WordWeight
-from latticener.lexicon import Lexicon
-from latticener.ops.backends import choose_device
-from latticener.scoring.spans import score, warn_of_unknown_types
+from latticener.features.added import Name
+from latticener.ops.devices import device_name
 from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
 from latticener.tagging.folder import load_model, save_model
-from latticener.tagging.model import Model
+from latticener.tagging.inference import Loaded
 from latticener.text.invisible import Original
 from latticener.text.schemes import fold_label
+
+if TYPE_CHECKING:
+    import torch
 
 MAX_TAGGINGS = 100
 # For `n_best` and `explain`, which are made for looking closely. `predict` has no limit.
@@ -31,18 +30,15 @@ MAX_DETAILED_LENGTH = 10_000
 _EDITING = threading.Lock()
 
 
-def load(path: str | PathLike[str] = "general", device: str | torch.device = "auto") -> "Tagger":
+def load(path: str | PathLike[str] = "general", device: "str | torch.device" = "auto") -> "Tagger":
     """Open a model folder. With no path, the model that ships finds PER, LOC and ORG."""
-    model = load_model(Path(path).expanduser())
-    # Even in inference mode, embedding bags prepare a backward pass for weights that want one.
-    model.network.to(choose_device(device)).requires_grad_(False)
-    return Tagger(model)
+    return Tagger(load_model(Path(path).expanduser(), device_name(device)))
 
 
 class Tagger:
     """Finds entities in text. Get one from `latticener.load`. Safe to share between threads."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Loaded) -> None:
         # Never changed, only replaced, so each call works with one consistent model.
         self._model = model
 
@@ -74,6 +70,9 @@ class Tagger:
 
     def evaluate(self, documents: Iterable[Document]) -> dict[str, Any]:
         """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""
+        from latticener.corpus.splits import scorable
+        from latticener.scoring.spans import score, warn_of_unknown_types
+
         gold = list(documents)
         if not all(isinstance(document, Document) for document in gold):
             raise TypeError("expected documents, as latticener.read(path) returns them")
@@ -127,18 +126,16 @@ class Tagger:
                     "Train one with model.encoder: lattice",
                 )
             normaliser = gazetteer.normaliser
-            new = {normaliser(normaliser.visible(n)): self._known(own) for n, own in given.items()}
+            known, shown = gazetteer.added.names, map(normaliser.visible, given)
+            new: dict[str, Name] = {}
+            for word, own in zip(normaliser.each(list(shown)), given.values(), strict=True):
+                old = known.get(word, Name(None))
+                new[word] = Name(self._known(own) or old.label, force or old.forced)
             new.pop("", None)
-            Lexicon(new)  # Refuses a bad word now, and not at the next prediction.
-            known = gazetteer.added
-            new = {word: own or known.get(word) for word, own in new.items()}
-            forced = new if force else {}
-            if untyped := [word for word, own in forced.items() if not own]:
+            if untyped := [word for word, own in new.items() if own.forced and not own.label]:
                 cause = f"{untyped[0]} has no type, so it cannot be forced"
                 raise InputError(cause, f"Give it one of {', '.join(self.labels)}")
-            edited = replace(
-                gazetteer, added={**known, **new}, forced=gazetteer.forced | set(forced)
-            )
+            edited = replace(gazetteer, added=gazetteer.added.adding(new, normaliser))
             windowing = self._model.windowing.keeping_whole(name for name in given if force)
             self._model = replace(self._model, gazetteer=edited, windowing=windowing)
 
@@ -161,7 +158,7 @@ class Tagger:
         return f"<Tagger for {', '.join(self.labels)}>"
 
 
-def model_of(tagger: Tagger) -> Model:
+def model_of(tagger: Tagger) -> Loaded:
     """For the package's own use: as a method, it would become a part of the public interface."""
     return tagger._model
 

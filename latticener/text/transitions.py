@@ -11,7 +11,6 @@ from latticener.text.schemes import (
     Tag,
     are_suffixed,
     parse_tag,
-    same_type,
 )
 
 
@@ -30,10 +29,9 @@ def legal_moves(names: Sequence[str]) -> np.ndarray:
     positions = {tag.position for tag in known}
     marks_starts, marks_ends = "B" in positions, bool(positions & set("EL"))
 
-    def may_follow(before: Tag, after: Tag) -> bool:
-        is_open = before.position in "BIM"
-        if after.position in set("IM") | (CLOSING - OPENING):
-            return not marks_starts or (is_open and same_type(before.label, after.label))
-        return not (is_open and marks_ends)
-
-    return np.array([[may_follow(before, after) for after in known] for before in known])
+    # Whole rows at a time, since 200 types have 640,000 moves.
+    _, types = np.unique([tag.label.casefold() for tag in known], return_inverse=True)
+    is_open = np.array([[tag.position in "BIM"] for tag in known])
+    continues = np.array([tag.position in set("IM") | (CLOSING - OPENING) for tag in known])
+    may_continue = (is_open & (types[:, None] == types)) | (not marks_starts)
+    return np.where(continues, may_continue, ~(is_open & marks_ends))

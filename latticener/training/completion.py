@@ -5,7 +5,6 @@ import logging
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -16,7 +15,8 @@ from latticener.example import Example
 from latticener.ops.packing import Spans
 from latticener.scoring.spans import score
 from latticener.tagging.decoding import batch_limit, find_entities, similar_lengths, tag_documents
-from latticener.tagging.model import Model
+from latticener.tagging.inference import Loaded
+from latticener.tagging.network import Trainable, for_inference
 from latticener.text.split import learnable
 from latticener.training.process_group import ProcessGroup
 from latticener.training.trainer import Trainer
@@ -28,7 +28,7 @@ _FIRST_PASS_EPOCHS, _FIRST_PASS_STEPS = 6, 400
 
 
 def with_old_types(
-    examples: Sequence[Example], origin: Model, types: Collection[str], nested: bool
+    examples: Sequence[Example], origin: Loaded, types: Collection[str], nested: bool
 ) -> list[Example]:
     """Have the model that a run starts from label the `types` that the new data never does."""
     logger.info(
@@ -53,7 +53,7 @@ def restored(
 
 def with_gaps_filled(
     examples: Sequence[Example],
-    model: Model,
+    model: Trainable,
     config: Config,
     group: ProcessGroup,
     dev: Sequence[Document],
@@ -73,23 +73,23 @@ def with_gaps_filled(
         loss = trainer.run_epoch(epoch)
         trainer.check_finite(loss, 0, config.output)
         logger.info(f"first pass {epoch + 1:>3}  loss {loss:7.3f}")
-        if dev and group.leads and (f1 := _f1(latest, dev)) >= best_f1:
+        if dev and group.leads and (f1 := _f1(for_inference(latest), dev)) >= best_f1:
             best, best_f1 = replace(model, network=copy.deepcopy(trainer.averaged)), f1
-    return group.from_leader(partial(_filled, examples, best))
+    return group.from_leader(lambda: _filled(examples, for_inference(best)))
 
 
-def _f1(model: Model, dev: Sequence[Document]) -> float:
+def _f1(model: Loaded, dev: Sequence[Document]) -> float:
     """Over the types that dev labels."""
     labelled = {entity.label for document in dev for entity in document.entities}
     others = dict.fromkeys(set(model.labels) - labelled)
     return score(dev, relabelled(tag_documents(model, dev), others)).f1
 
 
-def _filled(examples: Sequence[Example], model: Model) -> list[Example]:
+def _filled(examples: Sequence[Example], model: Loaded) -> list[Example]:
     filled, numbers = list(examples), {label: n for n, label in enumerate(model.labels)}
     gaps = [index for index, example in enumerate(examples) if example.partial]
     lengths = [len(examples[index].text) for index in gaps]
-    for places in similar_lengths(lengths, batch_limit(model.network.on_cpu)):
+    for places in similar_lengths(lengths, batch_limit(model.network.trunk.on_cpu)):
         indices = [gaps[place] for place in places]
         batch = model.collate([examples[index].text for index in indices])
         firsts = batch.lattice.offsets.tolist()

@@ -12,7 +12,7 @@ from latticener.config.schema import AnyRecipe, Recipe
 from latticener.errors import InputError
 from latticener.storage import under
 from latticener.tagging.folder import SHIPPED, load_model, saved_settings
-from latticener.tagging.model import Model
+from latticener.tagging.network import Trainable, for_training
 from latticener.training.checkpoint import Checkpoint, read_checkpoint
 
 logger = logging.getLogger("latticener")
@@ -25,13 +25,13 @@ class Beginning(NamedTuple, Generic[AnyRecipe]):
     """A config, the model whose network it has taken on, and the checkpoint if it resumes."""
 
     config: AnyRecipe
-    origin: Model | None
+    origin: Trainable | None
     checkpoint: Checkpoint | None = None
 
 
 def resumed(config: AnyRecipe, checkpoint: Path, folder: Path) -> Beginning[AnyRecipe]:
     """Keys that are left out keep their values, whatever the defaults and the base are now."""
-    model = load_model(folder)
+    model = for_training(load_model(folder))
     earlier = read_checkpoint(checkpoint, model)
     if config.train.base == "auto":
         config = config.with_values("train", base=earlier.settings["train.base"])
@@ -43,7 +43,7 @@ def resumed(config: AnyRecipe, checkpoint: Path, folder: Path) -> Beginning[AnyR
 def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
     """The saved model or the base, if there is one, and a config that has its network."""
     if config.train.start_from:
-        origin = load_model(config.train.start_from)
+        origin = for_training(load_model(config.train.start_from))
         if config.lexicon != LexiconConfig() or config.vectors != VectorsConfig():
             logger.warning(
                 "The lexicon and the vectors come from train.start_from, not from the config."
@@ -67,7 +67,7 @@ def _head_of(model: ModelConfig) -> dict[str, Any]:
     return model.model_dump(include={"head", "nested"})
 
 
-def _base(config: Recipe) -> Model | None:
+def _base(config: Recipe) -> Trainable | None:
     if (name := config.train.base) == "none":
         return None
     folder = Path(config.train.base_folder or SHIPPED / "base")
@@ -83,7 +83,7 @@ def _base(config: Recipe) -> Model | None:
         logger.info(f"Starting from random weights, since {misfit}")
         return None
     logger.info(f"Starting from the base {'that ships' if name == 'auto' else f'in {name}'}")
-    return replace(load_model(folder), pretrained=True)
+    return replace(for_training(load_model(folder)), pretrained=True)
 
 
 def _misfits(config: Recipe, model: ModelConfig, text: TextConfig, owner: str) -> Iterator[str]:

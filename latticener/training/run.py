@@ -20,12 +20,14 @@ from latticener.document import Document
 from latticener.errors import InputError, import_extra
 from latticener.example import Example, labels_of
 from latticener.inspection import warn_of_suspicions
+from latticener.ops.devices import device_name
 from latticener.scoring.spans import score
 from latticener.storage import write_json
 from latticener.tagging.calibration import Calibration, outcomes
 from latticener.tagging.decoding import tag_documents
 from latticener.tagging.folder import content_checksum, load_model, save_model
-from latticener.tagging.model import Model
+from latticener.tagging.inference import Loaded
+from latticener.tagging.network import Trainable, for_inference
 from latticener.text.invisible import visible_document
 from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
@@ -80,7 +82,7 @@ class _Start(NamedTuple):
 
     config: Config
     judge: Judge
-    model: Model
+    model: Trainable
     examples: list[Example]
     old_types: list[str]
     checkpoints: Checkpoints
@@ -141,7 +143,9 @@ class _Run:
             examples = restored(examples, output.read_completed(len(examples)), config.model.nested)
         elif origin and old_types and not earlier:
             origin.network.to(self.group.device)
-            examples = with_old_types(examples, origin, old_types, config.model.nested)
+            examples = with_old_types(
+                examples, for_inference(origin), old_types, config.model.nested
+            )
         return _Start(config, judge, model, examples, old_types, checkpoints, earlier)
 
     def _examples(self, config: Config, judge: Judge) -> list[Example]:
@@ -184,10 +188,11 @@ class _Run:
         """Score dev and save. The model goes first, so that a checkpoint never runs ahead of it."""
         record: Record = {"epoch": len(self.history) + 1, "loss": loss}
         curves, shown = {"train/loss": loss}, "with dev" * with_dev
+        model = for_inference(self.model)
         if with_dev:  # Its last honest score stands.
             record |= {"dev": self.history[-1]["dev"], "dev_learned": True}
         elif gold := self.splits.dev:
-            predicted = self._predicted(self.model, gold)
+            predicted = self._predicted(model, gold)
             self.calibration = Calibration.fit(*outcomes(gold, predicted))
             dev = score(gold, predicted)
             record["dev"] = {"precision": dev.precision, "recall": dev.recall, "f1": dev.f1}
@@ -198,7 +203,7 @@ class _Run:
         record["seconds"] = round(time.perf_counter() - began, 2)
         history = [*self.history, record]
         if improved := self.judge.best_epoch(history) == len(history):
-            best = replace(self.model, calibration=self.calibration, history=tuple(history))
+            best = replace(model, calibration=self.calibration, history=tuple(history))
             save_model(best, self.output.model, overwrite=True)
         self.checkpoints.save(self.trainer.state(), history)
         self.output.write_log(history)
@@ -212,9 +217,9 @@ class _Run:
 
     def finish(self) -> dict[str, Any]:
         """Score the model as users will get it: from its folder."""
-        model = replace(load_model(self.output.model), history=tuple(self.history))
+        model = load_model(self.output.model, device_name(self.group.device))
+        model = replace(model, history=tuple(self.history))
         save_model(model, self.output.model, overwrite=True)
-        model.network.to(self.group.device)
         metrics: dict[str, Any] = {}
         for split, gold in ("dev", self.splits.dev), ("test", self.splits.test):
             if split == "dev" and self.judge.lends_dev:
@@ -229,14 +234,14 @@ class _Run:
         write_json(self.output.metrics, metrics)
         return metrics
 
-    def _predicted(self, model: Model, gold: list[Document]) -> list[Document]:
+    def _predicted(self, model: Loaded, gold: list[Document]) -> list[Document]:
         """Without the old types that `gold` says nothing of."""
         labelled = {entity.label for document in gold for entity in document.entities}
         unknown = [label for label in self.old_types if label not in labelled]
         return relabelled(tag_documents(model, gold), dict.fromkeys(unknown))
 
 
-def _learned_dev(model: Model) -> bool:
+def _learned_dev(model: Trainable) -> bool:
     return any("dev_learned" in record for record in model.history)
 
 

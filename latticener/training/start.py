@@ -17,7 +17,7 @@ from latticener.lexicon.coverage import log_lexicon_coverage
 from latticener.nn.transformer import Transformer
 from latticener.nn.transformer.blueprint import open_pretrained
 from latticener.tagging.model import Model
-from latticener.tagging.network import Network
+from latticener.tagging.network import Network, Trainable
 from latticener.text.normalise import Normaliser
 from latticener.text.windows import Windowing
 
@@ -29,9 +29,9 @@ _BONUS = Bonus(for_own_type=6.0, against_others=9.0, against_parts=3.0)
 def starting_model(
     config: Recipe,
     examples: Sequence[Example],
-    origin: Model | None = None,
+    origin: Trainable | None = None,
     least_counts: Mapping[str, int] = LEAST_COUNTS,
-) -> Model:
+) -> Trainable:
     """`config` and `origin` are as `find_origin` gives them."""
     torch.manual_seed(config.seed)
     texts, labels = [example.text for example in examples], labels_of(examples)
@@ -44,7 +44,7 @@ def starting_model(
         if not set(origin.labels) <= set(labels):  # The new data cannot speak for every type.
             windowing = windowing.sparing(origin.windowing)
         bonus = origin.network.head.bonus if origin.pretrained else bonus
-        windowing = windowing.keeping_whole(gazetteer.forced)
+        windowing = windowing.keeping_whole(gazetteer.added.forced)
     else:
         normaliser = origin.featuriser.normaliser if origin else Normaliser.of(config.text)
         lexicon, listed = _lexicons(config, normaliser, labels, texts)

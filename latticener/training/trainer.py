@@ -16,7 +16,7 @@ from latticener.example import Example
 from latticener.features.batch import Batch
 from latticener.head.flat import Targets
 from latticener.storage import Arrays, prefixed, under
-from latticener.tagging.model import Model
+from latticener.tagging.network import Trainable
 from latticener.training.anchor import Anchor
 from latticener.training.collator import Collator
 from latticener.training.optimiser import Optimiser, own_tables
@@ -32,7 +32,7 @@ class Trainer:
     """Trains `model.network` in place. `averaged` is the network to score and to keep."""
 
     def __init__(
-        self, model: Model, examples: Sequence[Example], config: Recipe, group: ProcessGroup
+        self, model: Trainable, examples: Sequence[Example], config: Recipe, group: ProcessGroup
     ) -> None:
         self._config, self._group = config, group
         self._network = model.network.to(group.device).train()

@@ -6,8 +6,11 @@ import pytest
 import torch
 
 from latticener.config.model import ModelConfig
-from latticener.head.flat import UNLABELLED_COST, FlatHead, Targets
-from latticener.head.tags import Bonus, TagSet
+from latticener.head.flat import FlatHead, Targets
+from latticener.head.inference import InferenceHead
+from latticener.head.tags import UNLABELLED_COST, Bonus, TagSet
+from latticener.inference.torch_trunk import weights_of
+from latticener.inference.weights import Weights
 from latticener.nn import Lattice
 from latticener.nn.crf import chain_of
 from latticener.ops.packing import Spans
@@ -31,6 +34,12 @@ def new_head(num_labels=1, kind="crf"):
     for scores in filter(lambda scores: scores.requires_grad, head.parameters()):
         scores.data.normal_()
     return head
+
+
+def decoder_of(head, states, batch, known=None):
+    config = ModelConfig(nested=hasattr(head, "within"))
+    twin = InferenceHead(Weights(weights_of(head)), config, 4, head._tags.num_labels, head.bonus)
+    return twin.decoder(states.numpy(), batch, known)
 
 
 @torch.no_grad()
@@ -96,7 +105,7 @@ def test_the_best_spans_are_those_of_the_best_legal_path(kind):
     head = new_head(2, kind)
     for states in 5 * torch.randn(10, 4, 4):
         paths, scores = path_scores(head, states)
-        found = head.decoder(states, batch_of(4)).best().spans
+        found = decoder_of(head, states, batch_of(4)).best().spans
         assert TagSet(2).encode(found, 4).tolist() == paths[scores.argmax()].tolist()
 
 
@@ -132,7 +141,7 @@ def test_training_and_decoding_give_a_name_the_same_probability():
     head, states, name = new_head(2), torch.randn(3, 4), (0, 3, 1)
     targets, odds = Targets([spans(name)], np.array([False])), []
     for batch in batch_of(3), batch_of(3, names=[name]):
-        answers, log_probabilities = head.decoder(states, batch).ranked(100)
+        answers, log_probabilities = decoder_of(head, states, batch).ranked(100)
         rank = [np.array_equal(answer.spans, spans(name)) for answer in answers].index(True)
         loss = head.loss(states, batch, targets, margin=0).item()
         assert -loss == pytest.approx(log_probabilities[rank], abs=1e-4)

@@ -11,7 +11,7 @@ from latticener.head.flat import Targets
 from latticener.head.nested import NestedHead
 from latticener.head.tags import Bonus
 from latticener.text.split import learnable
-from tests.head.test_flat import batch_of, new_head, spans
+from tests.head.test_flat import batch_of, decoder_of, new_head, spans
 
 
 def nested_head(num_labels=1):
@@ -46,7 +46,7 @@ def probabilities(head, states):
 def test_ranking_gives_each_answer_the_probability_that_training_does():
     head, states = nested_head(), torch.randn(3, 4)
     expected = probabilities(head, states)
-    answers, logs = head.decoder(states, batch_of(3)).ranked(100)
+    answers, logs = decoder_of(head, states, batch_of(3)).ranked(100)
     assert np.exp(logs).sum() == pytest.approx(1, abs=1e-4)
     assert list(logs) == sorted(logs, reverse=True)
     found = [(as_set(answer.spans), np.exp(log)) for answer, log in zip(answers, logs, strict=True)]
@@ -57,7 +57,7 @@ def test_ranking_gives_each_answer_the_probability_that_training_does():
 
 def test_draws_come_as_often_as_they_are_likely():
     head, states = nested_head(), torch.randn(2, 4)
-    decoder, expected = head.decoder(states, batch_of(2)), Counter()
+    decoder, expected = decoder_of(head, states, batch_of(2)), Counter()
     for answer, log in zip(*decoder.ranked(100), strict=True):
         expected[as_set(answer.spans)] += np.exp(log)
     drawn = Counter(map(as_set, decoder.sample(np.random.default_rng(0).random((1500, 2)))))
@@ -66,9 +66,9 @@ def test_draws_come_as_often_as_they_are_likely():
 
 def test_a_sentence_gets_the_same_entities_in_any_batch():
     head, states = nested_head(2), 3 * torch.randn(12, 4)
-    together = as_set(head.decoder(states, batch_of(5, 7)).best().spans)
-    first = as_set(head.decoder(states[:5], batch_of(5)).best().spans)
-    second = as_set(head.decoder(states[5:], batch_of(7)).best().spans)
+    together = as_set(decoder_of(head, states, batch_of(5, 7)).best().spans)
+    first = as_set(decoder_of(head, states[:5], batch_of(5)).best().spans)
+    second = as_set(decoder_of(head, states[5:], batch_of(7)).best().spans)
     assert together == first | {(a + 5, b + 5, label) for a, b, label in second}
     assert len(learnable(sorted(together), nested=False)) < len(together)
 
@@ -76,7 +76,9 @@ def test_a_sentence_gets_the_same_entities_in_any_batch():
 def test_completing_keeps_the_known_spans_of_both_levels():
     head, known = nested_head(2), [(0, 2, 1), (0, 4, 1), (5, 6, 0)]
     for states in 3 * torch.randn(5, 7, 4):
-        assert set(known) <= as_set(head.decoder(states, batch_of(7), spans(*known)).best().spans)
+        assert set(known) <= as_set(
+            decoder_of(head, states, batch_of(7), spans(*known)).best().spans
+        )
 
 
 def test_a_flat_head_may_grow_into_a_nested_one():

@@ -84,7 +84,7 @@ def test_span_probabilities_and_best_paths_equal_brute_force():
     for path in paths[::17]:
         agree = [(paths[:, a:b] == path[a:b]).all(dim=1) for a, b in spans]
         expected = [log_probabilities[rows].exp().sum().item() for rows in agree]
-        log_odds = trellis.span_log_odds(path.numpy(), spans)
+        log_odds = trellis.span_log_odds(path.numpy(), *spans.T)
         assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(expected, abs=1e-6)
 
     order = log_probabilities.argsort(descending=True)
@@ -154,5 +154,5 @@ def test_log_odds_stay_precise_where_a_probability_rounds_to_one(certainty):
     paths, log_probabilities = every_path(crf.double(), emissions.double(), BIOES)
     agree = (paths[:, 1:] == path[1:]).all(dim=1)
     expected = log_probabilities[agree].logsumexp(0) - log_probabilities[~agree].logsumexp(0)
-    (found,) = trellis.span_log_odds(path.numpy(), np.array([[1, 4]]))
+    (found,) = trellis.span_log_odds(path.numpy(), np.array([1]), np.array([4]))
     assert found == pytest.approx(expected.item(), abs=1e-3)

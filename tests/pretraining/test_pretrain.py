@@ -15,6 +15,7 @@ from latticener.pretraining import run as run_module
 from latticener.pretraining.folding import folded
 from latticener.pretraining.teacher import TransformerTeacher
 from latticener.tagging.folder import load_model
+from latticener.tagging.network import for_training
 from tests import toy
 
 RAW = list(dict.fromkeys(document.text for document in toy.sentences(600, seed="raw")))
@@ -128,7 +129,7 @@ def test_an_int8_layer_is_close_to_the_exact_one_at_any_scale():
 
 
 def test_folding_keeps_what_a_model_makes_of_seen_and_unseen_text(toy_model):
-    model = load_model(toy_model)
+    model = for_training(load_model(toy_model))
     small, texts = folded(model), [*RAW[:20], "从未见过的𠮷字 abc 周黄河"]
     assert not any(len(own.learned.keys) for own in small.featuriser.vocabularies.values())
     with torch.no_grad():

@@ -62,7 +62,7 @@ def test_saving_replaces_only_a_model_and_only_when_asked(tagger, folder, tmp_pa
     with pytest.raises(InputError, match="other files"):
         tagger.save(tmp_path, overwrite=True)
     tagger.save(folder, overwrite=True)
-    assert load_model(folder).gazetteer.added == {"青禾云": None}
+    assert load_model(folder).gazetteer.added.names == {"青禾云": (None, False)}
     assert sorted(path.name for path in folder.iterdir()) == ["model.json", "model.safetensors"]
 
 

@@ -77,7 +77,7 @@ def test_threads_share_one_tagger(tagger, set_threads):
         edits = [pool.submit(tagger.add_words, [f"新词{name}"], "ORG") for name in "甲乙丙丁"]
         assert list(pool.map(tagger.predict, batches)) == expected
     assert not any(edit.exception() for edit in edits)
-    assert len(model_of(tagger).gazetteer.added) == 4
+    assert len(model_of(tagger).gazetteer.added.names) == 4
 
 
 def test_a_tagger_can_be_sent_to_another_process(tagger):
@@ -150,7 +150,7 @@ def test_a_bad_word_list_changes_nothing(tagger):
         tagger.add_words({"青禾云": "ORG", "明天": "TIME"})
     with pytest.raises(InputError, match="limit"):
         tagger.add_words(["青禾云", "长" * 100_000])
-    assert not model_of(tagger).gazetteer.added
+    assert not model_of(tagger).gazetteer.added.names
 
 
 @pytest.mark.parametrize("name", ["张伟云", "王晓明", "北京"])
@@ -196,7 +196,7 @@ def test_a_series_gives_the_names_that_were_meant(tagger, caplog, words, added, 
     with pytest.raises(TypeError, match="DataFrame"):
         tagger.add_words(pd.DataFrame({"name": ["青禾云"], "type": ["ORG"]}))
     tagger.add_words(words)
-    assert model_of(tagger).gazetteer.added == added
+    assert {k: v.label for k, v in model_of(tagger).gazetteer.added.names.items()} == added
     assert ("to_dict" in caplog.text) == warns
 
 

@@ -13,6 +13,7 @@ from latticener.document import Document, Entity
 from latticener.example import Example
 from latticener.pretraining.folding import folded
 from latticener.tagging.folder import load_model, save_model
+from latticener.tagging.network import for_inference, for_training
 from latticener.training.origin import WARM_START, find_origin
 from latticener.training.start import starting_model
 from tests import toy
@@ -20,7 +21,9 @@ from tests import toy
 
 @pytest.fixture
 def base(toy_model, tmp_path, monkeypatch):
-    save_model(folded(load_model(toy_model)), tmp_path / "shipped/base")
+    save_model(
+        for_inference(folded(for_training(load_model(toy_model)))), tmp_path / "shipped/base"
+    )
     monkeypatch.setattr("latticener.training.origin.SHIPPED", tmp_path / "shipped")
     return tmp_path / "shipped/base"
 
@@ -40,7 +43,9 @@ def test_the_trunk_is_the_bases_under_other_types_words_and_head(base, settings,
     assert (model.labels, model.featuriser.config.head) == (("GAME",), "softmax")
     assert "魔兽" in model.gazetteer.listed
     # Two more words do not move the others' classes of frequency.
-    ours, theirs = (own.network.trunk(own.collate(texts)) for own in (model, load_model(base)))
+    ours, theirs = (
+        own.network.trunk(own.collate(texts)) for own in (model, for_training(load_model(base)))
+    )
     assert torch.allclose(ours, theirs, atol=1e-6)
 
 
@@ -90,7 +95,7 @@ def test_the_anchor_keeps_the_states_near_the_bases(base, settings, tmp_path):
     def drift(strength):
         latticener.train(settings, [f"train.anchor={strength}", "train.warmup=1"], overwrite=True)
         texts = [document.text for document in toy.sentences(20, seed=5)]
-        models = load_model(base), load_model(tmp_path / "run")
+        models = (for_training(load_model(folder)) for folder in (base, tmp_path / "run"))
         before, after = (own.network.trunk(own.collate(texts)) for own in models)
         return (before - after).square().mean()
 

@@ -19,6 +19,7 @@ from latticener.storage import read_arrays, write_arrays
 from latticener.tagging.calibration import Calibration, outcomes
 from latticener.tagging.decoding import tag_documents
 from latticener.tagging.folder import load_model, save_model
+from latticener.tagging.network import for_training
 from latticener.training import run as run_module
 from latticener.training.trainer import Trainer
 from tests import toy
@@ -319,7 +320,7 @@ def test_the_saved_scores_are_calibrated_on_dev(config):
 def test_the_saved_weights_are_the_averaged_ones(config):
     latticener.train(config, ["train.epochs=1"])
     state, _ = read_arrays(Path(config["output"], "checkpoint.safetensors"))
-    saved = load_model(Path(config["output"])).network.head.output.weight.detach()
+    saved = for_training(load_model(Path(config["output"]))).network.head.output.weight.detach()
     assert np.array_equal(saved, state["averaged.head.output.weight"])
     assert not np.allclose(saved, state["network.head.output.weight"], atol=1e-3)
 

@@ -1,4 +1,8 @@
-"""How kernels are compiled: by numba, on first use, and then kept on disk."""
+"""How kernels are compiled: by numba, on first use, and then kept on disk.
+
+Compiled code allocates nothing and counts no references. Its caller makes the arrays that it fills.
+That keeps it quick to compile, and lets it load without numba's runtime.
+"""
 
 import logging
 import zlib
@@ -8,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,35 +21,34 @@ logger = logging.getLogger("latticener")
 _SOURCES = zlib.crc32(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/cpu/*.py")))
 )
-_INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _Cache(caching.FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own would first import its whole compiler, and SciPy: 0.3 s and 60 MB."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
     # numba names a cached kernel after the function, and would miss a change in another file.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    compiled = njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # Nowhere to write, so each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
-def allocating(function: Function) -> Function:
-    """Compile a part of a kernel that makes arrays."""
-    return cast(Function, njit(function, **_INTERNAL))
-
-
 def inner(function: Function) -> Function:
-    """Compile a hot part of a kernel, with no reference counts on the arrays that it borrows.
-
-    It cannot allocate, and may return views only in a tuple, to another `inner` function.
-    """
-    return cast(Function, njit(function, _nrt=False, **_INTERNAL))
+    """Compile a part of a kernel. It may return views only in a tuple."""
+    return cast(Function, njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def inline(function: Function) -> Function:
     """Compile an `inner` function that is too small to be worth a call."""
-    return cast(Function, njit(function, _nrt=False, forceinline=True, **_INTERNAL))
+    return cast(Function, njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
 class _Announcer(event.Listener):

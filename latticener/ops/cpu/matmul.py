@@ -12,107 +12,151 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from latticener.ops.cpu.compiling import allocating, inner
+from latticener.ops.cpu.compiling import kernel
 from latticener.ops.cpu.simd import FLOATS, LANES, REGISTERS, call, splat
 
 _TILE_VECTORS = 3
 _TILE_ROWS = REGISTERS // 4  # Leaves a quarter of the registers for the operands.
-PANEL = _TILE_VECTORS * LANES
+_PANEL = _TILE_VECTORS * LANES
 _LINE = 16  # floats in a cache line
 _DEPTH = 96  # rows of a panel that stay in the first-level cache
+_BLOCK = 96  # rows of a long left operand that stay in the second
+
+_int = cgutils.intp_t
 
 
-@allocating
 def _aligned(size: int) -> np.ndarray:
     block = np.empty(size + _LINE, np.float32)
-    skip = -(np.intp(block.ctypes.data) // 4) % _LINE
+    skip = -(block.ctypes.data // 4) % _LINE
     return block[skip : skip + size]
 
 
-@allocating
 def matrix(rows: int, columns: int) -> np.ndarray:
-    """An unfilled [rows, columns], with room after each row for a product's last whole vector.
+    """An unfilled [rows or 2, columns], with room after each row for a product's last vector.
 
-    There is always some room, or numba would see a contiguous array and compile for it again.
+    It is never contiguous, or numba would compile each kernel for that case again.
     """
     # An odd number of cache lines keeps a column from falling into a few sets of the cache.
-    stride = (columns // _LINE + 1 | 1) * _LINE
+    rows, stride = max(rows, 2), (columns // _LINE + 1 | 1) * _LINE
     return _aligned(rows * stride).reshape(rows, stride)[:, :columns]
 
 
-@allocating
-def panels(rows: int, columns: int) -> np.ndarray:
-    """An unfilled right operand [rows, columns], cut into strips: [strips, rows, PANEL]."""
-    strips = -(-columns // PANEL)
-    return _aligned(strips * rows * PANEL).reshape(strips, rows, PANEL)
+def panels(*parts: np.ndarray) -> np.ndarray:
+    """Stack `parts` [rows, columns] into a right operand, cut into [strips, all rows, panel]."""
+    whole, rest = divmod(parts[0].shape[1], _PANEL)
+    strips, depth = whole + bool(rest), sum(map(len, parts))
+    out, row = _aligned(strips * depth * _PANEL).reshape(strips, depth, _PANEL), 0
+    out[whole:, :, rest:] = 0
+    for part in parts:
+        own, row = out[:, row : row + len(part)], row + len(part)
+        own[:whole] = part[:, : whole * _PANEL].reshape(len(part), whole, _PANEL).swapaxes(0, 1)
+        own[whole:, :, :rest] = part[:, whole * _PANEL :]
+    return out
 
 
-@inner
-def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
-    """`out = left @ right`, where `right` comes from `panels` and `out` from `matrix`."""
-    for strip in range(len(right)):
-        _multiply_strip(left, right[strip], out[:, strip * PANEL : (strip + 1) * PANEL], False)
+class Linear:
+    """`inputs @ weight + bias`. It is packed once, and unlike BLAS starts no threads of its own."""
+
+    def __init__(self, weight: np.ndarray, bias: np.ndarray | None = None) -> None:
+        self._panels, self._bias, self._columns = panels(weight), bias, weight.shape[1]
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        """[rows, in] -> [rows, out], as a `matrix`, but for its number of rows."""
+        out = matrix(len(inputs), self._columns)
+        _multiply_blocks(np.ascontiguousarray(inputs), self._panels, out)
+        out = out[: len(inputs)]
+        return out if self._bias is None else out + self._bias
 
 
-@inner
-def multiply_transposed(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
-    """`out = left.T @ right`, where `right` and `out` come from `matrix`."""
-    for first in range(0, max(len(left), 1), _DEPTH):
-        rows = slice(first, first + _DEPTH)
-        for column in range(0, out.shape[1], PANEL):
-            strip = slice(column, column + PANEL)
-            _multiply_strip(left[rows].T, right[rows, strip], out[:, strip], first > 0)
+@kernel
+def _multiply_blocks(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    for first in range(0, len(left), _BLOCK):
+        multiply(left[first : first + _BLOCK], right, out[first:], False)
 
 
-@inner
-def _multiply_strip(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto: bool) -> None:
-    vectors = (out.shape[1] + LANES - 1) // LANES
-    row = 0
-    # Tiles of even height, since a last tile of one row would wait on memory.
-    for tiles_left in range((len(out) + _TILE_ROWS - 1) // _TILE_ROWS, 0, -1):
-        height = (len(out) - row) // tiles_left
-        _tile(left[row:], right, out[row:], height, vectors, onto)
-        row += height
+@kernel
+def multiply_transposed(left: np.ndarray, right: np.ndarray, rows: int, out: np.ndarray) -> None:
+    """`out = left[:rows].T @ right[:rows]`, where all three come from `matrix`."""
+    for first in range(0, max(rows, 1), _DEPTH):
+        own = slice(first, min(first + _DEPTH, rows))
+        multiply(left[own].T, right[own], out, first > 0)
 
 
 @intrinsic
-def _tile(typing: Any, left: Any, right: Any, out: Any, height: Any, width: Any, onto: Any) -> Any:
-    """Set, or add `onto`, the first `height` rows and `width` vectors of `out`."""
+def multiply(typing: Any, left: Any, right: Any, out: Any, onto: Any) -> Any:
+    """Set the first rows of `out` to `left @ right`, or add that `onto` them.
+
+    `out` comes from `matrix`, and `right` from `panels` or `matrix`.
+    """
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
         a, b, c = (
             context.make_array(kind)(context, builder, arg)
             for kind, arg in zip(signature.args[:3], args, strict=False)
         )
+        unpacked = (a.shape, a.strides, b.strides, c.shape, c.strides)
+        shape, strides, right_strides, (_, columns), (out_stride, _) = (
+            cgutils.unpack_tuple(builder, own) for own in unpacked
+        )
+        strip_stride = right_strides[0] if right.ndim == 3 else _int(4 * _PANEL)
         operands = [
-            *(a.data, *cgutils.unpack_tuple(builder, a.strides)),
-            *(b.data, builder.extract_value(b.strides, 0), builder.extract_value(b.shape, 0)),
-            *(c.data, builder.extract_value(c.strides, 0)),
-            *args[3:],
+            *(a.data, *strides, b.data, strip_stride, right_strides[-2], c.data, out_stride),
+            *(*shape, columns, args[3]),
         ]
-        builder.call(_tile_function(builder.module, [arg.type for arg in operands]), operands)
+        builder.call(_product_function(builder.module, [arg.type for arg in operands]), operands)
 
-    return types.void(left, right, out, types.intp, types.intp, types.boolean), lower
+    return types.void(left, right, out, types.boolean), lower
 
 
-def _tile_function(module: ir.Module, parameters: list[ir.Type]) -> ir.Function:
-    """One function with an unrolled loop for each shape of tile."""
+def _product_function(module: ir.Module, parameters: list[ir.Type]) -> ir.Function:
+    """One function that walks the tiles, with an unrolled loop for each shape of them."""
     signature = ir.FunctionType(ir.VoidType(), parameters)
-    function = cgutils.get_or_insert_function(module, signature, "latticener_tile")
+    function = cgutils.get_or_insert_function(module, signature, "latticener_product")
+    if not function.is_declaration:
+        return function
     function.linkage = "linkonce_odr"
     function.attributes.add("noinline")
-    builder = ir.IRBuilder(function.append_basic_block())
-    *operands, height, width, onto = function.args
-    for rows, vectors in product(range(_TILE_ROWS, 0, -1), range(_TILE_VECTORS, 0, -1)):
-        fits = builder.and_(
-            builder.icmp_signed("==", height, height.type(rows)),
-            builder.icmp_signed("==", width, width.type(vectors)),
+    emit = ir.IRBuilder(function.append_basic_block())
+    left, left_stride, left_step, right, strip_stride, right_step, out, out_stride, *rest = (
+        function.args
+    )
+    rows, depth, columns, onto = rest
+
+    def parts(total: ir.Value, size: int) -> ir.Value:
+        return emit.sdiv(emit.add(total, _int(size - 1)), _int(size))
+
+    tiles, vectors = parts(rows, _TILE_ROWS), parts(columns, LANES)
+    with (
+        cgutils.for_range(emit, parts(columns, _PANEL)) as strip,
+        cgutils.for_range(emit, tiles) as tile,
+    ):
+        # Tiles of even height, since a last tile of one row would wait on memory.
+        first, stop = (
+            emit.sdiv(emit.mul(emit.add(tile.index, _int(k)), rows), tiles) for k in (0, 1)
         )
-        with builder.if_then(fits):
-            _emit_tile(builder, operands, rows, vectors, onto)
-            builder.ret_void()
-    builder.ret_void()
+        height, width = (
+            emit.sub(stop, first),
+            emit.sub(vectors, emit.mul(strip.index, _int(_TILE_VECTORS))),
+        )
+        target = _advance(emit, _advance(emit, out, first, out_stride), strip.index, 4 * _PANEL)
+        operands = [
+            *(_advance(emit, left, first, left_stride), left_stride, left_step),
+            *(_advance(emit, right, strip.index, strip_stride), right_step, depth),
+            *(target, out_stride),
+        ]
+        for high, wide in product(range(1, _TILE_ROWS + 1), range(1, _TILE_VECTORS + 1)):
+            is_wide = emit.icmp_signed(">=" if wide == _TILE_VECTORS else "==", width, _int(wide))
+            with emit.if_then(emit.and_(emit.icmp_signed("==", height, _int(high)), is_wide)):
+                _emit_tile(emit, operands, high, wide, onto)
+    emit.ret_void()
     return function
+
+
+def _advance(builder: ir.IRBuilder, pointer: ir.Value, count: Any, stride: Any) -> ir.Value:
+    """`count` steps of `stride` bytes further."""
+    count, stride = (_int(n) if isinstance(n, int) else n for n in (count, stride))
+    address = builder.bitcast(pointer, cgutils.voidptr_t)
+    return builder.bitcast(builder.gep(address, [builder.mul(count, stride)]), pointer.type)
 
 
 def _emit_tile(
@@ -120,30 +164,26 @@ def _emit_tile(
 ) -> None:
     left, left_stride, left_step, right, right_step, depth, out, out_stride = operands
 
-    def advance(pointer: ir.Value, count: Any, stride: ir.Value) -> ir.Value:
-        count = stride.type(count) if isinstance(count, int) else count
-        address = builder.bitcast(pointer, cgutils.voidptr_t)
-        return builder.bitcast(builder.gep(address, [builder.mul(count, stride)]), pointer.type)
-
-    def vector_at(pointer: ir.Value, index: int) -> ir.Value:
-        return builder.gep(builder.bitcast(pointer, FLOATS.as_pointer()), [cgutils.intp_t(index)])
+    def vectors_at(pointer: ir.Value) -> list[ir.Value]:
+        first = builder.bitcast(pointer, FLOATS.as_pointer())
+        return [builder.gep(first, [_int(index)]) for index in range(vectors)]
 
     cells = list(product(range(rows), range(vectors)))
     sums = {cell: cgutils.alloca_once_value(builder, ir.Constant(FLOATS, None)) for cell in cells}
-    targets = {(i, j): vector_at(advance(out, i, out_stride), j) for i, j in cells}
+    targets = [vectors_at(_advance(builder, out, i, out_stride)) for i in range(rows)]
     with builder.if_then(onto):
-        for cell in cells:
-            builder.store(builder.load(targets[cell], align=4), sums[cell])
+        for i, j in cells:
+            builder.store(builder.load(targets[i][j], align=4), sums[i, j])
     with cgutils.for_range(builder, depth) as k:
-        right_row = advance(right, k.index, right_step)
-        b = [builder.load(vector_at(right_row, j), align=4) for j in range(vectors)]
-        left_column = advance(left, k.index, left_step)
+        right_row = vectors_at(_advance(builder, right, k.index, right_step))
+        b = [builder.load(address, align=4) for address in right_row]
+        left_column = _advance(builder, left, k.index, left_step)
         for i in range(rows):
-            a = splat(builder, builder.load(advance(left_column, i, left_stride)))
+            a = splat(builder, builder.load(_advance(builder, left_column, i, left_stride)))
             for j in range(vectors):
                 terms = a, b[j], builder.load(sums[i, j])
                 builder.store(
                     call(builder, f"llvm.fmuladd.v{LANES}f32", FLOATS, *terms), sums[i, j]
                 )
-    for cell in cells:
-        builder.store(builder.load(sums[cell]), targets[cell], align=4)
+    for i, j in cells:
+        builder.store(builder.load(sums[i, j]), targets[i][j], align=4)

@@ -3,24 +3,52 @@
 import ctypes
 import os
 import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_MOST_THREADS = 8  # More would only queue for the GIL.
 _SOFT_PAUSE = 1  # omp_pause_soft: the workers end, and new ones start when they are needed.
 _Worker = ctypes.CFUNCTYPE(None, ctypes.py_object)
 _work = _Worker(lambda drain: drain())
 _library = cache(ctypes.CDLL)
+_pool = cache(ThreadPoolExecutor)
+
+
+class _Thread(threading.local):
+    has_job = False
+
+
+_this_thread = _Thread()
 
 
 def thread_count() -> int:
-    torch = sys.modules.get("torch")
-    return torch.get_num_threads() if torch else os.cpu_count() or 1
+    """torch's, or else OMP_NUM_THREADS, or the cores. One in a job, whose siblings have the rest."""
+    if _this_thread.has_job:
+        return 1
+    if torch := sys.modules.get("torch"):
+        return torch.get_num_threads()
+    if (asked := os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()).isdecimal():
+        return max(1, int(asked))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep the kernels that this thread calls on this thread."""
+    before, _this_thread.has_job = _this_thread.has_job, True
+    try:
+        yield
+    finally:
+        _this_thread.has_job = before
 
 
 def _openmp(function: str) -> Any:
@@ -34,11 +62,11 @@ def in_parallel(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[
     threads = thread_count()
     if min(threads, len(jobs)) <= 1:
         return [function(job) for job in jobs]
+    function = one_thread()(function)
     # torch's OpenMP workers spin for a while after each operation. Threads of our own would have
     # to fight them for the cores, so we borrow them instead, wherever torch's runtime lets us.
     if not (openmp_parallel := _openmp("GOMP_parallel")):
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(function, jobs))
+        return list(_pool(threads).map(function, jobs))
 
     waiting = deque(enumerate(jobs))
     results: dict[int, Any] = {}
@@ -68,4 +96,4 @@ def _dismiss_workers() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_dismiss_workers)
+    os.register_at_fork(before=_dismiss_workers, after_in_child=_pool.cache_clear)

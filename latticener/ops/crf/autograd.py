@@ -8,12 +8,17 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from latticener.ops.crf.chain import Chain
-from latticener.ops.crf.cpu import Trellis
+from latticener.ops.crf.cpu.partition import Partition
+from latticener.ops.crf.cpu.trellis import Moves, Trellis
 from latticener.ops.tensors import to_floats
 
 
 def trellis_of(emissions: Tensor, offsets: np.ndarray, chain: Chain) -> Trellis:
-    return Trellis(to_floats(emissions), offsets, Chain(*map(to_floats, chain)))
+    return Trellis(to_floats(emissions), offsets, Moves(Chain(*map(to_floats, chain))))
+
+
+def partition_of(emissions: Tensor, offsets: np.ndarray, chain: Chain) -> Partition:
+    return Partition(to_floats(emissions), offsets, Chain(*map(to_floats, chain)))
 
 
 def log_partition(emissions: Tensor, offsets: np.ndarray, chain: Chain) -> Tensor:
@@ -25,12 +30,12 @@ class _LogPartition(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, offsets: np.ndarray, emissions: Tensor, *chain: Tensor) -> Tensor:
         ctx.save_for_backward(emissions, *chain)
-        ctx.trellis = trellis_of(emissions, offsets, Chain(*chain))
-        return torch.from_numpy(ctx.trellis.log_partition()).to(emissions.device)
+        ctx.partition = partition_of(emissions, offsets, Chain(*chain))
+        return torch.from_numpy(ctx.partition.log_z).to(emissions.device)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_log_z: Tensor) -> tuple[Tensor | None, ...]:
         device = ctx.saved_tensors[0].device
-        gradients = ctx.trellis.gradients(to_floats(d_log_z))
+        gradients = ctx.partition.gradients(to_floats(d_log_z))
         return None, *(torch.from_numpy(gradient).to(device) for gradient in gradients)

@@ -1,27 +1,40 @@
-"""The best few taggings of one sentence: Viterbi that keeps several paths to each tag."""
+"""The best few taggings of one sentence. Each is an earlier one with one more detour from it."""
+
+import heapq
 
 import numpy as np
 
-from latticener.ops.crf.cpu import Trellis
+from latticener.ops.crf.cpu.trellis import Trellis, backtrack
 
 
 def best_paths(trellis: Trellis, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return up to `count` legal paths [paths, rows], best first, and their log-probabilities."""
-    rows, (start, transitions, end) = trellis.emissions, trellis.chain
-    tags = len(start)
-    # A partial path is numbered rank * tags + its last tag.
-    scores = np.full((count, tags), -np.inf)
-    scores[0] = start + rows[0]
-    previous = []
-    for row in rows[1:]:
-        extended = (scores[:, :, None] + transitions).reshape(-1, tags)
-        best = np.argpartition(-extended, count - 1, axis=0)[:count]
-        scores = np.take_along_axis(extended, best, axis=0) + row
-        previous.append(best.ravel().astype(np.int32))
-    totals = (scores + end).ravel()
-    winners = np.argsort(-totals, kind="stable")[:count]
-    winners = winners[np.isfinite(totals[winners])]
-    trail = [winners]
-    for pointers in reversed(previous):
-        trail.append(pointers[trail[-1]])
-    return np.stack(trail[::-1], axis=1) % tags, totals[winners] - trellis.log_partition()[0]
+    best, into, path = trellis.best_scores, trellis.moves.into, trellis.best_path()
+    rows = np.arange(len(path))
+    paths, costs = [path], [trellis.surprise(rows, path, np.append(path[1:], -1)).sum()]
+    detours: list[tuple[float, int, int, int]] = []  # The cost, the path to leave, a row and a tag.
+    while len(paths) < count:
+        # Before its own detour, a path is the best way there, and may take any other.
+        scores = best[rows] + into[np.append(path[1:], -1)[rows]]
+        losses = scores[rows, path[rows], None] - scores
+        losses[rows, path[rows]] = np.inf
+        for place in _least(losses.ravel(), count):
+            detour = costs[-1] + losses.flat[place], len(paths) - 1, *divmod(place, len(best[0]))
+            heapq.heappush(detours, detour)
+        if not detours:
+            break
+        cost, parent, row, tag = heapq.heappop(detours)
+        path, rows = paths[parent].copy(), np.arange(row)
+        path[row] = tag
+        backtrack(best, np.array([0, row]), into, tag, path)
+        paths.append(path)
+        costs.append(cost)
+    return np.stack(paths), -np.array(costs)
+
+
+def _least(values: np.ndarray, count: int) -> list[int]:
+    """The places of up to `count` of the least finite values."""
+    finite = np.isfinite(values).nonzero()[0]
+    return (
+        finite[values[finite].argpartition(count)[:count]] if len(finite) > count else finite
+    ).tolist()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latticener.ops.crf.cpu import Trellis
+from latticener.ops.crf.cpu.trellis import Trellis
 
 
 def draw_paths(trellis: Trellis, uniforms: np.ndarray) -> np.ndarray:
@@ -11,12 +11,10 @@ def draw_paths(trellis: Trellis, uniforms: np.ndarray) -> np.ndarray:
     Args:
         uniforms: [draws, rows], random numbers from 0 up to but not including 1.
     """
-    forward = trellis.forward_scores().astype(np.float64)
-    offsets, (_, transitions, end) = trellis.offsets, trellis.chain
+    offsets, into = trellis.offsets, trellis.moves.odds_into
     paths, lengths = np.empty(uniforms.shape, np.int64), np.diff(offsets)
     for from_end in range(lengths.max(initial=0)):
         rows = offsets[1:][lengths > from_end] - 1 - from_end
-        scores = forward[rows] + (transitions.T[paths[:, rows + 1]] if from_end else end)
-        totals = np.exp(scores - scores.max(axis=-1, keepdims=True)).cumsum(axis=-1)
+        totals = (trellis.forward[rows] * into[paths[:, rows + 1] if from_end else -1]).cumsum(-1)
         paths[:, rows] = (totals <= uniforms[:, rows, None] * totals[..., -1:]).sum(axis=-1)
     return paths

@@ -1,50 +1,74 @@
 """The fused recurrence on a CPU: deals a batch out to threads, and gathers what they give."""
 
+from collections.abc import Sequence
 from functools import reduce
 from operator import iadd
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from latticener.ops.cpu.matmul import panels
 from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.ops.lattice.cpu.backward import backward
-from latticener.ops.lattice.cpu.forward import forward
-from latticener.ops.lattice.cpu.schedule import sort_edges
+from latticener.ops.lattice.cpu.forward import Packed, Tape, forward
+from latticener.ops.lattice.cpu.layers import Folded
+from latticener.ops.lattice.cpu.schedule import deal, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
 
-# Enough sentences to reuse each weight loaded, and few enough that a step stays in the cache.
-_GROUP_SIZE = 48
+# For each of one direction's three layers: weight_hh [hidden, out], weight_ih [in, out], bias [out].
+Parameters = Sequence[Sequence[np.ndarray]]
 
 
-class _Job(NamedTuple):
-    direction: int
-    group: np.ndarray
+def packed(parameters: Parameters) -> Packed:
+    return tuple(panels(hh, ih, bias[None]) for hh, ih, bias in parameters)
+
+
+def scan(
+    lattice: Lattice,
+    chars: np.ndarray,
+    folded: Sequence[Folded],
+    words: np.ndarray,
+    weights: Sequence[Packed],
+    keep: bool,
+) -> tuple[np.ndarray, list[Tape]]:
+    """The states [rows, directions * hidden], and if asked to `keep` them, the tapes.
+
+    Args:
+        words: [words, size], or [directions, words, size].
+        folded, weights: one for each direction. The tapes take turns in that order too.
+    """
+    rows, hidden, directions = len(chars), folded[0].gates.shape[1] // 4, range(len(weights))
+    edges = [sort_edges(*lattice.edges(direction), rows) for direction in directions]
+    states = np.empty((rows, len(directions), hidden), np.float32)
+
+    def run(job: tuple[np.ndarray, int]) -> Tape | None:
+        group, d = job
+        schedule, own = (
+            plan(lattice.offsets, group, edges[d], d),
+            words[d] if words.ndim == 3 else words,
+        )
+        tape = forward(schedule, chars, folded[d], own, weights[d], states[:, d], keep)
+        return tape if keep else None
+
+    groups = deal(lattice.offsets, -(-thread_count() // len(directions)))
+    tapes = in_parallel(run, [(group, direction) for group in groups for direction in directions])
+    return states.reshape(rows, -1), list(filter(None, tapes))
 
 
 class Recurrence:
-    """One batch. The arrays are the chars, the words and then each layer's `Parameters`."""
+    """One batch. The arrays are the chars, the words and then each direction's `Parameters`."""
 
     def __init__(self, lattice: Lattice, *arrays: np.ndarray) -> None:
         self.lattice, self.chars, self.words, arrays = lattice, arrays[0], arrays[1], arrays[2:]
-        layers = [(*arrays[i : i + 2], arrays[i + 2][None]) for i in range(0, len(arrays), 3)]
-        self.parameters: list[Any] = [tuple(layers[i : i + 3]) for i in range(0, len(layers), 3)]
+        layers = [arrays[i : i + 3] for i in range(0, len(arrays), 3)]
+        self.parameters = [layers[i : i + 3] for i in range(0, len(layers), 3)]
         self.directions, self.hidden = len(self.parameters), len(arrays[0])
-        self.jobs = _deal(lattice.offsets, self.directions)
-        self.tapes: list[Any] = []
+        self.tapes: list[Tape] = []
 
     def forward(self, keep: bool) -> np.ndarray:
-        lattice, rows = self.lattice, len(self.chars)
-        edges = [sort_edges(*lattice.edges(d), rows) for d in range(self.directions)]
-        states = np.empty((rows, self.directions, self.hidden), np.float32)
-
-        def run(job: _Job) -> Any:
-            d = job.direction
-            words = self.words[d] if self.words.ndim == 3 else self.words
-            batch = self.chars, words, lattice.offsets, edges[d]
-            return forward(*batch, job.group, d, self.parameters[d], states, keep)
-
-        self.tapes = in_parallel(run, self.jobs)
-        return states.reshape(rows, -1)
+        folded = [Folded.nothing(len(self.chars), self.hidden)] * self.directions
+        weights = in_parallel(packed, self.parameters)
+        states, self.tapes = scan(self.lattice, self.chars, folded, self.words, weights, keep)
+        return states
 
     def backward(self, d_output: np.ndarray) -> list[np.ndarray]:
         """The gradients of the constructor's arrays."""
@@ -54,10 +78,11 @@ class Recurrence:
         d_states = d_output.reshape(len(self.chars), self.directions, self.hidden)
         d_chars = np.empty((self.directions, *self.chars.shape), np.float32)
         d_words = np.empty((self.directions, *self.words.shape[-2:]), np.float32)
+        transposed = in_parallel(_transposed, self.parameters)
 
         def run(index: int) -> tuple[np.ndarray, ...]:
-            d = self.jobs[index].direction
-            return backward(tapes[index], d, self.parameters[d], d_states, d_chars[d], d_words[d])
+            d = index % self.directions
+            return backward(tapes[index], transposed[d], d_states[:, d], d_chars[d], d_words[d])
 
         results = in_parallel(run, range(len(tapes)))
         gradients = [
@@ -71,10 +96,5 @@ class Recurrence:
         return gradients
 
 
-def _deal(offsets: np.ndarray, directions: int) -> list[_Job]:
-    """Deal the sentences like cards, longest first, so that the groups have equal work."""
-    order = (offsets[:-1] - offsets[1:]).argsort(kind="stable")
-    for_threads = -(-thread_count() // directions)
-    rounds = -(-len(order) // (for_threads * _GROUP_SIZE))
-    groups = min(len(order), for_threads * rounds)
-    return [_Job(d, order[i::groups].copy()) for i in range(groups) for d in range(directions)]
+def _transposed(parameters: Parameters) -> Packed:
+    return tuple(panels(np.concatenate([hh, ih]).T) for hh, ih, _ in parameters)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import allocating, inline, inner, kernel
+from latticener.ops.cpu.compiling import inline, kernel
 from latticener.ops.cpu.functions import add, clear, copy, exp, tanh
 from latticener.ops.cpu.matmul import matrix, multiply, multiply_transposed
 from latticener.ops.cpu.simd import Vector, lanes, vector
-from latticener.ops.lattice.cpu.forward import Tape, cell_row, layers_at
-from latticener.ops.lattice.cpu.layers import Layer, Parameters, thirds, transposed
+from latticener.ops.lattice.cpu.forward import Packed, Tape, cell_row, layers_at
+from latticener.ops.lattice.cpu.layers import Layer, thirds
 from latticener.ops.lattice.cpu.schedule import recent
 
 
@@ -32,16 +32,13 @@ class Flow(NamedTuple):
     alpha: np.ndarray
 
 
-@kernel
 def backward(
-    tape: Tape,
-    direction: int,
-    parameters: tuple[Parameters, Parameters, Parameters],
-    d_states: np.ndarray,
-    d_chars: np.ndarray,
-    d_words: np.ndarray,
+    tape: Tape, transposed: Packed, d_states: np.ndarray, d_chars: np.ndarray, d_words: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fill this group's rows of `d_chars` and `d_words`, given [rows, directions, hidden].
+    """Fill this group's rows of `d_chars` and `d_words`, given `d_states` [rows, hidden].
+
+    Args:
+        transposed: what takes each layer's gradient back to its state and its input.
 
     Returns:
         For each layer, the gradient of its stacked parameters: [hidden + in + 1, out].
@@ -54,9 +51,7 @@ def backward(
         matrix(schedule.most_words, hidden + d_words.shape[1]),
         matrix(schedule.most_words, hidden + d_chars.shape[1]),
     )
-    char, word, alpha = parameters
-    weights = transposed(char), transposed(word), transposed(alpha)
-    _run(tape, d, weights, d_states[:, direction], d_chars, d_words)
+    _run(tape, d, transposed, d_states, d_chars, d_words)
     chars, words = len(schedule.rows), len(schedule.edges.words)
     return (
         _d_parameters(tape.char, chars),
@@ -65,18 +60,17 @@ def backward(
     )
 
 
-@allocating
 def _d_parameters(layer: Layer, slots: int) -> np.ndarray:
     out = matrix(layer.inputs.shape[1], layer.gates.shape[1])
-    multiply_transposed(layer.inputs[:slots], layer.gates[:slots], out)
+    multiply_transposed(layer.inputs, layer.gates, slots, out)
     return out
 
 
-@inner
+@kernel
 def _run(
     tape: Tape,
     d: Flow,
-    weights: tuple[np.ndarray, ...],
+    weights: Packed,
     d_states: np.ndarray,
     d_chars: np.ndarray,
     d_words: np.ndarray,
@@ -104,8 +98,8 @@ def _run(
                 _merging_cell(gates, alpha.gates[own], alpha.inputs[own], c, d_c, d.word[own])
             clear(d_c)
 
-        multiply(char.gates, char_weights, d.char[: len(rows)])
-        multiply(alpha.gates, alpha_weights, d.alpha[: len(alpha.gates)])
+        multiply(char.gates, char_weights, d.char, False)
+        multiply(alpha.gates, alpha_weights, d.alpha, False)
         for rank, row in enumerate(rows):
             add(d.char[rank, :hidden], d.h[before + rank])
             copy(d.char[rank, hidden:], d_chars[row])
@@ -117,7 +111,7 @@ def _run(
                 d_source = d.c[recent(schedule, left, rank)]
                 _word_cell(word.gates[k], tape.c[cell_row(tape, left, rank)], d.word[k], d_source)
 
-        multiply(word.gates, word_weights, d.word[: len(word.gates)])
+        multiply(word.gates, word_weights, d.word, False)
         for rank in range(len(rows)):
             for edge in range(ends[rank], ends[rank + 1]):
                 k, left = edge - ends[0], step - edges.distances[edge]

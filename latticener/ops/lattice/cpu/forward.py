@@ -4,19 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inline, inner, kernel
+from latticener.ops.cpu.compiling import inline, kernel
 from latticener.ops.cpu.functions import clear, copy, exp, sigmoid, tanh
 from latticener.ops.cpu.matmul import matrix, multiply
 from latticener.ops.cpu.simd import lanes
-from latticener.ops.lattice.cpu.layers import (
-    Layer,
-    Parameters,
-    new_layer,
-    set_input,
-    stacked,
-    thirds,
-)
-from latticener.ops.lattice.cpu.schedule import Edges, Schedule, plan, recent
+from latticener.ops.lattice.cpu.layers import Folded, Layer, set_input, thirds
+from latticener.ops.lattice.cpu.schedule import Schedule, recent
+
+# The `panels` of each layer's stacked weights: for characters, for words and for alpha.
+Packed = tuple[np.ndarray, ...]
 
 
 class Tape(NamedTuple):
@@ -34,36 +30,40 @@ class Tape(NamedTuple):
     kept: bool
 
 
-@kernel
 def forward(
+    schedule: Schedule,
     chars: np.ndarray,
+    folded: Folded,
     words: np.ndarray,
-    offsets: np.ndarray,
-    edges: tuple[np.ndarray, ...],
-    group: np.ndarray,
-    direction: int,
-    parameters: tuple[Parameters, Parameters, Parameters],
-    states: np.ndarray,
+    weights: Packed,
+    h: np.ndarray,
     keep: bool,
-) -> Tape | None:
-    """Fill this group's part of `states` [rows, directions, hidden], and `keep` a tape or not."""
-    schedule = plan(offsets, group, Edges(*edges), direction)
+) -> Tape:
+    """Fill this group's rows of `h` [rows, hidden], and `keep` every step on the tape or not."""
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
-    # With fewer than two rows, a matrix would be contiguous after all.
-    char_slots, word_slots, cell_slots = max(char_slots, 2), max(word_slots, 2), max(cell_slots, 2)
-    char, word, alpha = parameters
+    (char, word, alpha), hidden = weights, h.shape[1]
     tape = Tape(
         schedule,
-        new_layer(char, char_slots),
-        new_layer(word, word_slots),
-        new_layer(alpha, word_slots),
-        matrix(cell_slots, states.shape[2]),
+        Layer.empty(char_slots, char, 3 * hidden),
+        Layer.empty(word_slots, word, 3 * hidden),
+        Layer.empty(word_slots, alpha, hidden),
+        matrix(cell_slots, hidden),
         keep,
     )
-    _run(tape, chars, words, (stacked(char), stacked(word), stacked(alpha)), states[:, direction])
-    return tape if keep else None
+    _run(tape, chars, folded, words, weights, h)
+    return tape
+
+
+def word_shares(tape: Tape) -> np.ndarray:
+    """For each edge of a kept tape, its share of the cell that it arrives at, over all units."""
+    offsets, hidden = tape.schedule.edges.offsets, tape.c.shape[1]
+    slots = np.arange(len(offsets) - 1).repeat(np.diff(offsets))
+    weights = np.exp(tape.alpha.gates[: len(slots)])
+    norms = np.exp(tape.char.gates[: len(offsets) - 1, :hidden])
+    np.add.at(norms, slots, weights)
+    return (weights / norms[slots]).mean(axis=1)
 
 
 @inline
@@ -86,11 +86,11 @@ def layers_at(tape: Tape, step: int) -> tuple[Layer, Layer, Layer, np.ndarray]:
     )
 
 
-@inner
+@kernel
 def _run(
-    tape: Tape, chars: np.ndarray, words: np.ndarray, weights: tuple[np.ndarray, ...], h: np.ndarray
+    tape: Tape, chars: np.ndarray, folded: Folded, words: np.ndarray, weights: Packed, h: np.ndarray
 ) -> None:
-    schedule, edges = tape.schedule, tape.schedule.edges
+    schedule, edges, alpha_column = tape.schedule, tape.schedule.edges, 3 * h.shape[1]
     char_weights, word_weights, alpha_weights = weights
     for step in range(len(schedule.steps) - 1):
         char, word, alpha, ends = layers_at(tape, step)
@@ -103,21 +103,24 @@ def _run(
             else:
                 copy(h[row - schedule.stride], char.inputs[rank])
             set_input(char.inputs[rank], chars[row])
+            known = folded.gates[folded.rows[row]]
+            copy(known[:alpha_column], char.gates[rank])
             for edge in range(ends[rank], ends[rank + 1]):
                 k = edge - ends[0]
                 copy(h[row - edges.distances[edge] * schedule.stride], word.inputs[k])
                 set_input(word.inputs[k], words[edges.words[edge]])
                 set_input(alpha.inputs[k], chars[row])
+                copy(known[alpha_column:], alpha.gates[k])
 
-        multiply(word.inputs, word_weights, word.gates)
+        multiply(word.inputs, word_weights, word.gates, False)
         for rank in range(len(rows)):
             for edge in range(ends[rank], ends[rank + 1]):
                 k = edge - ends[0]
                 source = tape.c[cell_row(tape, step - edges.distances[edge], rank)]
                 _word_cell(word.gates[k], source, alpha.inputs[k])
 
-        multiply(alpha.inputs, alpha_weights, alpha.gates)
-        multiply(char.inputs, char_weights, char.gates)
+        multiply(alpha.inputs, alpha_weights, alpha.gates, True)
+        multiply(char.inputs, char_weights, char.gates, True)
         for rank, row in enumerate(rows):
             gates, c = char.gates[rank], tape.c[cell_row(tape, step, rank)]
             _activate(gates)

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import allocating, inline, kernel
+from latticener.ops.cpu.compiling import inline, kernel
+
+# Enough sentences to reuse each weight loaded, and few enough that a step stays in the cache.
+_GROUP_SIZE = 48
 
 
 class Edges(NamedTuple):
@@ -47,52 +50,57 @@ class Schedule(NamedTuple):
     memory: int
 
 
-@kernel
-def sort_edges(leaves: np.ndarray, arrives: np.ndarray, rows: int) -> tuple[np.ndarray, ...]:
-    """The fields of `Edges`, by a counting sort."""
-    offsets = np.zeros(rows + 2, np.int64)
-    for row in arrives:
-        offsets[row + 2] += 1
-    for row in range(rows):
-        offsets[row + 2] += offsets[row + 1]
-    words, distances = np.zeros(len(arrives), np.int64), np.zeros(len(arrives), np.int64)
-    for word, row in enumerate(arrives):
-        edge = offsets[row + 1]
-        words[edge], distances[edge] = word, abs(row - leaves[word])
-        offsets[row + 1] += 1
-    return offsets[:-1], words, distances
+def sort_edges(leaves: np.ndarray, arrives: np.ndarray, rows: int) -> Edges:
+    offsets = np.zeros(rows + 1, np.int64)
+    np.bincount(arrives, minlength=rows).cumsum(out=offsets[1:])
+    words = arrives.argsort(kind="stable")
+    return Edges(offsets, words, np.abs(arrives - leaves)[words])
 
 
-@allocating
+def deal(offsets: np.ndarray, hands: int) -> list[np.ndarray]:
+    """Deal the sentences like cards, longest first, into a multiple of `hands` of equal groups."""
+    order = (offsets[:-1] - offsets[1:]).argsort(kind="stable")
+    groups = min(len(order), hands * -(-len(order) // (hands * _GROUP_SIZE)))
+    return [order[first::groups] for first in range(groups)]
+
+
 def plan(offsets: np.ndarray, group: np.ndarray, edges: Edges, direction: int) -> Schedule:
     """Lay out the sentences whose numbers are in `group`. They must come longest first."""
-    num_slots = num_edges = 0
-    for sentence in group:
-        first, stop = offsets[sentence], offsets[sentence + 1]
-        num_slots += stop - first
-        num_edges += edges.offsets[stop] - edges.offsets[first]
-    steps = np.zeros(offsets[group[0] + 1] - offsets[group[0]] + 1, np.int64)
-    rows, own_offsets = np.zeros(num_slots, np.int64), np.zeros(num_slots + 1, np.int64)
-    words, distances = np.zeros(num_edges, np.int64), np.zeros(num_edges, np.int64)
+    firsts, stops, stride = offsets[group], offsets[group + 1], 1 - 2 * direction
+    lengths, words = stops - firsts, (edges.offsets[stops] - edges.offsets[firsts]).sum()
+    steps, rows = np.zeros(lengths[0] + 1, np.int64), np.empty(lengths.sum(), np.int64)
+    own = Edges(np.zeros(len(rows) + 1, np.int64), *np.empty((2, words), np.int64))
+    origins = stops - 1 if direction else firsts
+    most_words, memory = _fill_slots(origins, lengths, stride, edges, steps, rows, own)
+    return Schedule(steps, rows, own, stride, len(group), most_words, memory)
 
+
+@kernel
+def _fill_slots(
+    origins: np.ndarray,
+    lengths: np.ndarray,
+    stride: int,
+    edges: Edges,
+    steps: np.ndarray,
+    rows: np.ndarray,
+    own: Edges,
+) -> tuple[int, int]:
     slot = edge = most_words = 0
     memory = 2
     for step in range(len(steps) - 1):
-        for sentence in group:
-            first, stop = offsets[sentence], offsets[sentence + 1]
-            if step >= stop - first:
+        for rank in range(len(lengths)):
+            if step >= lengths[rank]:
                 break
-            row = rows[slot] = first + step if direction == 0 else stop - 1 - step
+            row = rows[slot] = origins[rank] + stride * step
             for source in range(edges.offsets[row], edges.offsets[row + 1]):
-                words[edge], distances[edge] = edges.words[source], edges.distances[source]
-                memory = max(memory, distances[edge] + 1)
+                own.words[edge], own.distances[edge] = edges.words[source], edges.distances[source]
+                memory = max(memory, edges.distances[source] + 1)
                 edge += 1
             slot += 1
-            own_offsets[slot] = edge
+            own.offsets[slot] = edge
         steps[step + 1] = slot
-        most_words = max(most_words, edge - own_offsets[steps[step]])
-    own_edges = Edges(own_offsets, words, distances)
-    return Schedule(steps, rows, own_edges, 1 - 2 * direction, len(group), most_words, memory)
+        most_words = max(most_words, edge - own.offsets[steps[step]])
+    return most_words, memory
 
 
 @inline

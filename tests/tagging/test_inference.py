@@ -1,0 +1,63 @@
+"""The network that tags equals the one that learns."""
+
+import pickle
+
+import numpy as np
+import pytest
+import torch
+
+from latticener.config.loading import load_config
+from latticener.inference.torch_trunk import TorchTrunk
+from latticener.inference.trunk import ArrayTrunk
+from latticener.tagging.network import for_inference, for_training
+from latticener.tagging.tagger import Tagger, model_of
+from latticener.training.start import starting_model
+from tests import toy
+
+TEXTS = [*(document.text for document in toy.sentences(60, "other")), "龘", "北京" * 40 + "AI😀"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "",
+        "layers=3 hidden_size=7 word_size=5",
+        "word_table_per_direction=true word_features=false char_profiles=false",
+        "bigram_size=0 segment_size=0 context_size=0",
+        "encoder=bptt layers=2",
+        "encoder=lstm layers=2 hidden_size=21",
+        "encoder=softlexicon",
+    ],
+)
+@torch.no_grad()
+def test_the_states_and_the_gates_are_those_of_the_training_network(tmp_path, settings):
+    overrides = ["train.base=none", *(f"model.{own}" for own in settings.split())]
+    model = starting_model(load_config(toy.config(tmp_path), overrides), toy.examples(20, 1))
+    for weights in model.network.eval().parameters():
+        weights.normal_(std=0.3)
+    tagger = pickle.loads(pickle.dumps(Tagger(for_inference(model))))
+    if model.featuriser.config.reads_words:
+        tagger.add_words({"青禾": "ORG", "很好": None, "龘": "PER"})
+    ours, batch = model_of(tagger).network, model_of(tagger).collate(TEXTS)
+    theirs, hints = TorchTrunk(model.network.trunk), ours.head.hints(batch)
+
+    assert isinstance(ours.trunk, ArrayTrunk)
+    states = model.network.trunk(batch, model.network.head.hints(batch))
+    np.testing.assert_allclose(ours.trunk(batch, hints), states, atol=2e-5)
+    np.testing.assert_allclose(ours.word_shares(batch), theirs.word_shares(batch, hints), atol=1e-5)
+    again = for_training(model_of(tagger)).network.state_dict()
+    torch.testing.assert_close(again, model.network.state_dict(), rtol=0, atol=0)
+
+
+def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
+    rng, together = np.random.default_rng(0), Tagger(model_of(tagger))
+    text, names, forced = "".join(TEXTS), {}, set()
+    for size in 900, 90, *[1] * 30:
+        starts, force = rng.integers(len(text) - 4, size=size), size == 90
+        new = {text[a : a + rng.integers(1, 5)]: str(rng.choice(tagger.labels)) for a in starts}
+        tagger.add_words(new | {f"词{n}": "PER" for n in range(size)}, force=force)
+        names, forced = names | new, forced | set(new if force else ())
+    together.add_words(names)
+    together.add_words({name: names[name] for name in forced}, force=True)
+    assert len(model_of(tagger).gazetteer.added.shelves) == 3
+    assert tagger.predict(TEXTS) == together.predict(TEXTS)
