@@ -4,7 +4,7 @@ import argparse
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -53,7 +53,10 @@ def opened(name: str | None, inputs: Iterable[str]) -> Iterator[TextIO]:
 
 
 def write_documents(
-    documents: Iterable[Document], file: TextIO, arguments: argparse.Namespace
+    documents: Iterable[Document],
+    file: TextIO,
+    arguments: argparse.Namespace,
+    more_keys: Callable[[Document], dict[str, object]] = lambda _: {},
 ) -> None:
     from latticener.corpus import write_conll, write_csv, write_jsonl
 
@@ -62,7 +65,7 @@ def write_documents(
     dropped = partial = 0
     for document in documents:
         if arguments.to == "jsonl":
-            write_jsonl(document, file)
+            write_jsonl(document, file, **more_keys(document))
         else:
             write_conll(document, file, arguments.scheme or "bio")
             partial += document.partial

@@ -26,8 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus import write_jsonl
-
     if arguments.text and arguments.files:
         raise InputError("both FILE and --text are given", "Give one of them")
     if arguments.n_best is not None and arguments.to != "jsonl":
@@ -35,15 +33,15 @@ def run(arguments: argparse.Namespace) -> None:
     given = [Document(text, (), "--text", n) for n, text in enumerate(arguments.text or (), 1)]
     batches = [given] if given else raw_batches(arguments)
     inputs = [*arguments.files, *arguments.words, *arguments.force_words, arguments.model]
+    keys_of = source_keys(arguments.files)
+
+    def more_keys(document: Document) -> dict[str, object]:
+        return keys_of(document) | _taggings(tagger, document, arguments.n_best)
+
     with opened(arguments.output, inputs) as file:
         tagger = open_tagger(arguments)
         documents = _tagged(tagger, batches, arguments.threshold, file)
-        if arguments.to != "jsonl":
-            return write_documents(documents, file, arguments)
-        keys_of = source_keys(arguments.files)
-        for document in documents:
-            taggings = _taggings(tagger, document, arguments.n_best)
-            write_jsonl(document, file, **keys_of(document), **taggings)
+        write_documents(documents, file, arguments, more_keys)
 
 
 def _tagged(

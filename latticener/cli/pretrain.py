@@ -3,6 +3,7 @@
 import argparse
 
 from latticener.cli.train import add_run_arguments
+from latticener.errors import require_torch
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,6 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    require_torch("pretraining")
     from latticener.config.loading import load_settings
     from latticener.config.schema import BaseConfig
     from latticener.pretraining.run import pretrain

@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 from latticener.cli.options import add_read_arguments, read_options
+from latticener.errors import require_torch
 
 if TYPE_CHECKING:
     from latticener.config.schema import Config
@@ -41,6 +42,7 @@ def config_of(arguments: argparse.Namespace) -> "Config":
 
 
 def run_config(config: "Config", arguments: argparse.Namespace) -> None:
+    require_torch("training")
     from latticener.training.process_group import join_processes
     from latticener.training.run import run_once
     from latticener.training.seeds import run_seeds, summary

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from latticener.errors import InputError
-from latticener.tagging.decoding import batch_limit, similar_lengths
+from latticener.tagging.pieces import batch_limit, similar_lengths
 
 logger = logging.getLogger("latticener")
 

@@ -36,6 +36,16 @@ class Decoder:
         """An answer for each row of `uniforms` [draws, rows], as likely as the model finds it."""
         return [self._tags.decode(path) for path in draw_paths(self._trellis, uniforms)]
 
+    def log_odds(self, spans: Spans) -> np.ndarray:
+        """Of any spans that could be one answer: [spans]."""
+        path = self._tags.encode(spans, self.offsets[-1])
+        return self._trellis.span_log_odds(path, spans.starts, spans.ends)
+
+    def doubts(self) -> np.ndarray:
+        """The probability that each row's likeliest tag is wrong, [rows]."""
+        marginals = self._trellis.marginals(slice(None))
+        return 1 - marginals.max(axis=1) / marginals.sum(axis=1)
+
     def _scored(self, path: np.ndarray) -> Scored:
         spans = self._tags.decode(path)
         return Scored(spans, self._trellis.span_log_odds(path, spans.starts, spans.ends))

@@ -95,10 +95,26 @@ class NestedDecoder(Decoder):
             draws.append(Spans(*np.unique(np.hstack(parts), axis=1)))
         return draws
 
+    def log_odds(self, spans: Spans) -> np.ndarray:
+        outer, log_odds = _outer_indices(spans), np.empty(len(spans.starts))
+        log_odds[outer] = self._outer.log_odds(spans.where(outer))
+        if len(inner := np.delete(np.arange(len(log_odds)), outer)):
+            interiors = Interiors.of(spans.where(outer))
+            log_odds[inner] = self._inside(interiors).log_odds(interiors.packed(spans.where(inner)))
+        return log_odds
+
+    def doubts(self) -> np.ndarray:
+        return self._outer.doubts()
+
 
 def outermost(spans: Spans) -> Spans:
-    spans = spans.where(np.lexsort((spans.labels, -spans.ends, spans.starts)))
-    return spans.where(spans.starts >= np.maximum.accumulate(np.append(0, spans.ends))[:-1])
+    return spans.where(_outer_indices(spans))
+
+
+def _outer_indices(spans: Spans) -> np.ndarray:
+    order = np.lexsort((spans.labels, -spans.ends, spans.starts))
+    reach = np.maximum.accumulate(np.append(0, spans.ends[order]))[:-1]
+    return order[spans.starts[order] >= reach]
 
 
 def _joined(parts: Sequence[Scored]) -> Scored:

@@ -58,7 +58,7 @@ class _LatticeEncoder:
         return shares
 
     def _scan(self, inputs: Inputs, lattice: Lattice, keep: bool) -> tuple[np.ndarray, list[Tape]]:
-        folded = [Folded(fold(inputs.shared), inputs.kinds) for fold in self._folds]
+        folded = [Folded(fold.product(inputs.shared), inputs.kinds) for fold in self._folds]
         return scan(lattice, inputs.own, folded, inputs.words, self._packed, keep)
 
 
@@ -86,7 +86,7 @@ class _PlainEncoder:
         self._packed = [panels(hh[d], ih[d, shared:], bias[d, None]) for d in range(2)]
 
     def encode(self, inputs: Inputs, lattice: Lattice) -> np.ndarray:
-        folded = [Folded(fold(inputs.shared), inputs.kinds) for fold in self._folds]
+        folded = [Folded(fold.product(inputs.shared), inputs.kinds) for fold in self._folds]
         return lstm(lattice.offsets, inputs.own, folded, self._packed)
 
     def word_shares(self, inputs: Inputs, lattice: Lattice) -> np.ndarray:

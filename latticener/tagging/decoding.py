@@ -1,37 +1,18 @@
 """From texts to entities: windows, batches, the network, and back to the user's offsets."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 
 from latticener.document import Document, Entity, Tagging
 from latticener.head.decoder import Scored
-from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.tagging.inference import Loaded
+from latticener.tagging.pieces import Piece, read_pieces
 from latticener.text.invisible import Original
-from latticener.text.windows import Window, merge_window
-
-# Characters in a batch. On a CPU, a larger one would fall out of the cache.
-_CPU_BATCH, _GPU_BATCH = 3000, 60_000
-# Windows that are sorted by length together, which bounds the memory that a long text takes.
-_POOL = 2000
-
-
-class _Piece(NamedTuple):
-    """A window of the text with this number."""
-
-    number: int
-    text: str
-    window: Window
-
-    @property
-    def content(self) -> str:
-        return self.text[self.window.start : self.window.end]
+from latticener.text.windows import merge_window
 
 
 def find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
@@ -44,17 +25,8 @@ def find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
 
 def _find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
     entities: list[list[Entity]] = [[] for _ in texts]
-    pieces = (_Piece(n, text, w) for n, text in enumerate(texts) for w in model.windowing(text))
-    on_cpu = model.network.trunk.on_cpu
-    # With a batch for each thread, one thread's Python overlaps another's kernels.
-    threads = thread_count() if on_cpu else 1
-    while pool := list(islice(pieces, _POOL)):
-        batches = similar_lengths([p.window.length for p in pool], batch_limit(on_cpu), threads)
-        jobs = [[pool[index] for index in batch] for batch in batches]
-        results = (in_parallel if on_cpu else map)(partial(_decode, model), jobs)
-        found = dict(zip(chain(*batches), chain(*results), strict=True))
-        for index, piece in enumerate(pool):
-            merge_window(entities[piece.number], piece.window, found[index])
+    for piece, found in read_pieces(model, texts, partial(_decode, model)):
+        merge_window(entities[piece.number], piece.window, found)
     return entities
 
 
@@ -69,10 +41,10 @@ def best_taggings(model: Loaded, text: str, count: int) -> list[Tagging]:
     best: dict[tuple[Entity, ...], float] = {(): 0.0}
     shown = model.featuriser.normaliser.visible(text)
     for window in model.windowing(shown):
-        piece = _Piece(0, shown, window)
+        piece = Piece(0, shown, window)
         decoder = model.network.decoder(model.collate([piece.content]))
         answers, log_probabilities = decoder.ranked(count)
-        options = [_entities(model, [piece], decoder.offsets, answer)[0] for answer in answers]
+        options = [entities_of(model, [piece], decoder.offsets, answer)[0] for answer in answers]
         totals = np.add.outer(list(best.values()), log_probabilities)
         earlier, best, seen = list(best), {}, set()
         for pair in zip(*np.unravel_index((-totals).argsort(axis=None), totals.shape), strict=True):
@@ -89,28 +61,13 @@ def best_taggings(model: Loaded, text: str, count: int) -> list[Tagging]:
     ]
 
 
-def batch_limit(on_cpu: bool) -> int:
-    return _CPU_BATCH if on_cpu else _GPU_BATCH
-
-
-def similar_lengths(lengths: list[int], limit: int, threads: int = 1) -> list[list[int]]:
-    """Indices of similar lengths, in one batch or in equal batches of up to about `limit`."""
-    if sum(lengths) <= limit:
-        return [list(range(len(lengths)))]
-    order = np.argsort(lengths, kind="stable")
-    totals = np.take(lengths, order).cumsum()
-    count = threads * math.ceil(totals[-1] / (limit * threads))
-    cuts = np.flatnonzero(np.diff((totals - 1) * count // totals[-1])) + 1
-    return [batch.tolist() for batch in np.split(order, cuts)]
-
-
-def _decode(model: Loaded, pieces: Sequence[_Piece]) -> Iterable[list[Entity]]:
+def _decode(model: Loaded, pieces: Sequence[Piece]) -> Iterable[list[Entity]]:
     decoder = model.network.decoder(model.collate([piece.content for piece in pieces]))
-    return _entities(model, pieces, decoder.offsets, decoder.best())
+    return entities_of(model, pieces, decoder.offsets, decoder.best())
 
 
-def _entities(
-    model: Loaded, pieces: Sequence[_Piece], offsets: np.ndarray, answer: Scored
+def entities_of(
+    model: Loaded, pieces: Sequence[Piece], offsets: np.ndarray, answer: Scored
 ) -> list[list[Entity]]:
     """Each piece's entities, with offsets into its whole text."""
     spans, scores = answer.spans, model.calibration(answer.log_odds)

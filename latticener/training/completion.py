@@ -14,9 +14,10 @@ from latticener.document import Document, Span
 from latticener.example import Example
 from latticener.ops.packing import Spans
 from latticener.scoring.spans import score
-from latticener.tagging.decoding import batch_limit, find_entities, similar_lengths, tag_documents
+from latticener.tagging.decoding import find_entities, tag_documents
 from latticener.tagging.inference import Loaded
 from latticener.tagging.network import Trainable, for_inference
+from latticener.tagging.pieces import batch_limit, similar_lengths
 from latticener.text.split import learnable
 from latticener.training.process_group import ProcessGroup
 from latticener.training.trainer import Trainer

@@ -16,7 +16,7 @@ from latticener.cli import main
 from latticener.config.loading import load_config
 from latticener.corpus import load_splits
 from latticener.distillation import with_model_labelled
-from latticener.distillation.teacher import DRAWS, Teacher
+from latticener.distillation.teacher import DRAWS, Teacher, _draw
 from latticener.example import Example
 from latticener.tagging.calibration import Calibration
 from latticener.tagging.folder import load_model, save_model
@@ -104,16 +104,16 @@ def test_each_teacher_draws_a_span_as_often_as_it_believes_in_it(settings, toy_m
 def test_a_stopped_pass_goes_on_and_a_finished_one_is_not_repeated(
     toy_model, tmp_path, monkeypatch
 ):
-    texts, read, draw = list(dict.fromkeys(RAW)), [], Teacher._draw
+    texts, read = list(dict.fromkeys(RAW)), []
 
     def label(folder, most=None):
-        def counting(self, batch):
+        def counting(model, batch):
             if most and len(read) > most:
                 raise KeyboardInterrupt
             read.extend(batch)
-            return draw(self, batch)
+            return _draw(model, batch)
 
-        monkeypatch.setattr(Teacher, "_draw", counting)
+        monkeypatch.setattr("latticener.distillation.teacher._draw", counting)
         return Teacher(folder).label(texts, CPU)
 
     monkeypatch.setattr("latticener.distillation.cache.batch_limit", lambda on_cpu: 300)

@@ -9,6 +9,8 @@ import torch
 from latticener.config.loading import load_config
 from latticener.inference.torch_trunk import TorchTrunk
 from latticener.inference.trunk import ArrayTrunk
+from latticener.ops.crf.cpu import trellis
+from latticener.ops.lattice.cpu.forward import _run as forward
 from latticener.tagging.network import for_inference, for_training
 from latticener.tagging.tagger import Tagger, model_of
 from latticener.training.start import starting_model
@@ -52,7 +54,7 @@ def test_the_states_and_the_gates_are_those_of_the_training_network(tmp_path, se
 def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
     rng, together = np.random.default_rng(0), Tagger(model_of(tagger))
     text, names, forced = "".join(TEXTS), {}, set()
-    for size in 900, 90, *[1] * 30:
+    for size in 2000, 90, *[1] * 30:
         starts, force = rng.integers(len(text) - 4, size=size), size == 90
         new = {text[a : a + rng.integers(1, 5)]: str(rng.choice(tagger.labels)) for a in starts}
         tagger.add_words(new | {f"词{n}": "PER" for n in range(size)}, force=force)
@@ -61,3 +63,9 @@ def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
     together.add_words({name: names[name] for name in forced}, force=True)
     assert len(model_of(tagger).gazetteer.added.shelves) == 3
     assert tagger.predict(TEXTS) == together.predict(TEXTS)
+
+
+def test_no_text_needs_a_compile_of_its_own(tagger):
+    for text in "北", "北北", "北京", TEXTS:
+        tagger.predict(text)
+    assert len(forward.signatures) == len(trellis._sweep.signatures) == 1

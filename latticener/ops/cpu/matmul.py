@@ -57,15 +57,18 @@ def panels(*parts: np.ndarray) -> np.ndarray:
 class Linear:
     """`inputs @ weight + bias`. It is packed once, and unlike BLAS starts no threads of its own."""
 
-    def __init__(self, weight: np.ndarray, bias: np.ndarray | None = None) -> None:
+    def __init__(self, weight: np.ndarray, bias: np.ndarray | float = 0) -> None:
         self._panels, self._bias, self._columns = panels(weight), bias, weight.shape[1]
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        """[rows, in] -> [rows, out], as a `matrix`, but for its number of rows."""
+        """[rows, in] -> [rows, out]"""
+        return self.product(inputs)[: len(inputs)] + self._bias
+
+    def product(self, inputs: np.ndarray) -> np.ndarray:
+        """Without the bias, and as a `matrix`."""
         out = matrix(len(inputs), self._columns)
         _multiply_blocks(np.ascontiguousarray(inputs), self._panels, out)
-        out = out[: len(inputs)]
-        return out if self._bias is None else out + self._bias
+        return out
 
 
 @kernel

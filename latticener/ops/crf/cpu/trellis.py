@@ -91,14 +91,17 @@ class Trellis:
         backtrack(self.best_scores, self.offsets, self.moves.into, -1, path)
         return path
 
+    def marginals(self, rows: np.ndarray | slice) -> np.ndarray:
+        """The probability of each tag at these rows, up to a factor a row: [rows, tags]."""
+        return self.forward[rows] / self._potentials[rows] * self._backward[rows]
+
     def span_log_odds(self, path: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """For half-open spans of rows, the log-odds that all of a span's tags are as in `path`."""
         lasts, sizes = ends - 1, ends - starts - 1
-        marginals = self.forward[lasts] / self._potentials[lasts] * self._backward[lasts]
         owners = np.arange(len(sizes)).repeat(sizes)
         rows = np.arange(len(owners)) + (lasts - sizes.cumsum())[owners]
         before_last = np.bincount(owners, self.surprise(rows, path, path[rows + 1]), len(sizes))
-        total = before_last + _surprise(marginals, path[lasts])
+        total = before_last + _surprise(self.marginals(lasts), path[lasts])
         return -total - np.log(-np.expm1(-total))
 
     def surprise(self, rows: np.ndarray, path: np.ndarray, following: np.ndarray) -> np.ndarray:

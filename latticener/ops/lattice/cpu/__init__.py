@@ -42,11 +42,9 @@ def scan(
 
     def run(job: tuple[np.ndarray, int]) -> Tape | None:
         group, d = job
-        schedule, own = (
-            plan(lattice.offsets, group, edges[d], d),
-            words[d] if words.ndim == 3 else words,
-        )
-        tape = forward(schedule, chars, folded[d], own, weights[d], states[:, d], keep)
+        schedule = plan(lattice.offsets, group, edges[d], d)
+        own = words[d] if words.ndim == 3 else words
+        tape = forward(schedule, chars, folded[d], own, weights[d], states, keep)
         return tape if keep else None
 
     groups = deal(lattice.offsets, -(-thread_count() // len(directions)))
@@ -82,7 +80,7 @@ class Recurrence:
 
         def run(index: int) -> tuple[np.ndarray, ...]:
             d = index % self.directions
-            return backward(tapes[index], transposed[d], d_states[:, d], d_chars[d], d_words[d])
+            return backward(tapes[index], transposed[d], d_states, d_chars[d], d_words[d])
 
         results = in_parallel(run, range(len(tapes)))
         gradients = [

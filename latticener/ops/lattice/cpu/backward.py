@@ -14,7 +14,7 @@ from latticener.ops.cpu.matmul import matrix, multiply, multiply_transposed
 from latticener.ops.cpu.simd import Vector, lanes, vector
 from latticener.ops.lattice.cpu.forward import Packed, Tape, cell_row, layers_at
 from latticener.ops.lattice.cpu.layers import Layer, thirds
-from latticener.ops.lattice.cpu.schedule import recent
+from latticener.ops.lattice.cpu.schedule import direction_of, recent
 
 
 class Flow(NamedTuple):
@@ -35,9 +35,10 @@ class Flow(NamedTuple):
 def backward(
     tape: Tape, transposed: Packed, d_states: np.ndarray, d_chars: np.ndarray, d_words: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fill this group's rows of `d_chars` and `d_words`, given `d_states` [rows, hidden].
+    """Fill this group's rows of `d_chars` and `d_words`.
 
     Args:
+        d_states: [rows, directions, hidden].
         transposed: what takes each layer's gradient back to its state and its input.
 
     Returns:
@@ -88,7 +89,7 @@ def _run(
 
         for rank, row in enumerate(rows):
             gates, c, d_c = char.gates[rank], tape.c[cell_row(tape, step, rank)], d.c[now + rank]
-            _output(gates, c, d_states[row], d.h[now + rank], d_c)
+            _output(gates, c, d_states[row, direction_of(schedule)], d.h[now + rank], d_c)
             if ends[rank] == ends[rank + 1]:
                 # The first step started from zeros, and its inputs still begin with some.
                 c_before = tape.c[cell_row(tape, step - 1, rank)] if step else char.inputs[rank]

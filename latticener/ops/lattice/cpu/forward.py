@@ -9,7 +9,7 @@ from latticener.ops.cpu.functions import clear, copy, exp, sigmoid, tanh
 from latticener.ops.cpu.matmul import matrix, multiply
 from latticener.ops.cpu.simd import lanes
 from latticener.ops.lattice.cpu.layers import Folded, Layer, set_input, thirds
-from latticener.ops.lattice.cpu.schedule import Schedule, recent
+from latticener.ops.lattice.cpu.schedule import Schedule, direction_of, recent
 
 # The `panels` of each layer's stacked weights: for characters, for words and for alpha.
 Packed = tuple[np.ndarray, ...]
@@ -36,14 +36,14 @@ def forward(
     folded: Folded,
     words: np.ndarray,
     weights: Packed,
-    h: np.ndarray,
+    states: np.ndarray,
     keep: bool,
 ) -> Tape:
-    """Fill this group's rows of `h` [rows, hidden], and `keep` every step on the tape or not."""
+    """Fill its part of `states` [rows, directions, hidden], and `keep` every step or not."""
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
-    (char, word, alpha), hidden = weights, h.shape[1]
+    (char, word, alpha), hidden = weights, states.shape[2]
     tape = Tape(
         schedule,
         Layer.empty(char_slots, char, 3 * hidden),
@@ -52,7 +52,7 @@ def forward(
         matrix(cell_slots, hidden),
         keep,
     )
-    _run(tape, chars, folded, words, weights, h)
+    _run(tape, chars, folded, words, weights, states)
     return tape
 
 
@@ -88,8 +88,14 @@ def layers_at(tape: Tape, step: int) -> tuple[Layer, Layer, Layer, np.ndarray]:
 
 @kernel
 def _run(
-    tape: Tape, chars: np.ndarray, folded: Folded, words: np.ndarray, weights: Packed, h: np.ndarray
+    tape: Tape,
+    chars: np.ndarray,
+    folded: Folded,
+    words: np.ndarray,
+    weights: Packed,
+    states: np.ndarray,
 ) -> None:
+    h = states[:, direction_of(tape.schedule)]
     schedule, edges, alpha_column = tape.schedule, tape.schedule.edges, 3 * h.shape[1]
     char_weights, word_weights, alpha_weights = weights
     for step in range(len(schedule.steps) - 1):

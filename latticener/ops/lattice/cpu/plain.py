@@ -9,7 +9,7 @@ from latticener.ops.cpu.functions import copy, sigmoid, tanh
 from latticener.ops.cpu.matmul import matrix, multiply
 from latticener.ops.cpu.simd import lanes
 from latticener.ops.lattice.cpu.layers import Folded, Layer, set_input
-from latticener.ops.lattice.cpu.schedule import Schedule, deal, plan, sort_edges
+from latticener.ops.lattice.cpu.schedule import Schedule, deal, direction_of, plan, sort_edges
 
 
 def lstm(
@@ -22,9 +22,7 @@ def lstm(
         for d in range(2):
             layer, c = Layer.empty(len(group), weights[d], 4 * hidden), matrix(len(group), hidden)
             layer.inputs[:] = c[:] = 0
-            _run(
-                plan(offsets, group, edges, d), chars, folded[d], weights[d], layer, c, states[:, d]
-            )
+            _run(plan(offsets, group, edges, d), chars, folded[d], weights[d], layer, c, states)
     return states.reshape(rows, -1)
 
 
@@ -36,9 +34,9 @@ def _run(
     weights: np.ndarray,
     layer: Layer,
     cells: np.ndarray,
-    h: np.ndarray,
+    states: np.ndarray,
 ) -> None:
-    hidden = h.shape[1]
+    h, hidden = states[:, direction_of(schedule)], states.shape[2]
     for step in range(len(schedule.steps) - 1):
         rows = schedule.rows[schedule.steps[step] : schedule.steps[step + 1]]
         for rank, row in enumerate(rows):

@@ -107,3 +107,8 @@ def _fill_slots(
 def recent(schedule: Schedule, step: int, rank: int) -> int:
     """A state's row in a buffer that holds only the last `memory` steps."""
     return step % schedule.memory * schedule.sentences + rank
+
+
+@inline
+def direction_of(schedule: Schedule) -> int:
+    return (1 - schedule.stride) // 2
