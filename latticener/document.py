@@ -1,5 +1,6 @@
 """Texts and the entities in them. Offsets are half-open code points into the user's own string."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +34,7 @@ class Document:
     Attributes:
         meta: the other fields of the record that it was read from, such as an id.
         partial: whether the text may hold entities besides these.
+        lines: for `line_of`, by offset, where a text stands on several lines of its file.
     """
 
     text: str
@@ -41,11 +43,20 @@ class Document:
     line: int | None = field(default=None, compare=False)
     meta: dict[str, Any] = field(default_factory=dict, compare=False)
     partial: bool = False
+    lines: Sequence[int] | Mapping[int, int] = field(default=(), compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         record = {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
         optional = {"meta": self.meta, "partial": self.partial}
         return {**record, **{key: value for key, value in optional.items() if value}}
+
+
+def line_of(document: Document, entity: Entity) -> int | None:
+    """The line of the document's file at which to mend or add this entity."""
+    try:
+        return document.lines[entity.start]
+    except LookupError:
+        return document.line
 
 
 @dataclass(frozen=True, slots=True)

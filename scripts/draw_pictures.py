@@ -24,9 +24,15 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 WIDTH, HEIGHT = 1060, 800
 
 
-def photograph(html: str, chromium: str, output: Path) -> None:
+def chromium() -> str:
+    if not (path := next(filter(None, map(shutil.which, BROWSERS)), None)):
+        raise SystemExit("Chromium is not on PATH")
+    return path
+
+
+def photograph(html: str, output: Path) -> None:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium())
         page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
         page.set_content(html)
         page.screenshot(path=output / "report.png")
@@ -43,8 +49,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--text", default="南京市长江大桥", help="the sentence of lattice.svg")
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs/images")
     arguments = parser.parse_args(argv)
-    if not (chromium := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        parser.error("Chromium is not on PATH")
     try:
         tagger, gold = latticener.load(arguments.model), read_documents(arguments.data)
     except latticener.InputError as error:
@@ -56,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     html = render_report(
         tagger, gold, tag_documents(model_of(tagger), gold), model=model, data=data
     )
-    photograph(html, chromium, arguments.output)
+    photograph(html, arguments.output)
 
 
 if __name__ == "__main__":

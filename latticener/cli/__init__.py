@@ -1,6 +1,6 @@
 """The command line. Each command is a module with `add_arguments` and `run`.
 
-Commands import torch inside `run`, so that `--help` and the data commands start at once.
+Commands import the heavy parts inside `run`, so that `--help` answers at once.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from latticener.errors import InputError, LatticenerError
 COMMANDS = (
     *("train", "distill", "pretrain", "evaluate", "predict", "serve"),
     *("init", "inspect", "convert", "match", "score", "compare"),
+    *("suggest", "audit", "label-config"),
 )
 
 
@@ -56,7 +57,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"latticener {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:
-        module = import_module(f"{__name__}.{name}")
+        module = import_module(f"{__name__}.{name.replace('-', '_')}")
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )

@@ -1,4 +1,4 @@
-"""Print annotated files of any format as JSONL, as columns or as CSV."""
+"""Print annotated files of any format as JSONL, columns or CSV, or for an annotation tool."""
 
 import argparse
 

@@ -24,7 +24,7 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def add_form_arguments(parser: argparse.ArgumentParser) -> None:
-    add, forms = parser.add_argument, ("jsonl", "conll", "csv")
+    add, forms = parser.add_argument, ("jsonl", "conll", "csv", "doccano", "label-studio")
     add("--to", type=str.lower, choices=forms, default="jsonl", help="(default: jsonl)")
     add("--scheme", type=str.lower, choices=SCHEMES, help="the tags of --to conll (default: bio)")
     add_output_argument(parser)
@@ -59,9 +59,11 @@ def write_documents(
     more_keys: Callable[[Document], dict[str, object]] = lambda _: {},
 ) -> None:
     from latticener.corpus import write_conll, write_csv, write_jsonl
+    from latticener.corpus.tools import write_doccano, write_label_studio
 
-    if arguments.to == "csv":
-        return write_csv(documents, file)
+    writers = {"csv": write_csv, "doccano": write_doccano, "label-studio": write_label_studio}
+    if arguments.to in writers:
+        return writers[arguments.to](documents, file)
     dropped = partial = 0
     for document in documents:
         if arguments.to == "jsonl":

@@ -1,9 +1,12 @@
 """Serve a model over HTTP, with a page to try it on."""
 
 import argparse
+from functools import partial
 
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.errors import InputError, import_extra
+
+_MAX_WORKERS = 256
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="with this many requests waiting, the next gets 503 (default: %(default)s)",
     )
+    add("--workers", type=int, default=1, metavar="N", help="processes (default: %(default)s)")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -34,16 +38,23 @@ def run(arguments: argparse.Namespace) -> None:
     for flag, value in ("--max-body", arguments.max_body), ("--max-queue", arguments.max_queue):
         if value < 1:
             raise InputError(f"{flag} cannot be {value}", "Give 1 or more")
-    for package in "fastapi", "uvicorn":
+    if not 1 <= arguments.workers <= _MAX_WORKERS:
+        remedy = f"Give from 1 to {_MAX_WORKERS}. One for each core is enough"
+        raise InputError(f"--workers cannot be {arguments.workers}", remedy)
+    for package in "fastapi", "uvicorn", "prometheus_client":
         import_extra(package, "serve")
-    from latticener.serve.listening import bind, serve
+    from latticener.serve.answers import warm_up
+    from latticener.serve.app import warm_app
+    from latticener.serve.listening import announce, bind, serve
+    from latticener.serve.workers import serve_in_workers
 
-    # The address comes first, so that one in use is refused without the wait for torch.
+    # The address comes first, so that one in use is refused without the wait for the model.
     with bind(arguments.host, arguments.port) as listener:
-        from latticener.serve.answers import warm_up
-        from latticener.serve.app import create_app
-
         tagger = open_tagger(arguments)
-        warm_up(tagger)
-        app = create_app(tagger, max_body=arguments.max_body, max_queue=arguments.max_queue)
-        serve(app, listener)
+        limits = {"max_body": arguments.max_body, "max_queue": arguments.max_queue}
+        make_app = partial(warm_app, tagger, **limits)
+        if arguments.workers == 1:
+            serve(make_app(), listener, lambda _: announce(listener))
+        else:
+            warm_up(tagger)  # So that the workers do not all compile the same kernels.
+            serve_in_workers(make_app, listener, arguments.workers)

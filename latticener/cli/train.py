@@ -19,10 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_read_arguments(parser)
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+def add_config_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("config", metavar="CONFIG", help="a YAML file, or a shipped config's name, such as resume")
     add("overrides", nargs="*", metavar="KEY=VALUE", help="such as train.epochs=3")
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_arguments(parser)
+    add = parser.add_argument
     add(
         "--resume", action="store_true", help="go on from the last whole epoch in the output folder"
     )

@@ -33,7 +33,7 @@ class RawSpan(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RawDocument:
-    """`inclusive_end` is None unless the format fixes it."""
+    """`inclusive_end` and `unit` are None unless the format or the record fixes them."""
 
     text: str
     spans: Sequence[RawSpan]
@@ -41,6 +41,7 @@ class RawDocument:
     inclusive_end: bool | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     partial: bool = False
+    unit: Unit | None = None
 
 
 class _Convention(NamedTuple):
@@ -72,8 +73,10 @@ def resembles(text: str, surface: str) -> bool:
 
 
 def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: Source) -> Document:
+    if stated := None if source.options.offsets else raw.unit:
+        convention = convention._replace(unit=stated)
     entities = _entities(raw, convention)
-    if _MAY_DIFFER.search(raw.text):
+    if not stated and _MAY_DIFFER.search(raw.text):
         others = {unit: _entities(raw, convention._replace(unit=unit)) for unit in get_args(Unit)}
         if all(span.surface for span in raw.spans):
             # One project may have been labelled in two versions of a tool.
@@ -91,7 +94,9 @@ def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: 
     ]
     unique = {entity.span: entity for entity in placed}
     ordered = tuple(unique[span] for span in sorted(unique))
-    return Document(raw.text, ordered, source.path, raw.line, raw.meta, raw.partial)
+    pairs = zip(placed, raw.spans, strict=True)
+    lines = {entity.start: span.line for entity, span in pairs if span.line != raw.line}
+    return Document(raw.text, ordered, source.path, raw.line, raw.meta, raw.partial, lines or ())
 
 
 def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:

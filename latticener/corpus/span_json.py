@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby, takewhile
 from typing import Any
 
-from latticener.config.data import KeyRole, option
+from latticener.config.data import KeyRole, Unit, option
 from latticener.corpus import keys
 from latticener.corpus.json_values import JsonRecord, whole_characters
 from latticener.corpus.members import agreed
@@ -122,9 +122,10 @@ def _answers(
     text_key, text = next(keys.find_all(record, "text", str, source), ("", None))
     if text is None:
         raise keys.missing(record, "text", line, source)
-    meta = keys.meta_of(record, text_key, key, "partial")
+    unit: Unit | None = "utf-16" if record.get("offsets") == "utf-16" else None
+    meta = keys.meta_of(record, text_key, key, "partial", unit and "offsets")
     partial = keys.is_partial(record, line, source)
-    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, partial)
+    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, partial, unit)
     if isinstance(found, dict):
         return [replace(raw, spans=[*_cluener_spans(found, line, source)], inclusive_end=True)]
     by_member: dict[str, list[RawSpan]] = defaultdict(list)

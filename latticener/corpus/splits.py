@@ -41,26 +41,15 @@ class Splits:
     dev_is_share: bool = False
 
 
+def read_train(config: DataConfig) -> list[Document]:
+    """All of train, as its files hold it."""
+    return _as_given(config.model_copy(update={"dev": [], "test": []}), continues=True).train
+
+
 def load_splits(config: DataConfig, seed: int, continues: bool = False) -> Splits:
     """A run that `continues` a saved model knows types that its own data may lack."""
-    read = read_dataset(config.name) if config.name else {}
-    sources: list[Source] = []
-    # Types are renamed below, once it is known which of them the data has.
-    as_written = config.model_copy(update={"labels": {label: label for label in config.labels}})
-    for split, paths in ("train", config.train), ("dev", config.dev), ("test", config.test):
-        if paths:
-            sources += (own := read_sources(paths, as_written))
-            read[split] = [document for source in own for document in source.documents]
-    unused = config.labels.keys() - set().union(*map(_types, read.values()))
-    if unused and not continues:
-        logger.warning("data.labels names types that the data lacks: %s.", _listed(unused))
-    train, dev, test = (
-        relabelled(read.get(split, []), config.labels) for split in ("train", "dev", "test")
-    )
-    if not _types(train):
-        raise _no_entities(read["train"], config)
-    train = [replace(document, partial=True) for document in train] if config.partial else train
-    dev, test = scorable(dev), scorable(test)
+    given = _as_given(config, continues)
+    train, dev, test = given.train, scorable(given.dev), scorable(given.test)
     complete = [document for document in train if not document.partial]
     # The partial copy of a text that is labelled in full adds nothing, and may give dev away.
     known = {document.text for document in (*complete, *dev, *test)}
@@ -79,9 +68,30 @@ def load_splits(config: DataConfig, seed: int, continues: bool = False) -> Split
         train = [train[index] for index in chosen]
         if not _types(train):
             raise InputError("data.limit leaves no entities to train on", "Raise it")
-    splits = Splits(train, dev, test, tuple(sources), dev_is_share)
+    splits = Splits(train, dev, test, given.sources, dev_is_share)
     _check_types(splits, continues)
     return splits
+
+
+def _as_given(config: DataConfig, continues: bool) -> Splits:
+    read = read_dataset(config.name) if config.name else {}
+    sources: list[Source] = []
+    # Types are renamed below, once it is known which of them the data has.
+    as_written = config.model_copy(update={"labels": {label: label for label in config.labels}})
+    for split, paths in ("train", config.train), ("dev", config.dev), ("test", config.test):
+        if paths:
+            sources += (own := read_sources(paths, as_written))
+            read[split] = [document for source in own for document in source.documents]
+    unused = config.labels.keys() - set().union(*map(_types, read.values()))
+    if unused and not continues:
+        logger.warning("data.labels names types that the data lacks: %s.", _listed(unused))
+    train, dev, test = (
+        relabelled(read.get(split, []), config.labels) for split in ("train", "dev", "test")
+    )
+    if not _types(train):
+        raise _no_entities(read["train"], config)
+    train = [replace(document, partial=True) for document in train] if config.partial else train
+    return Splits(train, dev, test, tuple(sources))
 
 
 def scorable(documents: Sequence[Document], required: bool = False) -> list[Document]:

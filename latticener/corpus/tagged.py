@@ -1,6 +1,7 @@
 """From tokens and their tags to documents. Columns and token lists share this."""
 
 import re
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -100,8 +101,10 @@ class TaggedSentences:
                 for message, at in self._breaks(tags, first, stop):
                     self._broken[message][len(self._source.documents), start] = lines[at]
                 entities.append(Entity(start, end, label, text[start:end]))
-        document = Document(text, tuple(entities), self._source.path, lines[0], dict(meta), partial)
-        self._source.documents.append(document)
+        place = self._source.path, lines[0]
+        self._source.documents.append(
+            Document(text, tuple(entities), *place, dict(meta), partial, _by_offset(lines, tokens))
+        )
 
     def finish(self) -> None:
         self._source.scheme = self._scheme()
@@ -126,3 +129,12 @@ class TaggedSentences:
         if not self._positions:
             return None
         return "bio" if self._opens_with_b else "iob1"
+
+
+def _by_offset(lines: Sequence[int], tokens: Sequence[str]) -> Sequence[int]:
+    """Each character's line, in little memory."""
+    if lines[0] == lines[-1]:
+        return ()
+    if len(rows := range(lines[0], lines[-1] + 1)) == len(tokens) == sum(map(len, tokens)):
+        return rows
+    return array("L", (line for line, token in zip(lines, tokens, strict=True) for _ in token))

@@ -19,9 +19,12 @@ _COLUMNS = "record", "entity", "label", "start", "end", "score", "context", "pat
 _CONTEXT, _SAMPLE = 100, 1000
 
 
+def json_line(record: object) -> str:
+    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+
 def write_jsonl(document: Document, file: TextIO, **more_keys: object) -> None:
-    record = json.dumps(document.to_json() | more_keys, ensure_ascii=False)
-    file.write(record.translate(_LINE_BREAKS) + "\n")
+    file.write(json_line(document.to_json() | more_keys))
 
 
 def write_conll(document: Document, file: TextIO, scheme: str = "bio") -> None:

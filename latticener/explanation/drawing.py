@@ -5,56 +5,73 @@ cuts simply goes on in the next row. There are no ids, style sheets or scripts, 
 brings its own background: any number of them can go into any page.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple, Self
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from latticener.document import Entity
 from latticener.explanation import layout
 from latticener.explanation.colours import Colour, colours_of
-from latticener.explanation.glyphs import printable, shortened, stand_in
+from latticener.explanation.glyphs import printable, shortened, stand_in, width_of
 
 if TYPE_CHECKING:
     from latticener.explanation import Explanation, WordWeight
 
-COLUMNS = 21
+COLUMNS, MIN_COLUMNS = 21, 6
+_LEAST_CHANGE, _MOST_TOLD = 0.005, 5
 
 # In pixels. The row of characters runs from y = 0 down to y = _BAND.
-_CELL, _BAND, _LEVEL, _MARGIN, _LEGEND, _MIN_WIDTH = 44, 50, 25, 16, 26, 440
+_CELL, _BAND, _LEVEL, _MARGIN, _LEGEND, _GOLD = 44, 50, 25, 16, 18, 22
+_BASE = -3
 _LABEL_LETTER = 6.4
 _INK, _FAINT, _PAPER, _EDGE = "#1c2330", "#5f6b7c", "#ffffff", "#d9dee6"
+_FOR, _AGAINST, _IDLE = "#1d5fd1", "#b8490b", "#9aa5b4"
 _FONTS = "system-ui, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 
 
-class _Direction(NamedTuple):
-    field: str
-    name: str
-    colour: str
-    base: int  # The y at which its arcs start and end.
-    away: int  # The sign of y, going away from the characters.
-
-
 class _Arc(NamedTuple):
+    """A word, how high it goes, its strongest change to a score, and a tooltip with them all."""
+
     word: "WordWeight"
     level: int
+    change: float
+    title: str
+
+    @classmethod
+    def of(cls, word: "WordWeight", level: int, entities: list[Entity]) -> Self:
+        changes = [
+            f"{own.change:+.3f} for {shortened(entities[own.entity].text, 40)}"
+            for own in word.influence[:_MOST_TOLD]
+        ]
+        title = f"{word.word}: {', '.join(changes) or 'no influence'}"
+        return cls(word, level, word.influence[0].change if changes else 0, title)
+
+    @property
+    def counts(self) -> bool:
+        return abs(self.change) >= _LEAST_CHANGE
+
+    @property
+    def colour(self) -> str:
+        return _IDLE if not self.counts else _FOR if self.change > 0 else _AGAINST
 
 
-_DIRECTIONS = (
-    _Direction("forward", "left to right", "#1d5fd1", -3, -1),
-    _Direction("backward", "right to left", "#b8490b", _BAND + 3, 1),
-)
-
-
-def draw_lattice(explanation: "Explanation", labels: Iterable[str] = ()) -> str:
+def draw_lattice(
+    explanation: "Explanation",
+    labels: Iterable[str] = (),
+    columns: int = COLUMNS,
+    gold: Entity | None = None,
+) -> str:
     """Draw it. Pictures that are given the same `labels` give each type the same colour."""
     text, entities, words = explanation.text, explanation.entities, explanation.words
-    colours = colours_of([*labels, *sorted(entity.label for entity in entities)])
+    own_labels = {entity.label for entity in entities} | {w.label for w in words if w.label}
+    colours = colours_of([*labels, *sorted(own_labels)])
     word_spans = [(word.start, word.end) for word in words]
-    arcs = [arc for arc in map(_Arc, words, layout.levels(word_spans)) if arc.level]
-    rows = list(layout.rows(text, word_spans + [(e.start, e.end) for e in entities], COLUMNS))
+    levels = zip(words, layout.levels(word_spans), strict=True)
+    arcs = [_Arc.of(word, level, entities) for word, level in levels if level]
+    rows = list(layout.rows(text, word_spans + [(e.start, e.end) for e in entities], columns))
     longest = _CELL * max((end - start for start, end in rows), default=0)
-    width = max(longest, _MIN_WIDTH) + 2 * _MARGIN
-    left = max(_MIN_WIDTH - longest, 0) // 2
+    width = max(longest, _CELL * MIN_COLUMNS) + 2 * _MARGIN
+    left = (width - longest) // 2 - _MARGIN
 
     picture = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
     _set(picture, font_family=_FONTS, text_anchor="middle", fill=_INK)
@@ -65,17 +82,19 @@ def draw_lattice(explanation: "Explanation", labels: Iterable[str] = ()) -> str:
         own_arcs = [arc for arc in arcs if arc.word.start < end and arc.word.end > start]
         own_entities = [entity for entity in entities if entity.start < end and entity.end > start]
         reach = max((_rise(arc.level) + 18 for arc in own_arcs), default=4)
-        row_width, row_height = _CELL * (end - start) + 2 * _MARGIN, _BAND + 2 * reach
+        has_gold = gold and gold.start < end and gold.end > start
+        row_width = _CELL * (end - start) + 2 * _MARGIN
+        row_height = reach + _BAND + (_GOLD if has_gold else 4)
         row = _add(picture, "svg", x=left, y=top, width=row_width, height=row_height)
         _set(row, viewBox=f"{_CELL * start - _MARGIN} {-reach} {row_width} {row_height}")
         _draw_row(row, text, range(start, end), own_entities, own_arcs, colours)
+        if gold and has_gold:
+            _draw_gold(row, gold, range(start, end))
         top += row_height + 8
-    if hidden := len(words) - len(arcs):
-        note = f"Too many words overlap here, so {hidden:,} of the longer ones are not drawn."
-        _add(picture, "text", note, x=_MARGIN, y=top + 14, text_anchor="start", font_size=11)
-        top += _LEGEND
-    _draw_legend(picture, top + 14, explanation)
-    height = top + _LEGEND + _MARGIN // 2
+    legend = _add(picture, "g", text_anchor="start", font_size=11)
+    for line, colour in _legend(explanation, hidden=len(words) - len(arcs)):
+        _add(legend, "text", line, x=_MARGIN, y=(top := top + _LEGEND) - 4, fill=colour)
+    height = top + _MARGIN // 2
     _set(paper, width=width - 1, height=height - 1)
     _set(picture, width=width, height=height, viewBox=f"0 0 {width} {height}")
     return tostring(picture, encoding="unicode")
@@ -101,14 +120,13 @@ def _draw_row(
         glyph = _add(characters, "text", sign or text[place], x=_middle(place), y=29)
         if sign:
             _set(glyph, fill=_FAINT, font_size=16 if len(sign) == 1 else 10)
-    for direction in _DIRECTIONS:
-        # The numbers come after every arc, so that none is drawn through.
-        lines = _add(row, "g", fill="none", stroke=direction.colour)
-        numbers = _add(row, "g", class_=direction.field, fill=direction.colour, font_size=11)
-        for arc in arcs:
-            _draw_arc(lines, arc, direction)
-            if 2 * places.start < arc.word.start + arc.word.end <= 2 * places.stop:
-                _draw_number(numbers, arc, direction)
+    # The captions come after every arc, so that none is drawn through.
+    lines = _add(row, "g", class_="arcs", fill="none")
+    captions = _add(row, "g", class_="captions", font_size=11)
+    for arc in arcs:
+        _draw_arc(lines, arc)
+        if 2 * places.start < arc.word.start + arc.word.end <= 2 * places.stop:
+            _draw_caption(captions, arc, colours)
 
 
 def _draw_entity(
@@ -128,49 +146,59 @@ def _draw_entity(
     _set(caption, font_size=9 if is_inner else 10, font_weight=600, fill=colour.ink)
 
 
-def _draw_arc(parent: Element, arc: _Arc, direction: _Direction) -> None:
-    """An arch, with an arrowhead at the character whose cell the word flows into."""
-    share = getattr(arc.word, direction.field)
+def _draw_gold(row: Element, gold: Entity, places: range) -> None:
+    start, end = _CELL * max(gold.start, places.start), _CELL * min(gold.end, places.stop)
+    group = _add(row, "g", class_="gold-span", font_size=10, font_weight=600)
+    bracket = f"M{start + 2} {_BAND + 2}v5H{end - 2}v-5"
+    _add(group, "path", d=bracket, fill="none", stroke=_INK, stroke_width=1.5)
+    label = shortened(gold.label, max(int((end - start) / _LABEL_LETTER) - 5, 6))
+    _add(group, "text", f"gold: {label}", x=(start + end) // 2, y=_BAND + 19)
+
+
+def _draw_arc(parent: Element, arc: _Arc) -> None:
     # Each end stands a little inside its character, clear of the next word's.
     first, last = _middle(arc.word.start) + 5, _middle(arc.word.end - 1) - 5
-    base, away = direction.base, direction.away
-    source, target = (first, last) if away < 0 else (last, first)
-    group = _add(parent, "g", opacity=min(1.0, 0.3 + 1.2 * share))
-    _add(group, "title", _tooltip(arc, direction))
-    # Upright legs keep a tall arc clear of the numbers under it.
+    # Upright legs keep a tall arc clear of the captions under it.
     rise = _rise(arc.level)
     across, up = min((last - first) // 2, 30), min(rise - 6, 20)
-    bend, onward = f"a{across} {up} 0 0 1 {-away * across}", -away * (last - first - 2 * across)
-    curve = (
-        f"M{source} {base}v{away * (rise - up)}{bend} {away * up}"
-        f"h{onward}{bend} {-away * up}V{base + 6 * away}"
-    )
-    _add(group, "path", d=curve, stroke_width=0.6 + 5 * share)
-    arrowhead = f"M{target} {base}l-4.5 {7 * away}h9z"
-    _add(group, "path", d=arrowhead, fill=direction.colour, stroke="none")
+    bend = f"a{across} {up} 0 0 1 {across}"
+    curve = f"M{first} {_BASE}v{up - rise}{bend} {-up}H{last - across}{bend} {up}V{_BASE}"
+    width = 1 + arc.counts * 5 * abs(arc.change) ** 0.5
+    _add(_add(parent, "path", d=curve, stroke=arc.colour, stroke_width=width), "title", arc.title)
 
 
-def _draw_number(parent: Element, arc: _Arc, direction: _Direction) -> None:
-    x = _CELL * (arc.word.start + arc.word.end) // 2
-    y = direction.base + direction.away * (_rise(arc.level) + 9)
-    group = _add(parent, "g")
-    _add(group, "title", _tooltip(arc, direction))
-    _add(group, "rect", x=x - 13, y=y - 6, width=26, height=12, rx=4, fill=_PAPER)
-    _add(group, "text", f"{getattr(arc.word, direction.field):.2f}", x=x, y=y + 4)
-
-
-def _draw_legend(picture: Element, y: int, explanation: "Explanation") -> None:
-    legend = _add(picture, "text", x=_MARGIN, y=y, text_anchor="start", font_size=11, fill=_FAINT)
-    if not explanation.words:
-        legend.text = "No words in the lattice." if explanation.text else "The text is empty."
+def _draw_caption(parent: Element, arc: _Arc, colours: Mapping[str, Colour]) -> None:
+    """Its change, if that counts. An added word also has a frame, and its type."""
+    word = arc.word
+    name = [shortened(word.label or "added", 8)] * word.added
+    if not (caption := " ".join(name + [f"{arc.change:+.2f}"] * arc.counts)):
         return
-    legend.text = "Each word's share of the cell it flows into:"
-    for direction, arrow in zip(_DIRECTIONS, "→←", strict=True):
-        _add(legend, "tspan", f"{arrow} {direction.name}", dx=10, fill=direction.colour)
+    x, y = _CELL * (word.start + word.end) // 2, _BASE - _rise(arc.level) - 10
+    width = _LABEL_LETTER * width_of(caption) + 16 * word.added
+    group = _add(parent, "g", fill=arc.colour)
+    _add(group, "title", arc.title)
+    box = _add(group, "rect", x=x - width / 2, y=y - 7, width=width, height=14, rx=4, fill=_PAPER)
+    if word.added:
+        ink, tint = colours[word.label] if word.label else (_INK, _PAPER)
+        _set(group, class_="added", fill=ink, font_weight=600)
+        _set(box, fill=tint, stroke=ink)
+    _add(group, "text", caption, x=x, y=y + 4)
 
 
-def _tooltip(arc: _Arc, direction: _Direction) -> str:
-    return f"{arc.word.word}, {direction.name}: {getattr(arc.word, direction.field):.3f}"
+def _legend(explanation: "Explanation", hidden: int) -> Iterator[tuple[str, str]]:
+    """Lines that fit the narrowest picture, each with its colour."""
+    if not explanation.words:
+        yield "No words in the lattice." if explanation.text else "The text is empty.", _FAINT
+        return
+    yield "+ The word raises an entity's score this much.", _FOR
+    yield "− It lowers one.", _AGAINST
+    yield (
+        "Grey words change no score."
+        + " Framed: added." * any(word.added for word in explanation.words),
+        _FAINT,
+    )
+    if hidden:
+        yield f"Too dense: {hidden:,} of the longer ones are left out.", _FAINT
 
 
 def _middle(place: int) -> int:

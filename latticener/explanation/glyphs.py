@@ -28,11 +28,16 @@ def stand_in(char: str) -> str | None:
     return None
 
 
+def width_of(text: str) -> int:
+    """In Latin letters, of which a hanzi takes two."""
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
 def shortened(text: str, width: int) -> str:
-    """As much of the text as fits in `width` Latin letters, of which a hanzi takes two."""
+    """As much of the text as fits in `width` Latin letters."""
     used = 0
     for index, char in enumerate(text):
-        used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
+        used += width_of(char)
         if used > width:
             return f"{text[: max(index - 1, 1)]}…"
     return text

@@ -40,7 +40,7 @@ class Shelf(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class AddedNames:
-    """Shelves from the smallest and newest to the largest. Of a name on several, the newest holds."""
+    """Shelves from the smallest and newest to the largest. A name's newest entry holds."""
 
     shelves: tuple[Shelf, ...] = ()
 

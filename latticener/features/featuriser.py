@@ -44,6 +44,19 @@ class Scan(NamedTuple):
             return starts, starts + 1
         return starts, np.minimum(starts + 2, self.offsets[1:].repeat(np.diff(self.offsets)))
 
+    def without(self, starts: np.ndarray, ends: np.ndarray) -> "Scan":
+        """As if no lexicon and no user had the words at these spans."""
+
+        def others(spans: Matches | Spans) -> np.ndarray:
+            return ~np.isin(spans.starts << 32 | spans.ends, starts << 32 | ends)
+
+        words, names, forced = self.words, self.names, self.forced
+        return self._replace(
+            words=words.where(others(words)),
+            names=names.where(others(names)),
+            forced=forced.where(others(forced)),
+        )
+
     def keys(self, kind: str) -> np.ndarray:
         return kernels.span_keys(self.codes, *self.spans(kind))
 

@@ -1,22 +1,19 @@
-"""The errors that the report lists. Their number and length are bounded, whatever the data."""
+"""The errors that a page lists. Their number and length are bounded, whatever the data."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from markupsafe import Markup
 
-from latticener.document import Document, Entity
-from latticener.explanation import Explanation
-from latticener.explanation.drawing import draw_lattice
+from latticener.document import Document, Entity, line_of
+from latticener.explanation.cropping import clipped, cropped
+from latticener.explanation.drawing import COLUMNS, MIN_COLUMNS, draw_lattice
 from latticener.scoring.breakdown import Kind, Mistake
+from latticener.tagging.explaining import explain
+from latticener.tagging.inference import Loaded
 from latticener.text.split import without_overlaps
-
-if TYPE_CHECKING:
-    from latticener.tagging.tagger import Tagger
 
 Item = TypeVar("Item")
 
@@ -24,8 +21,6 @@ Item = TypeVar("Item")
 MAX_LISTED, MAX_DRAWN = 1000, 30
 # In characters: what is shown on each side of an error, and of the error itself.
 CONTEXT, MAX_EXTENT = 16, 48
-# The gates depend on text that is not shown, so the model reads further.
-MAX_READ = 200
 _MOST_INNER = 100
 
 
@@ -38,40 +33,51 @@ class Piece(NamedTuple):
 
 
 class Case(NamedTuple):
+    """`lattices` are for a wide screen and a narrow one, if it has any."""
+
     mistake: Mistake
+    kind: Kind
     place: str
-    text: str
     gold: list[Piece]
     predicted: list[Piece]
-    lattice: Markup | None
+    lattices: Sequence[Markup] = ()
+
+    @classmethod
+    def of(cls, mistake: Mistake, truth: Document, guess: Document) -> Self:
+        shown = _shown(mistake, len(truth.text))
+        return cls(
+            mistake,
+            mistake.kind,
+            _place(truth, mistake),
+            list(_pieces(truth, shown, mistake.gold)),
+            list(_pieces(guess, shown, mistake.predicted)),
+        )
 
 
 def cases(
-    tagger: "Tagger",
+    model: Loaded,
     gold: Sequence[Document],
     predicted: Sequence[Document],
     mistakes: Sequence[Mistake],
 ) -> Iterator[Case]:
     """The errors kind by kind, with a lattice for the first few of each."""
-    explain = cache(tagger.explain)
     for kind in Kind:
         listed = _evenly([mistake for mistake in mistakes if mistake.kind is kind], MAX_LISTED)
         for rank, mistake in enumerate(listed):
-            truth, guess = gold[mistake.document], predicted[mistake.document]
-            shown, lattice = _shown(mistake, len(truth.text)), None
-            if rank < MAX_DRAWN:
-                read = _widened(shown, len(truth.text))
-                explained = explain(truth.text[read.start : read.stop])
-                cropped = _cropped(explained, read, guess, shown)
-                lattice = Markup(draw_lattice(cropped, tagger.labels))
-            yield Case(
-                mistake,
-                _place(truth, mistake.document),
-                truth.text[shown.start : shown.stop],
-                list(_pieces(truth, shown, mistake.gold)),
-                list(_pieces(guess, shown, mistake.predicted)),
-                lattice,
+            case = Case.of(mistake, gold[mistake.document], guess := predicted[mistake.document])
+            yield (
+                case._replace(lattices=_lattices(model, mistake, guess))
+                if rank < MAX_DRAWN
+                else case
             )
+
+
+def _lattices(model: Loaded, mistake: Mistake, guess: Document) -> list[Markup]:
+    """Of the stretch that is shown, with the very entities that were scored."""
+    shown = _shown(mistake, len(guess.text))
+    part = cropped(explain(model, guess.text, shown), shown, _within(guess, shown))
+    gold = mistake.gold and clipped(mistake.gold, shown)
+    return [Markup(draw_lattice(part, model.labels, n, gold)) for n in (COLUMNS, MIN_COLUMNS + 1)]
 
 
 def _evenly(items: list[Item], limit: int) -> list[Item]:
@@ -79,20 +85,15 @@ def _evenly(items: list[Item], limit: int) -> list[Item]:
     return [items[index * len(items) // count] for index in range(count)]
 
 
-def _place(document: Document, number: int) -> str:
-    where = f"line {document.line}" if document.line else f"text {number + 1}"
+def _place(document: Document, mistake: Mistake) -> str:
+    line = line_of(document, mistake.sides[0])
+    where = f"line {line}" if line else f"text {mistake.document + 1}"
     return f"{Path(document.path).name}, {where}" if document.path else where
 
 
 def _shown(mistake: Mistake, length: int) -> range:
     start, end = mistake.extent
     return range(max(0, start - CONTEXT), min(length, min(end, start + MAX_EXTENT) + CONTEXT))
-
-
-def _widened(shown: range, length: int) -> range:
-    """`MAX_READ` characters around what is shown, or the whole text if it has no more."""
-    start = max(0, min(shown.start - (MAX_READ - len(shown)) // 2, length - MAX_READ))
-    return range(start, min(length, start + MAX_READ))
 
 
 def _within(document: Document, shown: range) -> list[Entity]:
@@ -128,18 +129,3 @@ def _cut(text: str, shown: range, entities: Sequence[Entity]) -> Iterator[Piece]
 def _cross(one: Entity, other: Entity) -> bool:
     first, second = sorted((one, other), key=lambda entity: entity.span)
     return first.start < second.start < first.end < second.end
-
-
-def _cropped(explained: Explanation, read: range, guess: Document, shown: range) -> Explanation:
-    """The stretch that is shown, with the very entities that were scored."""
-    shift, length = shown.start - read.start, len(shown)
-    words = [
-        replace(word, start=word.start - shift, end=word.end - shift)
-        for word in explained.words
-        if shift <= word.start and word.end <= shift + length
-    ]
-    entities = [
-        replace(e, start=max(e.start - shown.start, 0), end=min(e.end - shown.start, length))
-        for e in _within(guess, shown)
-    ]
-    return Explanation(guess.text[shown.start : shown.stop], entities, words)

@@ -33,7 +33,7 @@ def reserved(name: str, inputs: Iterable[str]) -> Iterator[Path]:
 def _fault(name: str, inputs: Iterable[str]) -> str | None:
     path = Path(name)
     if name == "-":
-        return "the report cannot go to standard output, where the scores go"
+        return "the report cannot go to standard output, where the results go"
     if path.is_dir() or name.endswith(("/", os.sep)):
         return "this names a folder, and the report is one file"
     if not path.parent.is_dir():

@@ -50,8 +50,7 @@ def render_report(
         reliability=charts.reliability(bins),
         curves=charts.learning_curves(model_of(tagger).history),
         kinds={kind: kinds[kind] for kind in Kind},
-        cases=list(cases.cases(tagger, gold, predicted, mistakes)),
+        cases=list(cases.cases(model_of(tagger), gold, predicted, mistakes)),
         max_listed=cases.MAX_LISTED,
         max_drawn=cases.MAX_DRAWN,
-        max_read=cases.MAX_READ,
     )

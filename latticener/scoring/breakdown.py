@@ -37,10 +37,13 @@ class Mistake(NamedTuple):
         return Kind.WRONG_TYPE if same_place else Kind.WRONG_BOUNDARY
 
     @property
+    def sides(self) -> list[Entity]:
+        return [entity for entity in (self.gold, self.predicted) if entity]
+
+    @property
     def extent(self) -> tuple[int, int]:
         """The start and end of the text that either side covers."""
-        sides = [entity for entity in (self.gold, self.predicted) if entity]
-        return min(entity.start for entity in sides), max(entity.end for entity in sides)
+        return min(side.start for side in self.sides), max(side.end for side in self.sides)
 
 
 def score_by(

@@ -1,30 +1,52 @@
 """The model's work for a batch of requests, down to the bytes of each answer."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from latticener.document import Document
+from latticener.explanation.cropping import cropped
 from latticener.explanation.drawing import draw_lattice
-from latticener.serve.queries import ExplainQuery, PredictQuery
-from latticener.tagging.tagger import Tagger
+from latticener.serve.queries import ExplainQuery, PredictQuery, Query
+from latticener.tagging.explaining import explain
+from latticener.tagging.tagger import Tagger, model_of
+from latticener.text.utf16 import Utf16
 
 
-def predictions(tagger: Tagger, queries: Sequence[PredictQuery]) -> list[bytes]:
-    found = iter(tagger.predict([text for query in queries for text in query.inputs]))
-    answers = []
-    for query in queries:
-        records = []
-        for text in query.inputs:
-            kept = (entity for entity in next(found) if (entity.score or 0) >= query.threshold)
-            records.append(Document(text, tuple(kept)).to_json())
-        answers.append(_encoded(records if query.text is None else records[0]))
+class Order(NamedTuple):
+    """What to tag, and what makes the answer's JSON out of the tagged documents."""
+
+    query: PredictQuery
+    shape: Callable[[list[Document]], Any]
+
+
+def predictions(tagger: Tagger, orders: Sequence[Order]) -> list[bytes]:
+    """The requests that bring no words share one pass."""
+    plain = [text for query, _ in orders if not query.words for text in query.inputs]
+    shared, answers = iter(tagger.predict(plain)), []
+    for query, shape in orders:
+        own = iter(_with_words(tagger, query).predict(query.inputs)) if query.words else shared
+        documents = [
+            Document(text, tuple(e for e in next(own) if (e.score or 0) >= query.threshold))
+            for text in query.inputs
+        ]
+        answers.append(_encoded(shape(documents)))
     return answers
 
 
+def records(query: PredictQuery, documents: list[Document]) -> Any:
+    listed = [_counted(document.to_json(), query) for document in documents]
+    return listed if query.text is None else listed[0]
+
+
 def explanations(tagger: Tagger, queries: Sequence[ExplainQuery]) -> list[bytes]:
-    explained = (tagger.explain(query.text) for query in queries)
-    return [_encoded(e.to_json() | {"svg": draw_lattice(e, tagger.labels)}) for e in explained]
+    answers = []
+    for query in queries:
+        whole = explain(model_of(_with_words(tagger, query)), query.text, query.stretch)
+        part = cropped(whole, query.stretch, whole.entities)
+        picture = draw_lattice(part, tagger.labels, query.columns)
+        answers.append(_encoded(_counted(part.to_json(), query) | {"svg": picture}))
+    return answers
 
 
 def warm_up(tagger: Tagger) -> None:
@@ -32,6 +54,22 @@ def warm_up(tagger: Tagger) -> None:
     sentence = "张伟在南京市长江大桥附近的中国银行工作。"
     tagger.predict([sentence] * 64)
     tagger.explain(sentence)
+
+
+def _with_words(tagger: Tagger, query: Query) -> Tagger:
+    own = Tagger(model_of(tagger))
+    if query.words:
+        own.add_words(query.words)
+    return own
+
+
+def _counted(record: dict[str, Any], query: Query) -> dict[str, Any]:
+    """With the offsets that were asked for."""
+    if query.offsets == "utf-16":
+        count = Utf16(record["text"]).from_code_points
+        for span in *record["entities"], *record.get("words", ()):
+            span.update(start=count(span["start"]), end=count(span["end"]))
+    return record
 
 
 def _encoded(value: Any) -> bytes:

@@ -3,26 +3,40 @@
 from functools import partial
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from starlette.requests import ClientDisconnect
 
 from latticener import __version__
 from latticener.errors import InputError
 from latticener.explanation.colours import colours_of
 from latticener.explanation.pages import render_page
-from latticener.serve import answers
+from latticener.serve import answers, label_studio, metrics
 from latticener.serve.batching import AbandonedError, Batcher, QueueFullError
 from latticener.serve.bodies import BodyTooLargeError, TooLargeResponse, read_body
 from latticener.serve.queries import MAX_EXPLAINED, ExplainQuery, PredictQuery
-from latticener.tagging.tagger import Tagger
+from latticener.serve.schema import Explained, Health, Record, described
+from latticener.tagging.tagger import Tagger, model_of
 
 _BATCH_CHARACTERS = 16_000
 _MAX_WAITING_EXPLANATIONS = 16
 
 
+def warm_app(tagger: Tagger, **limits: int) -> FastAPI:
+    answers.warm_up(tagger)
+    return create_app(tagger, **limits)
+
+
 def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
     # FastAPI's own documentation pages would load their scripts from a CDN.
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(
+        title="latticener",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    counts, version = metrics.Metrics(), label_studio.version_of(tagger)
+    app.add_middleware(counts.measuring)
     _handle_failures(app)
     predictor = Batcher(
         partial(answers.predictions, tagger), batch_size=_BATCH_CHARACTERS, max_waiting=max_queue
@@ -33,44 +47,70 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
         batch_size=1,
         max_waiting=min(max_queue, _MAX_WAITING_EXPLANATIONS),
     )
-    html = render_page(
-        "latticener.serve",
-        "playground.html",
-        colours=list(colours_of(tagger.labels).items()),
-        max_explained=MAX_EXPLAINED,
-    )
+    html = _playground(tagger, max_body)
 
-    @app.post("/predict")
-    async def predict(request: Request) -> Response:
-        query = PredictQuery.parse(await read_body(request, max_body))
-        size = sum(len(text) + 1 for text in query.inputs)
-        answer = await predictor.submit(query, size, request.is_disconnected)
+    async def tagged(order: answers.Order, request: Request) -> Response:
+        answer = await predictor.submit(order, order.query.size, request.is_disconnected)
+        counts.texts.inc(len(order.query.inputs))
+        counts.characters.inc(sum(map(len, order.query.inputs)))
         return Response(answer, media_type="application/json")
 
-    @app.post("/explain")
+    @app.post("/predict", **described(PredictQuery, Record | list[Record]))
+    async def predict(request: Request) -> Response:
+        """One record for `text`, or a list of them for `texts`."""
+        query = PredictQuery.parse(await read_body(request, max_body))
+        return await tagged(answers.Order(query, partial(answers.records, query)), request)
+
+    @app.post("/explain", **described(ExplainQuery, Explained))
     async def explain(request: Request) -> Response:
+        """The entities, and what each word of the lattice did."""
         query = ExplainQuery.parse(await read_body(request, max_body))
         answer = await explainer.submit(query, 1, request.is_disconnected)
         return Response(answer, media_type="application/json")
 
-    @app.api_route("/health", methods=["GET", "HEAD"])
-    async def health() -> Response:
-        return JSONResponse(
-            {
-                "status": "ok",
-                "version": __version__,
-                "labels": tagger.labels,
-                "waiting": predictor.waiting,
-                "max_queue": max_queue,
-                "max_body": max_body,
-            }
-        )
+    @app.get("/health")
+    @app.head("/health", include_in_schema=False)
+    @app.get("/label-studio/health", include_in_schema=False)
+    async def health() -> Health:
+        limits = {"waiting": predictor.waiting, "max_queue": max_queue, "max_body": max_body}
+        return Health(version=__version__, labels=tagger.labels, **limits)
 
-    @app.api_route("/", methods=["GET", "HEAD"])
+    @app.get("/metrics", response_class=PlainTextResponse)
+    async def scrape() -> Response:
+        """For Prometheus."""
+        return Response(counts.scrape(), media_type=metrics.CONTENT_TYPE)
+
+    @app.post("/label-studio/setup", include_in_schema=False)
+    async def set_up(request: Request) -> Response:
+        await read_body(request, max_body)
+        return JSONResponse({"model_version": version})
+
+    @app.post("/label-studio/predict", include_in_schema=False)
+    async def pre_annotate(request: Request) -> Response:
+        call = label_studio.Call.parse(await read_body(request, max_body))
+        project = label_studio.Project.of(call.label_config, tagger.labels)
+        return await tagged(project.order(call.tasks, version), request)
+
+    @app.post("/label-studio/webhook", include_in_schema=False)
+    async def hear() -> Response:
+        """Label Studio tells of each annotation. The server does not learn from them."""
+        return JSONResponse({"status": "ok"})
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return HTMLResponse(html)
 
     return app
+
+
+def _playground(tagger: Tagger, max_body: int) -> str:
+    return render_page(
+        "latticener.serve",
+        "playground.html",
+        colours=list(colours_of(tagger.labels).items()),
+        reads_words=model_of(tagger).featuriser.config.reads_words,
+        limits={"explained": MAX_EXPLAINED, "body": max_body},
+    )
 
 
 def _handle_failures(app: FastAPI) -> None:

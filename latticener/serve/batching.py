@@ -1,7 +1,8 @@
-"""Gathering concurrent requests into batches, which one thread works through in order.
+"""Gathering concurrent requests into batches, which a thread works through in order.
 
 Nothing waits for company: a request starts at once if the thread is free, and those that arrive
-in the meantime make the next batch.
+in the meantime make the next batch. Large requests have a thread of their own, so that the
+others pass them.
 """
 
 import asyncio
@@ -37,7 +38,7 @@ class Batcher(Generic[Item, Result]):
     Args:
         work: gives a result for each item of a batch. It runs off the event loop.
         batch_size: the most that the sizes in a batch add up to. A larger item goes alone.
-        max_waiting: the most items that may wait, besides the batch at work.
+        max_waiting: the most items that may wait, besides those at work.
     """
 
     def __init__(
@@ -47,15 +48,12 @@ class Batcher(Generic[Item, Result]):
         batch_size: int,
         max_waiting: int,
     ) -> None:
-        self._work, self._batch_size, self._max_waiting = work, batch_size, max_waiting
-        self._waiting: deque[_Job[Item, Result]] = deque()
-        # Always the same thread, since torch keeps a pool of workers for each that calls it.
-        self._thread = ThreadPoolExecutor(1)
-        self._draining: asyncio.Task[None] | None = None
+        self._batch_size, self._max_waiting = batch_size, max_waiting
+        self._small, self._large = _Lane(work, batch_size), _Lane(work, batch_size)
 
     @property
     def waiting(self) -> int:
-        return len(self._waiting)
+        return len(self._small.waiting) + len(self._large.waiting)
 
     async def submit(
         self, item: Item, size: int, has_left: Callable[[], Awaitable[bool]]
@@ -64,22 +62,35 @@ class Batcher(Generic[Item, Result]):
         if self.waiting >= self._max_waiting:
             raise QueueFullError
         result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Job(item, size, has_left, result))
-        if self._draining is None or self._draining.done():
-            self._draining = asyncio.create_task(self._drain())
+        lane = self._large if size > self._batch_size else self._small
+        lane.add(_Job(item, size, has_left, result))
         # If the caller is cancelled, the future must still take its result.
         return await asyncio.shield(result)
 
+
+class _Lane(Generic[Item, Result]):
+    def __init__(self, work: Callable[[Sequence[Item]], Sequence[Result]], batch_size: int) -> None:
+        self._work, self._batch_size = work, batch_size
+        self.waiting: deque[_Job[Item, Result]] = deque()
+        # Always the same thread, since each that calls the kernels keeps a pool of workers.
+        self._thread = ThreadPoolExecutor(1)
+        self._draining: asyncio.Task[None] | None = None
+
+    def add(self, job: _Job[Item, Result]) -> None:
+        self.waiting.append(job)
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+
     async def _drain(self) -> None:
-        while self._waiting:
+        while self.waiting:
             if batch := await self._next_batch():
                 await self._answer(batch)
 
     async def _next_batch(self) -> list[_Job[Item, Result]]:
         batch: list[_Job[Item, Result]] = []
         room = self._batch_size
-        while self._waiting and (not batch or self._waiting[0].size <= room):
-            job = self._waiting.popleft()
+        while self.waiting and (not batch or self.waiting[0].size <= room):
+            job = self.waiting.popleft()
             if await job.has_left():
                 job.result.set_exception(AbandonedError())
             else:

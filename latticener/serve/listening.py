@@ -5,13 +5,16 @@ import logging
 import os
 import signal
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from latticener.errors import InputError
+from latticener.serve.connections import Connection
 
 logger = logging.getLogger("latticener")
 
@@ -32,28 +35,39 @@ def bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(app: ASGIApp, listener: socket.socket) -> None:
+def serve(
+    app: ASGIApp, listener: socket.socket, on_listening: Callable[[uvicorn.Server], None]
+) -> None:
     """Answer until SIGINT or SIGTERM, then finish the requests in flight and return."""
     server = new_server(app)
-    host, port = listener.getsockname()[:2]
-    with _explaining_failure(host, port):
+    with _explaining_failure(*listener.getsockname()[:2]):
         listener.listen(server.config.backlog)
     # Once it has stopped, uvicorn raises the signal again for whichever handler was there before.
     # With its own in that place, an orderly stop ends with status 0.
-    stops = signal.SIGINT, signal.SIGTERM
-    before = {number: signal.signal(number, server.handle_exit) for number in stops}
-    try:
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        logger.info(f"Serving on {url} (Ctrl-C stops it)")
+    with on_stop_signals(server.handle_exit):
+        on_listening(server)
         server.run([listener])
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+
+
+def announce(listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    logger.info(f"Serving on {url} (Ctrl-C stops it)")
 
 
 def new_server(app: ASGIApp) -> uvicorn.Server:
-    config = uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off", ws="none")
-    return uvicorn.Server(config)
+    quiet: dict[str, Any] = {"log_level": "warning", "access_log": False}
+    return uvicorn.Server(uvicorn.Config(app, http=Connection, lifespan="off", ws="none", **quiet))
+
+
+@contextmanager
+def on_stop_signals(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, own in before.items():
+            signal.signal(number, own)
 
 
 @contextmanager

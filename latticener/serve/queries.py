@@ -1,19 +1,40 @@
 """What a request may ask, and the refusal of anything else."""
 
 import codecs
-from typing import ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    model_validator,
+)
 
 from latticener.errors import InputError
+from latticener.explanation.drawing import COLUMNS, MIN_COLUMNS
 from latticener.explanation.glyphs import shortened
+from latticener.text.utf16 import Utf16
 
-# The gates come from the plain PyTorch cell, which is far slower than the kernels.
+# An explanation reads its text some fifty times.
 MAX_EXPLAINED = 500
+MAX_WORDS = 10_000
+# To add a word takes about as long as to tag this many characters.
+_WORD_SIZE = 2
+
+_Words = Annotated[
+    Annotated[list[str], Field(fail_fast=True), Tag("list")]
+    | Annotated[dict[str, str | None], Tag("object")],
+    Discriminator(lambda words: "object" if isinstance(words, dict) else "list"),
+]
 
 
-class Query(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+class Body(BaseModel):
+    """No body makes many errors, since to build them would hold up the event loop."""
+
+    model_config = ConfigDict(strict=True, frozen=True)
 
     usage: ClassVar[str]
 
@@ -29,12 +50,39 @@ class Query(BaseModel):
             raise InputError(f"{place}: {cause}", f"Send {cls.usage}, as JSON in UTF-8") from error
 
 
+class Query(Body):
+    model_config = ConfigDict(extra="forbid")
+
+    words: _Words = Field(
+        [], description="Names to add for this request: a list, or each with its type or null."
+    )
+    offsets: Literal["code-points", "utf-16"] = Field(
+        "code-points", description="Java, JavaScript and C# count utf-16."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_bounded(cls, body: Any) -> Any:
+        for key, value in body.items() if isinstance(body, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"The key {shortened(key, 40)!r} is unknown")
+            if key == "words" and isinstance(value, list | dict) and len(value) > MAX_WORDS:
+                raise ValueError(f"A request may bring {MAX_WORDS:,} words, and no more")
+        return body
+
+
 class PredictQuery(Query):
-    usage = '{"text": "..."} or {"texts": ["..."]}, with a "threshold" from 0 to 1 if you wish'
+    """Exactly one of `text` and `texts`."""
+
+    usage = (
+        '{"text": "..."} or {"texts": ["..."]}, with "threshold", "words" or "offsets" if you wish'
+    )
 
     text: str | None = None
-    texts: list[str] | None = None
-    threshold: float = Field(0.0, ge=0, le=1, allow_inf_nan=False)
+    texts: Annotated[list[str], Field(fail_fast=True)] | None = None
+    threshold: float = Field(
+        0.0, ge=0, le=1, allow_inf_nan=False, description="Leaves out entities that score less."
+    )
 
     @model_validator(mode="after")
     def _has_one_input(self) -> Self:
@@ -46,8 +94,37 @@ class PredictQuery(Query):
     def inputs(self) -> list[str]:
         return (self.texts or []) if self.text is None else [self.text]
 
+    @property
+    def size(self) -> int:
+        """Its cost, in characters."""
+        return (
+            sum(map(len, self.inputs)) + len(self.inputs) + _WORD_SIZE * sum(map(len, self.words))
+        )
+
 
 class ExplainQuery(Query):
-    usage = '{"text": "..."}'
+    """A short text, or the stretch of a long one from `start` to `end`."""
 
-    text: str = Field(max_length=MAX_EXPLAINED)
+    usage = '{"text": "..."}, with a "start" and an "end" if it is long'
+
+    text: str
+    start: int = Field(0, ge=0)
+    end: int | None = Field(None, ge=0)
+    columns: int = Field(
+        COLUMNS, ge=MIN_COLUMNS, le=100, description="The most characters in a row of the picture."
+    )
+
+    @model_validator(mode="after")
+    def _is_short(self) -> Self:
+        stretch = self.stretch
+        if not stretch.start <= stretch.stop <= len(self.text):
+            raise ValueError("The start and the end must lie in the text, in that order")
+        if len(stretch) > MAX_EXPLAINED:
+            raise ValueError(f"At most {MAX_EXPLAINED} characters can be explained at a time")
+        return self
+
+    @property
+    def stretch(self) -> range:
+        """In code points."""
+        place = Utf16(self.text if self.offsets == "utf-16" else "").to_code_points
+        return range(place(self.start), len(self.text) if self.end is None else place(self.end))

@@ -72,7 +72,7 @@ def save_model(model: Loaded, folder: Path, overwrite: bool = False) -> None:
 
 
 def save_to_ship(model: Loaded, folder: Path) -> None:
-    """Write a small folder: the network in float16, and not the lexicon, which must be SHIPPED's."""
+    """Write a small folder: the network in float16, without the lexicon, which is shared."""
     arrays, details = _contents(model)
     shared, _ = _shipped_lexicon().to_arrays()
     if checksum(shared) != checksum(under("lexicon", arrays)):

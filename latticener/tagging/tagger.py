@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, overload
 
 from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
-from latticener.explanation import Explanation, WordWeight
+from latticener.explanation import Explanation
 from latticener.features.added import Name
 from latticener.ops.devices import device_name
 from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
+from latticener.tagging.explaining import explain
 from latticener.tagging.folder import load_model, save_model
 from latticener.tagging.inference import Loaded
-from latticener.text.invisible import Original
 from latticener.text.schemes import fold_label
 
 if TYPE_CHECKING:
@@ -88,20 +88,8 @@ class Tagger:
         return best_taggings(self._model, _short(text), n)
 
     def explain(self, text: str) -> Explanation:
-        """The entities, and the gates of the lattice's words. Draws itself in a notebook."""
-        model, words = self._model, []
-        shown = model.featuriser.normaliser.visible(_short(text))
-        original = Original(text, shown)
-        for window in model.windowing(shown):
-            batch = model.collate([shown[window.start : window.end]])
-            shares = model.network.word_shares(batch).tolist()
-            starts, ends = batch.lattice.first + window.start, batch.lattice.last + window.start + 1
-            for start, end, share in zip(starts.tolist(), ends.tolist(), shares, strict=False):
-                if window.own_start <= start < window.own_end:
-                    start, end = original.span(start, end)
-                    words.append(WordWeight(start, end, text[start:end], *share))
-        words.sort(key=lambda word: (word.start, word.end))
-        return Explanation(text, find_entities(model, [text])[0], words)
+        """The entities, and what each word of the lattice did. Draws itself in a notebook."""
+        return explain(self._model, _short(text), range(len(text)))
 
     def add_words(
         self,

@@ -63,6 +63,11 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
     return Beginning(config.model_copy(update=inherited).with_values("model", **head), origin)
 
 
+def warmed(config: AnyRecipe, origin: Trainable | None) -> AnyRecipe:
+    is_warm = origin and origin.pretrained and not config.model.transformer
+    return config.with_defaults("train", **WARM_START) if is_warm else config
+
+
 def _head_of(model: ModelConfig) -> dict[str, Any]:
     return model.model_dump(include={"head", "nested"})
 

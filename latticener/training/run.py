@@ -33,7 +33,7 @@ from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
 from latticener.training.completion import restored, with_gaps_filled, with_old_types
 from latticener.training.judging import Judge
-from latticener.training.origin import WARM_START, find_origin, resumed
+from latticener.training.origin import find_origin, resumed, warmed
 from latticener.training.output import Output, Record, Stamp
 from latticener.training.process_group import ProcessGroup, join_processes
 from latticener.training.start import starting_model
@@ -123,8 +123,7 @@ class _Run:
         config, origin, earlier = (
             resumed(config, output.checkpoint, output.model) if resumes else find_origin(config)
         )
-        if origin and origin.pretrained and not config.model.transformer:
-            config = config.with_defaults("train", **WARM_START)
+        config = warmed(config, origin)
         judge = Judge.of(self.splits, config)
         if origin and not earlier and self.splits.dev_is_share and _learned_dev(origin):
             logger.warning(

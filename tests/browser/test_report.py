@@ -1,7 +1,10 @@
 import pytest
 
 from latticener.document import Document, Entity
+from latticener.labelling.findings import Finding
+from latticener.report.audit import render_audit
 from latticener.report.page import render_report
+from latticener.scoring.breakdown import find_mistakes
 from tests.browser.markup import MARKUP, overflows, with_markup
 
 
@@ -21,6 +24,9 @@ PREDICTED = [
     document(GOLD[2].text, (0, 2, "ORG"), score=0.7),
     document(GOLD[3].text, (0, 2, "PER"), score=0.2),
 ]
+
+MATCHES = """[...CSS.highlights.get("match")].map(
+    (range) => range.startContainer.data.slice(range.startOffset, range.endOffset))"""
 
 
 @pytest.fixture
@@ -53,9 +59,17 @@ def test_the_report_shows_its_figures_filters_and_draws(open_report, tagger, exp
 
     page.get_by_label("Entity type").select_option(label="ORG")
     expect(kinds).to_have_text(["wrong boundary", "wrong type"])
+    expect(page.locator("[name=kind] option")).to_contain_text(["(2)", "(0)", "(0)", "(1)", "(1)"])
+    page.get_by_label("Text to look for").fill("禾")
+    assert page.evaluate(MATCHES) == ["禾", "禾"]
     page.get_by_label("Text to look for").fill("ceo")
     page.keyboard.press("Enter")
+    expect(kinds).to_have_count(0)
+    page.get_by_label("in the context too").check()
+    page.reload()
     expect(kinds).to_have_text(["wrong boundary"])
+    expect(page.get_by_label("Entity type")).to_have_value("1")
+    assert page.evaluate(MATCHES) == ["ＣＥＯ", "ＣＥＯ"]
     expect(page.locator("article:visible mark")).to_have_text(["青禾银行ORG", "青禾ORG 0.70"])
     page.get_by_label("Kind of error").select_option("missed")
     expect(page.locator("output")).to_have_text("0 of 4 listed")
@@ -63,13 +77,14 @@ def test_the_report_shows_its_figures_filters_and_draws(open_report, tagger, exp
     page.get_by_label("Entity type").select_option("")
     expect(kinds).to_have_text(["missed"])
 
-    lattice = page.locator("article:visible .scrolls > svg")
+    lattice = page.locator("article:visible .wide > svg")
     expect(lattice).to_be_hidden()
     page.locator("article:visible summary").click()
     expect(lattice).to_be_visible()
-    gates = [f"{word.forward:.2f}" for word in tagger.explain(GOLD[0].text).words]
-    expect(lattice.locator(".forward text")).to_have_text(gates)
+    expect(lattice.locator(".gold-span text")).to_have_text("gold: LOC")
+    expect(page.locator("#meanings dt")).to_contain_text(["spurious", "grey boxes"])
     page.set_viewport_size({"width": 360, "height": 700})
+    expect(page.locator("article:visible .narrow > svg")).to_be_visible()
     assert not overflows(page)
 
 
@@ -83,6 +98,29 @@ def test_markup_stays_text(open_report, tagger, expect):
     page.get_by_label("Text to look for").fill(MARKUP)
 
     expect(page.locator("article:visible .gold")).to_have_text(MARKUP * 2)
-    expect(page.locator("article .forward title")).to_contain_text(["<i>, left to right"])
+    expect(page.locator("article .arcs title")).to_contain_text(["<i>: "])
     expect(page.locator("i")).to_have_count(0)
     assert page.title() == f"Error report: {MARKUP}"
+
+
+def test_a_new_filter_shows_the_top_of_its_list(open_report, tagger, expect):
+    page = open_report(tagger, GOLD * 40, PREDICTED * 40)
+    page.locator("article").last.scroll_into_view_if_needed()
+    page.get_by_label("Kind of error").select_option("spurious")
+    expect(page.locator("article:visible header").first).to_be_in_viewport(ratio=1)
+
+
+def test_the_audit_names_the_labels_errors_and_keeps_their_order(visit, tmp_path, expect):
+    gold, predicted = [*GOLD, document(MARKUP, (0, 4, MARKUP))], [*PREDICTED, document(MARKUP)]
+    findings = [
+        Finding(own, gold[own.document], predicted[own.document], 0.5)
+        for own in find_mistakes(gold, predicted)
+    ]
+    (path := tmp_path / "audit.html").write_text(render_audit(findings, MARKUP), encoding="utf-8")
+    page = visit(path.as_uri())
+
+    kinds = ["spurious", "wrong type", "wrong boundary", "missed", "spurious"]
+    expect(page.locator("article header b")).to_have_text(kinds)
+    page.get_by_label("Kind of error").select_option("missed")
+    expect(page.locator("article:visible .predicted mark")).to_contain_text("今天PER")
+    expect(page.locator("i")).to_have_count(0)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from latticener.document import Entity
-from latticener.explanation import Explanation, WordWeight, layout
+from latticener.explanation import Explanation, Influence, WordWeight, layout
 from latticener.explanation.drawing import COLUMNS, draw_lattice
 
 MARKUP = "<script>\"&'</script>"
@@ -19,30 +19,32 @@ def texts_in(picture, name):
     return [text.text for text in picture.iterfind(f".//*[@class='{name}']//{{*}}text")]
 
 
-def word(text, start, end, forward=0.5, backward=0.5):
-    return WordWeight(start, end, text[start:end], forward, backward)
+def word(text, start, end, *changes, **more):
+    influence = tuple(Influence(0, change) for change in changes)
+    return WordWeight(start, end, text[start:end], 0.5, 0.5, influence, **more)
 
 
-def test_the_numbers_are_the_models_gates(tagger):
+def test_the_picture_has_the_text_the_entities_and_the_added_names(tagger):
+    tagger.add_words({"昨天": None, "乌鲁木齐": "LOC"})
     explanation = tagger.explain("张伟昨天在乌鲁木齐工作")
     picture = parsed(explanation)
 
-    assert len(explanation.words) >= 3
     assert texts_in(picture, "characters") == list(explanation.text)
     assert texts_in(picture, "entity") == [entity.label for entity in explanation.entities]
-    assert texts_in(picture, "forward") == [f"{w.forward:.2f}" for w in explanation.words]
-    assert texts_in(picture, "backward") == [f"{w.backward:.2f}" for w in explanation.words]
+    assert [caption.split()[0] for caption in texts_in(picture, "added")] == ["added", "LOC"]
     assert explanation.to_svg() in explanation._repr_html_()
 
 
-def test_a_larger_gate_draws_a_heavier_arc():
-    text = "南京市长"
-    words = [word(text, 0, 2, 0.1, 0.7), word(text, 2, 4, 0.4, 0.2)]
-    arcs = parsed(Explanation(text, [], words)).iterfind(".//{*}path[@stroke-width]")
+def test_more_influence_draws_a_heavier_arc_whose_colour_is_its_sign():
+    text = "南京市长江大桥旁"
+    words = [word(text, 2 * n, 2 * n + 2, change) for n, change in enumerate([0.1, -0.7, 0, 0.4])]
+    picture = parsed(Explanation(text, [Entity(0, 3, "LOC", text[:3], 0.9)], words))
+    arcs = picture.findall(".//*[@class='arcs']/{*}path")
+    widths, colours = ([arc.get(name) for arc in arcs] for name in ("stroke-width", "stroke"))
 
-    widths = [float(arc.get("stroke-width")) for arc in arcs]
-
-    assert sorted(range(4), key=widths.__getitem__) == [0, 3, 1, 2]
+    assert sorted(range(4), key=widths.__getitem__) == [2, 0, 3, 1]
+    assert list(map(colours.index, colours)) == [0, 1, 2, 0]
+    assert texts_in(picture, "captions") == ["+0.10", "-0.70", "+0.40"]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,7 @@ def test_long_text_wraps_even_where_every_gap_is_inside_a_word():
     picture = parsed(Explanation(text, [], [word(text, n, n + 2) for n in range(99)]))
 
     assert len(picture.findall("{*}svg")) == -(-100 // COLUMNS)
-    assert len(texts_in(picture, "forward")) == 99
+    assert len({arc.get("d") for arc in picture.iterfind(".//{*}path")}) == 99
     assert texts_in(picture, "characters") == list(text)
 
 
@@ -108,6 +110,6 @@ def test_a_heap_of_overlapping_words_is_drawn_in_part_and_says_so():
     text = "哈" * 60
     words = [word(text, start, end) for start in range(60) for end in range(start + 2, 61)]
     picture = parsed(Explanation(text, [], words))
-    drawn = len(texts_in(picture, "forward"))
+    drawn = len({arc.get("d") for arc in picture.iterfind(".//{*}path")})
     assert 59 <= drawn <= 60 * layout.MAX_LEVEL
     assert f"{len(words) - drawn:,} of the longer ones" in "".join(picture.itertext())

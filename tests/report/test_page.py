@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import latticener
 from latticener.document import Document, Entity
 from latticener.explanation.drawing import draw_lattice
 from latticener.report import cases, charts, tables
@@ -59,8 +60,23 @@ def test_an_axis_covers_its_values_with_a_few_ticks(values):
 def test_a_lattice_is_the_one_that_the_model_used(tagger):
     gold = [Document("张伟在杭州工作。", (Entity(5, 7, "ORG", "工作"),))]
     predicted = tag_documents(model_of(tagger), gold)
-    first, *_ = cases.cases(tagger, gold, predicted, find_mistakes(gold, predicted))
-    assert first.lattice == draw_lattice(tagger.explain(gold[0].text), tagger.labels)
+    first, *_ = cases.cases(model_of(tagger), gold, predicted, find_mistakes(gold, predicted))
+    explanation = tagger.explain(gold[0].text)
+    assert first.lattices[0] == draw_lattice(explanation, tagger.labels, gold=gold[0].entities[0])
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        ({"a.conll": "好 O\n\n去 O\n了 O\n青 B-X\n禾 I-X\n"}, "a.conll, line 5"),
+        ({"a.conll": "我们 O\n# a note\n去了 O\n青禾 B-X\n"}, "a.conll, line 4"),
+        ({"a.txt": "去了青禾", "a.ann": "T1\tY 0 1\t去\nT2\tX 2 4\t青禾\n"}, "a.ann, line 2"),
+    ],
+)
+def test_an_error_cites_its_own_line(tagger, tmp_path, files, place):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content, encoding="utf-8")
+    assert place in report(tagger, latticener.read(tmp_path / name))
 
 
 def flattened(pieces):
@@ -74,12 +90,14 @@ def test_both_sides_of_a_case_show_the_same_text_whatever_overlaps(tagger, monke
     monkeypatch.setattr(cases, "CONTEXT", 1)
     gold, predicted = random_documents(1), random_documents(2)
 
-    for case in cases.cases(tagger, gold, predicted, find_mistakes(gold, predicted)):
+    for case in cases.cases(model_of(tagger), gold, predicted, find_mistakes(gold, predicted)):
+        start, end = case.mistake.extent
+        text = gold[case.mistake.document].text[max(start - 1, 0) : end + 1]
         for pieces, focus in (
             (case.gold, case.mistake.gold),
             (case.predicted, case.mistake.predicted),
         ):
-            assert "".join(piece.text for piece in pieces).strip("…") == case.text
+            assert "".join(piece.text for piece in pieces).strip("…") == text
             assert focus is None or (focus.text, focus) in flattened(pieces)
 
 

@@ -37,7 +37,7 @@ def wait_until(condition):
 @contextmanager
 def running(tagger, max_body=10_000, max_queue=64):
     """Yield the address of a server on a thread of this process."""
-    require("fastapi", "uvicorn")
+    require("fastapi", "uvicorn", "prometheus_client")
     from latticener.serve.app import create_app
     from latticener.serve.listening import bind, new_server
 
@@ -51,6 +51,17 @@ def running(tagger, max_body=10_000, max_queue=64):
         finally:
             server.should_exit = True
             thread.join(PATIENCE)
+            assert not thread.is_alive()
+
+
+def scrape(url):
+    """Each sample's value, by its name and the values of its labels."""
+    from prometheus_client.parser import text_string_to_metric_families
+
+    with closing(connect(url)) as connection:
+        connection.request("GET", "/metrics")
+        families = text_string_to_metric_families(connection.getresponse().read().decode())
+    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
 
 def connect(url):

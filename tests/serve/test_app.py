@@ -69,6 +69,11 @@ def test_health_states_the_limits_and_no_page_comes_from_elsewhere(url, tagger):
         b'{"text": "a", "texts": ["a"]}',
         b'{"text": "a", "treshold": 0.5}',
         *(b'{"text": "a", "threshold": %s}' % v for v in (b"2", b"NaN", b"true", b"9" * 5000)),
+        b'{"text": "a", "offsets": "bytes"}',
+        b'{"text": "a", "words": "a"}',
+        b'{"text": "a", "words": {"a": 1}}',
+        b'{"text": "a", "start": 1, "end": 0}',
+        b'{"text": "a", "end": 2}',
         b'{"text": "\\ud800"}',
         b'{"text": "a", "\\ud800": 1}',
         '{"text": "杭州"}'.encode("gbk"),
@@ -169,6 +174,7 @@ def test_batches_keep_order_and_size_and_a_large_item_goes_alone():
 
     *results, left = asyncio.run(submit_all([4, 6, 3, 50, 2, 1]))
 
-    assert batches == [[4, 6], [3], [50], [2]]
+    assert [50] in batches
+    assert [batch for batch in batches if batch != [50]] == [[4, 6], [3, 2]]
     assert results == [-4, -6, -3, -50, -2]
     assert isinstance(left, AbandonedError)

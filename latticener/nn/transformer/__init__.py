@@ -59,6 +59,8 @@ class Transformer(nn.Module):
     def forward(self, sentences: Sequence[str]) -> Tensor:
         """The characters of all the sentences, end to end: [rows, output]."""
         if self._memory is None:
+            if not self.training and len(set(sentences)) == 1:  # As `explain` reads a text.
+                return self._vectors(sentences[:1]).repeat(len(sentences), 1)
             return self._vectors(sentences)
         found = {sentence: self._memory.get(sentence) for sentence in sentences}
         if new := [sentence for sentence, vectors in found.items() if vectors is None]:

@@ -19,18 +19,20 @@ _SOFT_PAUSE = 1  # omp_pause_soft: the workers end, and new ones start when they
 _Worker = ctypes.CFUNCTYPE(None, ctypes.py_object)
 _work = _Worker(lambda drain: drain())
 _library = cache(ctypes.CDLL)
-_pool = cache(ThreadPoolExecutor)
 
 
 class _Thread(threading.local):
-    has_job = False
+    """Each caller has its own workers, so that a short job never queues behind a long one."""
+
+    def __init__(self) -> None:
+        self.has_job, self.pool = False, cache(ThreadPoolExecutor)
 
 
 _this_thread = _Thread()
 
 
 def thread_count() -> int:
-    """torch's, or else OMP_NUM_THREADS, or the cores. One in a job, whose siblings have the rest."""
+    """torch's, or else OMP_NUM_THREADS, or the cores. A job has one: the rest are taken."""
     if _this_thread.has_job:
         return 1
     if torch := sys.modules.get("torch"):
@@ -66,7 +68,7 @@ def in_parallel(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[
     # torch's OpenMP workers spin for a while after each operation. Threads of our own would have
     # to fight them for the cores, so we borrow them instead, wherever torch's runtime lets us.
     if not (openmp_parallel := _openmp("GOMP_parallel")):
-        return list(_pool(threads).map(function, jobs))
+        return list(_this_thread.pool(threads).map(function, jobs))
 
     waiting = deque(enumerate(jobs))
     results: dict[int, Any] = {}
@@ -96,4 +98,6 @@ def _dismiss_workers() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_dismiss_workers, after_in_child=_pool.cache_clear)
+    os.register_at_fork(
+        before=_dismiss_workers, after_in_child=lambda: _this_thread.pool.cache_clear()
+    )

@@ -14,7 +14,7 @@ from latticener.ops.lattice.cpu.layers import Folded
 from latticener.ops.lattice.cpu.schedule import deal, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
 
-# For each of one direction's three layers: weight_hh [hidden, out], weight_ih [in, out], bias [out].
+# For each of a direction's three layers: weight_hh [hidden, out], weight_ih [in, out], bias [out].
 Parameters = Sequence[Sequence[np.ndarray]]
 
 

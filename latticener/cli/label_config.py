@@ -1,0 +1,18 @@
+"""Print Label Studio's labelling config for a model's entity types."""
+
+import argparse
+
+from latticener.cli.output import add_output_argument, opened
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model folder, or general")
+    add_output_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from latticener.corpus.tools import labelling_config
+    from latticener.tagging.tagger import load
+
+    with opened(arguments.output, [arguments.model]) as file:
+        print(labelling_config(load(arguments.model, "cpu").labels), file=file)

@@ -1,0 +1,69 @@
+"""Print the texts that are most worth labelling next, with the model's entities."""
+
+import argparse
+import logging
+from itertools import islice
+
+from latticener.cli.output import add_form_arguments, opened, write_documents
+from latticener.cli.raw_text import add_raw_arguments, raw_batches, source_keys
+from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
+from latticener.document import Document
+from latticener.errors import InputError
+
+logger = logging.getLogger("latticener")
+
+MAX_CHARACTERS = 100_000_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_tagger_arguments(parser)
+    add_raw_arguments(parser)
+    add = parser.add_argument
+    add("--count", type=int, required=True, metavar="N", help="how many texts to choose")
+    add(
+        "--labelled",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="texts to leave out, with their near repeats: a file or a folder; repeatable",
+    )
+    add_form_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from latticener.labelling.suggestion import by_worth
+    from latticener.tagging.decoding import tag_documents
+    from latticener.tagging.tagger import model_of
+
+    if arguments.count < 1:
+        raise InputError(f"--count cannot be {arguments.count}", "Give 1 or more")
+    lists = *arguments.words, *arguments.force_words
+    with opened(arguments.output, [*arguments.files, *arguments.labelled, *lists]) as file:
+        model, labelled = model_of(open_tagger(arguments)), _labelled(arguments)
+        pool = _pool(arguments)
+        order = by_worth(model, [document.text for document in pool], labelled)
+        chosen = [pool[index] for index in islice(order, min(arguments.count, len(pool)))]
+        write_documents(tag_documents(model, chosen), file, arguments, source_keys(arguments.files))
+    if len(chosen) < arguments.count:
+        logger.warning(
+            f"Only {len(chosen):,} of the {len(pool):,} texts could be chosen. The others are "
+            "empty, labelled already, or near repeats."
+        )
+
+
+def _labelled(arguments: argparse.Namespace) -> list[str]:
+    from latticener.cli.options import read_options
+    from latticener.corpus.raw import read_raw
+
+    documents = read_raw(arguments.labelled, read_options(arguments), loosely=True)
+    return [document.text for document in documents]
+
+
+def _pool(arguments: argparse.Namespace) -> list[Document]:
+    pool, characters = [], 0
+    for batch in raw_batches(arguments):
+        pool += batch
+        if (characters := characters + sum(len(own.text) for own in batch)) > MAX_CHARACTERS:
+            cause = f"there are over {MAX_CHARACTERS:,} characters to choose from"
+            raise InputError(cause, "Give a sample of them", path=batch[-1].path)
+    return pool

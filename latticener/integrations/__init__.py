@@ -1,0 +1,1 @@
+"""A model inside other frameworks. Each module needs its framework."""

@@ -1,0 +1,44 @@
+"""Tagging a column's cells on a cluster's workers."""
+
+import pickle
+import uuid
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any
+
+from latticener.errors import InputError
+from latticener.ops.cpu.threads import one_thread
+from latticener.tagging.tagger import Tagger, load
+
+AnyModel = str | PathLike[str] | Tagger
+
+# A worker outlives its jobs, so it keeps only the models of the latest few.
+_MOST_OPEN = 4
+_open: dict[uuid.UUID, Tagger] = {}
+
+
+class CellTagger:
+    """Carries its model, so that workers need no file. A process opens it once."""
+
+    def __init__(self, model: AnyModel, threshold: float) -> None:
+        tagger = model if isinstance(model, Tagger) else load(model, "cpu")
+        tagger.predict([], threshold=threshold)  # Refuses a bad one before any job starts.
+        self._name, self._packed, self._threshold = uuid.uuid4(), pickle.dumps(tagger), threshold
+
+    def __call__(self, cells: Iterable[str | None]) -> list[list[dict[str, Any]] | None]:
+        """Each cell's entities, or None for None."""
+        tagger = _open[self._name] = _open.pop(self._name, None) or pickle.loads(self._packed)
+        if len(_open) > _MOST_OPEN:
+            del _open[next(iter(_open))]
+        cells = list(cells)
+        with one_thread():  # The cluster has given this worker one core.
+            texts = [cell for cell in cells if cell is not None]
+            found = iter(tagger.predict(texts, threshold=self._threshold))
+        return [None if cell is None else [e.to_json() for e in next(found)] for cell in cells]
+
+
+def check_columns(columns: Sequence[str], column: str, output: str) -> None:
+    if column not in columns:
+        raise InputError(f"the table has no column {column!r}", f"Name one of {', '.join(columns)}")
+    if output in columns:
+        raise InputError(f"the table has a column {output!r} already", "Give another as output=")

@@ -1,0 +1,57 @@
+"""Tag a column of a Ray dataset."""
+
+import pyarrow as pa
+import ray
+from ray.data import ActorPoolStrategy, Dataset
+
+from latticener.integrations.cells import AnyModel, CellTagger, check_columns
+
+__all__ = ["tag"]
+
+_BATCH_ROWS = 2000
+# Stated, since a batch with no entities would give another type.
+_ENTITIES = pa.list_(
+    pa.struct(
+        {
+            "start": pa.int32(),
+            "end": pa.int32(),
+            "label": pa.string(),
+            "text": pa.string(),
+            "score": pa.float64(),
+        }
+    )
+)
+
+
+def tag(
+    dataset: Dataset,
+    column: str = "text",
+    model: AnyModel = "general",
+    *,
+    output: str = "entities",
+    threshold: float = 0.0,
+    workers: int | None = None,
+) -> Dataset:
+    """The dataset with a column of each text's entities, which is null where the text is.
+
+    Args:
+        workers: how many actors, of one core each. Left out, Ray adds them as it finds room.
+    """
+    return dataset.map_batches(
+        _Tagging,
+        fn_constructor_args=(ray.put(CellTagger(model, threshold)), column, output),
+        batch_format="pyarrow",
+        batch_size=_BATCH_ROWS,
+        compute=ActorPoolStrategy(size=workers),
+        num_cpus=1,
+    )
+
+
+class _Tagging:
+    def __init__(self, tagger: "ray.ObjectRef[CellTagger]", column: str, output: str) -> None:
+        self._tagger, self._column, self._output = ray.get(tagger), column, output
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        check_columns(table.column_names, self._column, self._output)
+        found = self._tagger(table[self._column].to_pylist())
+        return table.append_column(self._output, pa.array(found, _ENTITIES))

@@ -1,0 +1,111 @@
+"""The pipeline component `latticener`. spaCy finds it through the package's entry point."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.util import filter_spans, minibatch
+
+import latticener
+from latticener.document import Entity
+
+_FILES = "model.json", "model.safetensors"
+
+if not Span.has_extension("score"):
+    Span.set_extension("score", default=None)
+
+
+class Component:
+    """Sets `doc.ents`, and `doc.spans[name]`, which also holds those that overlap."""
+
+    def __init__(self, name: str, model: str, threshold: float, device: str) -> None:
+        self._name, self._model, self._threshold, self._device = name, model, threshold, device
+
+    @cached_property
+    def tagger(self) -> "latticener.Tagger":
+        """Opened on first use, since a saved pipeline brings its own copy."""
+        return latticener.load(self._model, self._device)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """spaCy asks before it loads a saved pipeline's copy, when the original may be gone."""
+        try:
+            return self.tagger.labels
+        except latticener.InputError:
+            return ()
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            found = self.tagger.predict([doc.text for doc in batch], threshold=self._threshold)
+            yield from map(self._annotated, batch, found)
+
+    def to_disk(self, path: Path, exclude: Any = ()) -> None:
+        self.tagger.save(path, overwrite=True)
+
+    def from_disk(self, path: Path, exclude: Any = ()) -> Self:
+        self.tagger = latticener.load(path, self._device)
+        return self
+
+    def to_bytes(self, exclude: Any = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(model := Path(folder, "model"))
+            return srsly.msgpack_dumps([(model / name).read_bytes() for name in _FILES])
+
+    def from_bytes(self, data: bytes, exclude: Any = ()) -> Self:
+        with TemporaryDirectory() as folder:
+            for name, content in zip(_FILES, srsly.msgpack_loads(data), strict=True):
+                Path(folder, name).write_bytes(content)
+            return self.from_disk(Path(folder))
+
+    def _annotated(self, doc: Doc, entities: Sequence[Entity]) -> Doc:
+        """The entities that earlier components have set come first."""
+        _split_tokens(doc, sorted({edge for entity in entities for edge in entity.span[:2]}))
+        spans, scores = [], []
+        for entity in entities:
+            # Only an edge on the space after a token can still be out of line.
+            if span := doc.char_span(*entity.span, alignment_mode="expand"):
+                span._.score = entity.score
+                spans.append(span)
+                scores.append(entity.score)
+        doc.spans[self._name] = SpanGroup(
+            doc, name=self._name, attrs={"scores": scores}, spans=spans
+        )
+        free = [span for span in spans if not any(token.ent_type for token in span)]
+        doc.set_ents([*doc.ents, *filter_spans(free)], default="outside")
+        return doc
+
+
+def _split_tokens(doc: Doc, edges: list[int]) -> None:
+    """Cut each token that has one of these offsets inside it. Its last part keeps its head."""
+    with doc.retokenize() as retokenizer:
+        for token in doc:
+            start, end = token.idx, token.idx + len(token)
+            if cuts := edges[bisect_right(edges, start) : bisect_left(edges, end)]:
+                parts = [
+                    token.text[a - start : b - start] for a, b in pairwise([start, *cuts, end])
+                ]
+                last = token, len(cuts)
+                head = last if token.head == token else token.head
+                retokenizer.split(token, parts, [*[last] * len(cuts), head])
+
+
+@Language.factory(
+    "latticener",
+    default_config={"model": "general", "threshold": 0.0, "device": "auto"},
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    retokenizes=True,
+)
+def make_component(
+    nlp: Language, name: str, model: str, threshold: float, device: str
+) -> Component:
+    return Component(name, model, threshold, device)

@@ -1,0 +1,32 @@
+"""Tag a column of a Spark data frame."""
+
+import pandas as pd
+from pyspark.sql import DataFrame
+from pyspark.sql.functions import pandas_udf
+
+from latticener.integrations.cells import AnyModel, CellTagger, check_columns
+
+__all__ = ["tag"]
+
+_ENTITIES = "array<struct<start: int, end: int, label: string, text: string, score: double>>"
+
+
+def tag(
+    frame: DataFrame,
+    column: str = "text",
+    model: AnyModel = "general",
+    *,
+    output: str = "entities",
+    threshold: float = 0.0,
+) -> DataFrame:
+    """The frame with a column of each text's entities, which is null where the text is."""
+    check_columns(frame.columns, column, output)
+    tagger = CellTagger(model, threshold)
+
+    def entities(texts: pd.Series) -> pd.Series:
+        return pd.Series(tagger(texts.to_numpy(object, na_value=None)), dtype=object)
+
+    # Spark would otherwise tag a row again for each filter or column that uses its entities.
+    function = pandas_udf(entities, _ENTITIES).asNondeterministic()
+    quoted = "`{}`".format(column.replace("`", "``"))
+    return frame.withColumn(output, function(frame[quoted].cast("string")))

@@ -1,0 +1,118 @@
+"""Finding wrong labels by cross-validation."""
+
+import copy
+import logging
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from latticener.config.schema import Config
+from latticener.corpus.splits import read_train
+from latticener.document import Document, Entity, Span
+from latticener.errors import InputError
+from latticener.example import Example, labels_of
+from latticener.labelling.findings import Finding, Opinion, opinions
+from latticener.ops.backends import choose_device
+from latticener.scoring.breakdown import Mistake, find_mistakes
+from latticener.tagging.calibration import Calibration
+from latticener.tagging.inference import Loaded
+from latticener.tagging.network import Trainable, for_inference
+from latticener.text.invisible import Original, visible, visible_document
+from latticener.text.split import training_examples
+from latticener.training.origin import find_origin, warmed
+from latticener.training.process_group import ProcessGroup
+from latticener.training.start import starting_model
+from latticener.training.trainer import Trainer
+
+logger = logging.getLogger("latticener")
+
+FOLDS = 4
+# Of a run's epochs. A run may stop early, and the last ones mostly learn the wrong labels by heart.
+_EPOCHS = 2 / 3
+
+
+def audit(config: Config) -> list[Finding]:
+    """The train labels that models trained on the other texts dispute, the surest first."""
+    documents = read_train(config.data)
+    config, origin, _ = find_origin(config)
+    config = warmed(config, origin)
+    if config.train.start_from:
+        logger.warning("If train.start_from has learned these labels, it will not dispute them.")
+    shown = list(map(visible_document, documents)) if config.text.invisible else documents
+    examples = training_examples(shown, config.train.max_length, config.model.nested)
+    folds, judged = _folds(examples, config.seed), dict[int, Opinion]()
+    for fold in range(FOLDS):
+        logger.info(f"Training model {fold + 1} of {FOLDS}")
+        own = np.flatnonzero(folds == fold).tolist()
+        views = opinions(
+            _trained(config, origin, examples, folds != fold), [examples[i] for i in own]
+        )
+        judged |= {own[place]: view for place, view in views}
+    pieces = ((example, judged[index]) for index, example in enumerate(examples))
+    joined = [_joined(document, config.text.invisible, pieces) for document in documents]
+    return _ranked(documents, joined, labels_of(examples))
+
+
+def _trained(
+    config: Config, origin: Trainable | None, examples: Sequence[Example], chosen: np.ndarray
+) -> Loaded:
+    """A model that has every type of the examples, and has learned from the `chosen` ones."""
+    own = list(compress(examples, chosen))
+    of_each_type = {span[2]: example for example in examples for span in example.spans}
+    origin = origin and origin.with_network(copy.deepcopy(origin.network))
+    model = starting_model(config, [*own, *of_each_type.values()], origin)
+    trainer = Trainer(model, own, config, ProcessGroup(choose_device(config.device)))
+    for epoch in range(math.ceil(_EPOCHS * trainer.schedule.epochs)):
+        trainer.check_finite(trainer.run_epoch(epoch), 0, config.output)
+    return for_inference(model.with_network(trainer.averaged))
+
+
+def _folds(examples: Sequence[Example], seed: int) -> np.ndarray:
+    """Each example's fold. Copies of a text share one."""
+    texts = sorted({example.text for example in examples})
+    if len(texts) < FOLDS:
+        cause = f"an audit takes at least {FOLDS} different sentences"
+        raise InputError(cause, "Label more text first")
+    random.Random(seed).shuffle(texts)
+    places = {text: place for place, text in enumerate(texts)}
+    return np.array([places[example.text] % FOLDS for example in examples])
+
+
+def _joined(document: Document, hides: bool, pieces: Iterator[tuple[Example, Opinion]]) -> Opinion:
+    """The opinion of a whole document, from those of the next pieces, with its own offsets."""
+    shown = visible(document.text) if hides else document.text
+    original, whole, first = Original(document.text, shown), Opinion({}, {}), 0
+    while first < len(shown):
+        example, opinion = next(pieces)
+        for side, own in zip(whole, opinion, strict=True):
+            for (start, end, label), log_odds in own.items():
+                side[*original.span(first + start, first + end), label] = log_odds
+        first += len(example.text)
+    return whole
+
+
+def _ranked(
+    documents: Sequence[Document], views: Sequence[Opinion], labels: Sequence[str]
+) -> list[Finding]:
+    disputes = []
+    for number, (document, view) in enumerate(zip(documents, views, strict=True)):
+        # Only what a model could have learned is disputed, in the types that the data labels.
+        labelled = _holding(document, list(view.against))
+        predicted = _holding(document, [span for span in view.found if span[2] in labels])
+        for _, given, suggested in find_mistakes([labelled], [predicted]):
+            mistake = Mistake(number, given, suggested)
+            if given or not document.partial:
+                log_odds = (view.found if suggested else view.against)[mistake.sides[-1].span]
+                disputes.append((log_odds, Finding(mistake, document, predicted, 0)))
+    disputes.sort(key=lambda dispute: -dispute[0])
+    scores = Calibration()(np.array([log_odds for log_odds, _ in disputes])).tolist()
+    return [own._replace(score=score) for (_, own), score in zip(disputes, scores, strict=True)]
+
+
+def _holding(document: Document, spans: list[Span]) -> Document:
+    entities = (Entity(a, b, label, document.text[a:b]) for a, b, label in sorted(spans))
+    return replace(document, entities=tuple(entities))

@@ -1,0 +1,64 @@
+"""How much each word of a lattice adds to each entity's score, found by leaving it out."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from latticener.ops.packing import Spans
+from latticener.tagging.inference import Loaded
+
+# A word is taken to have no say over an entity that is further away than this. So words that lie
+# far apart are left out together, and the cost grows with the text and not with its square.
+REACH = 32
+# Ordinary text needs about 50.
+MAX_READINGS = 128
+_BATCH = 16_000
+
+
+def scores_without(
+    model: Loaded, text: str, entities: Spans, words: Sequence[tuple[int, int]]
+) -> list[dict[int, float]]:
+    """For each of these spans of a window, the score of each entity near it once it is left out.
+
+    Where words are too dense to try them all, the later ones get none.
+    """
+    near = [
+        np.flatnonzero((entities.starts <= end + REACH) & (entities.ends >= start - REACH)).tolist()
+        for start, end in words
+    ]
+    found: list[dict[int, float]] = [{} for _ in words]
+    readings, at_once = _apart(near), max(1, _BATCH // len(text))
+    for first in range(0, len(readings), at_once):
+        batch = readings[first : first + at_once]
+        gaps = [[words[word] for word in reading] for reading in batch]
+        for reading, scores in zip(batch, _scores(model, text, entities, gaps), strict=True):
+            for word in reading:
+                found[word] = {entity: scores[entity] for entity in near[word]}
+    return found
+
+
+def _apart(near: Sequence[list[int]]) -> list[list[int]]:
+    """Groups of words, in none of which two are near the same entity."""
+    groups: list[tuple[list[int], set[int]]] = [([], set()) for _ in range(MAX_READINGS)]
+    for word, entities in enumerate(near):
+        for members, taken in groups if entities else ():
+            if taken.isdisjoint(entities):
+                members.append(word)
+                taken.update(entities)
+                break
+    return [members for members, _ in groups if members]
+
+
+def _scores(
+    model: Loaded, text: str, entities: Spans, gaps: list[list[tuple[int, int]]]
+) -> Iterator[list[float]]:
+    """Read a copy of the text for each list of words to leave out."""
+    firsts = len(text) * np.arange(len(gaps))
+    starts, ends = np.vstack(
+        [np.add(own, first) for own, first in zip(gaps, firsts, strict=True)]
+    ).T
+    batch = model.featuriser.collate(model.scan([text] * len(gaps)).without(starts, ends))
+    shifts, tiled = firsts.repeat(len(entities.starts)), Spans(*np.tile(entities, len(gaps)))
+    copies = Spans(tiled.starts + shifts, tiled.ends + shifts, tiled.labels)
+    scores = model.calibration(model.network.decoder(batch).log_odds(copies))
+    yield from scores.reshape(len(gaps), -1).tolist()

@@ -1,0 +1,95 @@
+"""Spoil 5% of Resume's train entities, and count how many `audit` puts at the top of its list.
+
+    python scripts/planted_errors.py [--seeds 1 2 3]
+
+Prints the table of docs/loop.md.
+"""
+
+import argparse
+import json
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from pages import table
+from weak_labels import Trial
+
+from latticener import Document, Entity
+from latticener.cli import main as command_line
+from latticener.corpus.datasets import read_dataset
+
+KINDS, SHARE = ("missed", "wrong type", "wrong boundary"), 0.05
+
+
+def spoiled(document: Document, entity: Entity, kind: str, labels: list[str]) -> list[Document]:
+    """Every way to make this kind of error. An edge moves by one, and into no other entity."""
+    others = [own for own in document.entities if own != entity]
+
+    def stand_ins() -> Iterator[list[Entity]]:
+        if kind == "missed":
+            yield []
+        elif kind == "wrong type":
+            yield from ([replace(entity, label=label)] for label in labels if label != entity.label)
+        else:
+            for left, right in (-1, 0), (1, 0), (0, -1), (0, 1):
+                start, end = entity.start + left, entity.end + right
+                is_free = all(own.end <= start or end <= own.start for own in others)
+                if is_free and 0 <= start < end <= len(document.text):
+                    yield [Entity(start, end, entity.label, document.text[start:end])]
+
+    choices = (sorted(others + own, key=lambda one: one.span) for own in stand_ins())
+    return [replace(document, entities=tuple(entities)) for entities in choices]
+
+
+def planted(documents: list[Document], rng: random.Random) -> dict[tuple[int, Entity], str]:
+    """Spoil the documents in place. Returns the kind of each, by its line and the true entity."""
+    places = [(n, entity) for n, own in enumerate(documents) for entity in own.entities]
+    labels, errors = sorted({entity.label for _, entity in places}), {}
+    chosen = rng.sample(places, round(SHARE * len(places)))
+    for (number, entity), kind in zip(chosen, cycle(KINDS)):
+        if ways := spoiled(documents[number], entity, kind, labels):
+            documents[number], errors[number + 1, entity] = rng.choice(ways), kind
+    return errors
+
+
+def measure(trial: Trial) -> list[object]:
+    documents = read_dataset("resume")["train"]
+    errors, findings = planted(documents, trial.rng), trial.folder / "findings.jsonl"
+    config = trial.folder / "config.yaml"
+    data = {"train": trial.saved("train", documents)}
+    config.write_text(json.dumps({"data": data, "seed": trial.seed, "output": "unused"}))
+    began = time.perf_counter()
+    command_line(["audit", str(config), "--output", str(findings)])
+    seconds = time.perf_counter() - began
+    top = list(map(json.loads, findings.read_bytes().splitlines()[: len(errors)]))
+    # A finding counts only if it suggests the very entity that was spoiled.
+    mended = ((own["line"], Entity(**own["suggested"])) for own in top if own["suggested"])
+    found, all_of = (
+        Counter(errors[own] for own in mended if own in errors),
+        Counter(errors.values()),
+    )
+    by_kind = (f"{found[kind] / all_of[kind]:.1%}" for kind in KINDS)
+    return [
+        trial.seed,
+        len(errors),
+        f"{found.total() / len(errors):.1%}",
+        *by_kind,
+        f"{seconds:.0f} s",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--output", type=Path, default=Path("runs/planted-errors"))
+    arguments = parser.parse_args()
+    trials = (Trial(arguments.output / f"seed-{seed}", seed, False) for seed in arguments.seeds)
+    print(table(["Seed", "Spoiled", "Found", *KINDS, "Time"], list(map(measure, trials))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from latticener import Document, Entity
+from tests import toy
+
+# For each text: the label that it is given, and the right one.
+WRONG = {
+    "王芳在武汉工作。": (None, (3, 5, "LOC")),
+    "李静在成都工作。": ((3, 5, "ORG"), (3, 5, "LOC")),
+    "赵敏在西安工作。": ((3, 6, "LOC"), (3, 5, "LOC")),
+    "今天天气很好，我们去散步。": ((2, 4, "PER"), None),
+}
+
+
+def spoiled(text):
+    spans = filter(None, [(0, 2, "PER") if "在" in text else None, WRONG[text][0]])
+    return Document(text, tuple(Entity(*span, text[span[0] : span[1]]) for span in spans))
+
+
+def span(record):
+    return record and (record["start"], record["end"], record["label"])
+
+
+@pytest.fixture
+def audit(run, tmp_path):
+    settings = toy.config(tmp_path)
+    (tmp_path / "toy.yaml").write_text(json.dumps(settings))
+
+    def audit(documents, *flags, form="jsonl", status=0):
+        source = toy.write(tmp_path / "spoiled.jsonl", documents)
+        run("convert", source, "--to", form, "--output", "labels")
+        done = run(
+            "audit", "toy.yaml", "data.train=labels", "train.epochs=12", *flags, status=status
+        )
+        return list(map(json.loads, done.out.splitlines())) if not status else done.err
+
+    return audit
+
+
+def test_each_kind_of_error_comes_first_with_its_own_line(audit, tmp_path):
+    findings = audit(
+        [*toy.sentences(200, 1), *map(spoiled, WRONG)], "--report=a.html", form="conll"
+    )
+
+    top, lines = findings[: len(WRONG)], (tmp_path / "labels").read_text("utf-8").split("\n")
+    assert {own["text"]: (span(own["given"]), span(own["suggested"])) for own in top} == WRONG
+    for own in top:
+        assert own["path"] == "labels"
+        assert lines[own["line"] - 1][0] == (own["given"] or own["suggested"])["text"][0]
+    scores = [own["score"] for own in findings]
+    assert scores == sorted(scores, reverse=True)
+    assert (tmp_path / "a.html").read_text("utf-8").count("<article") == len(findings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_one_long_nested_document_keeps_its_offsets(audit):
+    parts = [Document("\u200b"), *toy.nested(200, 1), spoiled("李静在成都工作。")]
+    book = toy.joined(parts, "\n")
+    first, *_ = audit([book], "model.nested=true", "train.max_length=30")
+    assert span(first["given"]) == book.entities[-1].span
+    assert (first["suggested"]["text"], first["suggested"]["label"]) == ("成都", "LOC")
+
+
+def test_a_partial_record_misses_nothing_and_a_lone_type_is_disputed(audit):
+    missed, typo = spoiled("王芳在武汉工作。"), spoiled("李静在成都工作。")
+    typo = replace(typo, entities=(typo.entities[0], replace(typo.entities[1], label="LCO")))
+    findings = audit([*toy.sentences(200, 1), replace(missed, partial=True), typo])
+    assert span(findings[0]["given"]) == (3, 5, "LCO")
+    assert 201 not in [own["line"] for own in findings]
+
+
+def test_too_little_text_is_refused(audit):
+    assert "at least 4 different" in audit([spoiled("王芳在武汉工作。")] * 9, status=2)

@@ -1,0 +1,64 @@
+import shutil
+
+import pytest
+
+from tests import toy
+from tests.serve.requirements import require
+
+require("spacy")
+import spacy  # noqa: E402
+from spacy.tokens import Doc  # noqa: E402
+
+TEXT = "我的朋友张伟毕业于杭州青禾大学。"
+
+
+def pipeline(model, **config):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("latticener", config={"model": str(model), **config})
+    return nlp
+
+
+def found(spans):
+    return [(span.start_char, span.end_char, span.label_, span._.score) for span in spans]
+
+
+def test_the_entities_and_scores_are_those_of_predict(toy_model, tagger):
+    texts = ["", " 😀 \r\n", *(document.text for document in toy.sentences(20, 5))]
+    docs = list(pipeline(toy_model).pipe(texts, batch_size=7))
+    assert [doc.text for doc in docs] == texts
+    assert [found(doc.ents) for doc in docs] == [
+        [(*entity.span, entity.score) for entity in own] for own in tagger.predict(texts)
+    ]
+    assert not pipeline(toy_model, threshold=1.0)(TEXT).ents
+
+
+@pytest.mark.parametrize("parsed", [False, True])
+def test_tokens_are_split_so_that_no_entity_is_lost(nested_folder, parsed):
+    nlp, words = pipeline(nested_folder / "run"), ["我的", "朋友张", "伟毕业于杭州青禾大学。"]
+    tree = {"heads": [1, 2, 2], "deps": ["nmod", "nsubj", "ROOT"]} if parsed else {}
+    doc = nlp(Doc(nlp.vocab, words, [False] * 3, **tree))
+
+    assert (doc.text, [span.text for span in doc.ents]) == (TEXT, ["张伟", "杭州青禾大学"])
+    assert [span.text for span in doc.spans["latticener"]] == ["张伟", "杭州", "杭州青禾大学"]
+    assert found(Doc(nlp.vocab).from_bytes(doc.to_bytes()).ents) == found(doc.ents)
+    assert not parsed or len(list(doc.sents)) == 1
+
+
+def test_an_earlier_components_entities_stand(toy_model):
+    nlp = pipeline(toy_model)
+    nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "X", "pattern": "友张"}])
+    doc = nlp("我的朋友张伟毕业于青禾大学。")
+    assert [span.text for span in doc.ents] == ["友张", "青禾大学"]
+    assert [span.text for span in doc.spans["latticener"]] == ["张伟", "青禾大学"]
+
+
+def test_a_saved_pipeline_holds_its_model_and_added_words(toy_model, tmp_path):
+    nlp, text = pipeline(shutil.copytree(toy_model, tmp_path / "model")), "他在云学堂工作。"
+    nlp.get_pipe("latticener").tagger.add_words("云学堂", "ORG", force=True)
+    for _ in range(2):
+        nlp.to_disk(tmp_path / "pipeline")
+    shutil.rmtree(tmp_path / "model")
+
+    copies = spacy.load(tmp_path / "pipeline"), pipeline("absent").from_bytes(nlp.to_bytes())
+    for copy in copies:
+        assert (2, 5, "ORG", 1) in found(copy(text).ents)

@@ -1,0 +1,136 @@
+"""What other languages and other programs need of the server, and clients that misbehave."""
+
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from latticener import InputError
+from latticener.serve.queries import MAX_WORDS, PredictQuery
+from tests.serve.helpers import PATIENCE, GatedTagger, ask, connect, running, scrape, wait_until
+
+TEXT = "😀𠮷张伟昨天从杭州去了云学堂。"
+
+
+@pytest.fixture
+def url(tagger):
+    with running(tagger) as url:
+        yield url
+
+
+@pytest.mark.parametrize("route", ["/predict", "/explain"])
+def test_utf16_offsets_slice_a_java_string(url, route):
+    answer = ask(url, route, {"text": TEXT, "offsets": "utf-16"}).json
+    spans, units = [*answer["entities"], *answer.get("words", ())], TEXT.encode("utf-16-le")
+    assert spans
+    for span in spans:
+        covered = units[2 * span["start"] : 2 * span["end"]].decode("utf-16-le")
+        assert covered == span.get("text", span.get("word"))
+
+
+def test_a_stretch_is_explained_with_the_entities_of_the_whole_text(url):
+    text = "😀" * 498 + "乌鲁木齐欢迎你"
+    plain = ask(url, "/explain", {"text": text, "start": 497, "end": 500}).json
+    assert (plain["text"], [e["text"] for e in plain["entities"]]) == ("😀乌鲁", ["乌鲁木齐"])
+    wide = ask(url, "/explain", {"text": text, "start": 994, "end": 998, "offsets": "utf-16"}).json
+    assert wide["svg"] == plain["svg"]
+
+
+def test_a_requests_words_are_its_own(url, tagger):
+    before = ask(url, "/predict", {"text": TEXT}).json
+    answer = ask(url, "/predict", {"text": TEXT, "words": {"云学堂": "ORG", "昨天": None}}).json
+
+    assert ("云学堂", "ORG") in [(e["text"], e["label"]) for e in answer["entities"]]
+    assert ask(url, "/predict", {"text": TEXT}).json == before != answer
+    assert "云学堂" in ask(url, "/explain", {"text": TEXT, "words": ["云学堂"]}).json["svg"]
+    refused = ask(url, "/predict", {"text": TEXT, "words": {"云学堂": "BOOK"}})
+    assert (refused.status, "no entity type 'BOOK'" in refused.json["detail"]) == (422, True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"texts": [1] * 1000},
+        {"text": "", "words": [1] * 1000},
+        {"text": "", "words": dict.fromkeys(range(MAX_WORDS + 1), 1)},
+        dict.fromkeys(range(1000)),
+    ],
+)
+def test_a_body_full_of_faults_builds_one_error(body):
+    with pytest.raises(InputError) as raised:
+        PredictQuery.parse(json.dumps(body).encode())
+    assert raised.value.__cause__.error_count() == 1
+
+
+def test_openapi_describes_the_bodies_that_the_routes_take_and_give(url):
+    spec = ask(url, "/openapi.json").json
+    schemas = spec["components"]["schemas"]
+    assert sorted(spec["paths"]) == ["/explain", "/health", "/metrics", "/predict"]
+    body = spec["paths"]["/predict"]["post"]["requestBody"]["content"]["application/json"]
+    assert body["schema"]["properties"].keys() == {"text", "texts", "threshold", "words", "offsets"}
+    answer = ask(url, "/explain", {"text": TEXT}).json
+    parts = {"Explained": answer, "Entity": answer["entities"][0], "WordWeight": answer["words"][0]}
+    for name, part in parts.items():
+        assert part.keys() == schemas[name]["properties"].keys()
+
+
+def test_metrics_count_requests_and_characters_and_name_no_strange_path(url):
+    for route, body in [("/predict", {"texts": [TEXT, "a"]}), ("/predict", b""), ("/x", None)]:
+        ask(url, route, body)
+    samples = scrape(url)
+    for route, status in ("/predict", "200"), ("/predict", "422"), ("other", "404"):
+        assert samples["latticener_requests_total", route, status] == 1
+    assert samples["latticener_request_seconds_count", "/predict"] == 2
+    assert samples["latticener_characters_total",] == len(TEXT) + 1
+
+
+def test_an_offer_of_h2c_is_passed_over_in_silence(url, caplog, capfd):
+    headers = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    with closing(connect(url)) as connection:
+        for _ in range(2):
+            connection.request("POST", "/predict", json.dumps({"text": TEXT}), headers)
+            assert json.load(connection.getresponse())["text"] == TEXT
+    assert "upgrade" not in (caplog.text + capfd.readouterr().err).lower()
+
+
+def test_small_requests_pass_a_large_one(tagger):
+    class SlowOnLarge(GatedTagger):
+        def predict(self, text):
+            return (super() if len(text[0]) > 100 else tagger).predict(text)
+
+    gated = SlowOnLarge(tagger)
+    with running(gated, max_body=10**6) as url, ThreadPoolExecutor(1) as pool:
+        large = pool.submit(ask, url, "/predict", {"text": "好。" * 10_000})
+        wait_until(lambda: gated.batches)
+        assert ask(url, "/predict", {"text": TEXT}).status == 200
+        assert not large.done()
+        gated.gate.set()
+        assert large.result().status == 200
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET /hea"])
+def test_a_silent_connection_is_closed_but_not_one_that_waits_for_us(tagger, monkeypatch, sent):
+    monkeypatch.setattr("latticener.serve.connections.PATIENCE", 0.6)
+    gated = GatedTagger(tagger)
+    with running(gated) as url, ThreadPoolExecutor(1) as pool, closing(connect(url)) as silent:
+        waiting = pool.submit(ask, url, "/predict", {"text": TEXT})
+        wait_until(lambda: gated.batches)
+        silent.connect()
+        silent.send(sent)
+        assert silent.sock.recv(1) == b""
+        gated.gate.set()
+        assert waiting.result().status == 200
+
+
+def test_a_client_that_never_reads_does_not_keep_the_server_from_stopping(tagger, monkeypatch):
+    monkeypatch.setattr("latticener.serve.connections.PATIENCE", 10 * PATIENCE)
+    monkeypatch.setattr("latticener.serve.connections.PATIENCE_AT_SHUTDOWN", 0.1)
+    body = json.dumps({"text": " " * 12_000_000}).encode()
+    with socket.socket() as client, running(tagger, max_body=len(body)) as url:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        client.connect(("127.0.0.1", int(url.rpartition(":")[2])))
+        head = b"POST /predict HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n" % len(body)
+        client.sendall(head + body)
+        assert client.recv(12) == b"HTTP/1.1 200"

@@ -1,0 +1,35 @@
+from latticener.corpus.tools import labelling_config
+from tests.serve.helpers import ask, running
+
+TEXT = "😀\r\n张伟在杭州工作。"
+CONFIG = """<View><Text name="title" value="$title"/><Text name="doc" value="$item.body"/>
+<Labels name="mood" toName="title"><Label value="happy"/></Labels>
+<Labels name="ner" toName="doc"><Label value="地点" predicted_values="GPE, loc"/></Labels></View>"""
+
+
+def results(url, config, *data):
+    tasks = [{"id": number, "data": own, "annotations": []} for number, own in enumerate(data)]
+    body = {"tasks": tasks, "label_config": config, "params": {"context": None}}
+    return ask(url, "/label-studio/predict", body).json
+
+
+def test_tasks_get_predictions_in_the_projects_own_names(tagger):
+    with running(tagger) as url:
+        assert ask(url, "/label-studio/health").status == 200
+        version = ask(url, "/label-studio/setup", {"schema": CONFIG}).json["model_version"]
+        [ours] = results(url, labelling_config(tagger.labels), {"text": TEXT})["results"]
+        theirs, blank = results(url, CONFIG, {"item": {"body": TEXT}}, {"item": {}})["results"]
+        for config in "<View", CONFIG.replace("loc", "x"):
+            assert "label-config" in results(url, config, {"text": TEXT})["detail"]
+
+    assert [own["value"] for own in ours["result"]] == [
+        {"start": 3, "end": 5, "text": "张伟", "labels": ["PER"]},
+        {"start": 6, "end": 8, "text": "杭州", "labels": ["LOC"]},
+    ]
+    [span] = theirs["result"]
+    assert (span["from_name"], span["to_name"], span["value"]["labels"]) == ("ner", "doc", ["地点"])
+    assert (blank["result"], ours["model_version"]) == ([], version)
+
+    tagger.add_words("云学堂")
+    with running(tagger) as url:
+        assert ask(url, "/label-studio/setup", {}).json["model_version"] != version
