@@ -17,7 +17,7 @@ import sys
 import time
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -34,7 +34,7 @@ TEXTS = [
     "张伟从上海去了南京。",
     "今天天气很好。",
 ]
-PASSWORD, PATIENCE = secrets.token_urlsafe(), 300
+PASSWORD, PATIENCE = secrets.token_hex(), 300
 
 
 def require(holds: object, claim: str) -> None:
@@ -43,14 +43,18 @@ def require(holds: object, claim: str) -> None:
     print(f"Checked: {claim}")
 
 
-def eventually(attempt: Callable[[], Any]) -> Any:
+def eventually(holds: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
-        with suppress(OSError):
-            if result := attempt():
-                return result
+        if holds():
+            return
         time.sleep(0.5)
     raise TimeoutError
+
+
+def listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return not probe.connect_ex(("127.0.0.1", port))
 
 
 def free_port() -> int:
@@ -64,7 +68,8 @@ def running(*command: object, port: int | None = None, **options: Any) -> Iterat
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options) as process:
         try:
             if port:
-                eventually(lambda: socket.create_connection(("127.0.0.1", port))).close()
+                eventually(lambda: process.poll() is not None or listens(port))
+            require(process.poll() is None, f"{Path(str(command[0])).name} runs")
             yield f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
@@ -110,12 +115,14 @@ def through_label_studio(trip: Trip, environment: Path, stack: ExitStack) -> Non
     port, ours, page = free_port(), free_port(), trip.page
     settings = {
         "LABEL_STUDIO_BASE_DATA_DIR": str(trip.folder / "label-studio"),
-        "ML_BLOCK_LOCAL_IP": "false",
+        # With either, Label Studio calls no backend on its own machine.
+        **dict.fromkeys(["ML_BLOCK_LOCAL_IP", "SSRF_PROTECTION_ENABLED"], "false"),
         **dict.fromkeys(["COLLECT_ANALYTICS", "LATEST_VERSION_CHECK"], "false"),
         **dict.fromkeys(["SENTRY_DSN", "FRONTEND_SENTRY_DSN"], ""),
     }
     user = "--username", "check@example.com", "--password", PASSWORD
-    command = environment / "bin/label-studio", "-b", "--internal-host=127.0.0.1", "-p", port, *user
+    options = "--no-browser", "--internal-host=127.0.0.1", f"--port={port}", *user
+    command = environment / "bin/label-studio", *options
     trip.url = stack.enter_context(running(*command, port=port, env=os.environ | settings))
     serve = sys.executable, "-m", "latticener", "serve", "general", "--port", ours
     backend = stack.enter_context(running(*serve, port=ours))
@@ -125,34 +132,37 @@ def through_label_studio(trip: Trip, environment: Path, stack: ExitStack) -> Non
     with page.expect_navigation():
         page.keyboard.press("Enter")
 
-    def new_project(tasks: object) -> tuple[int, list[int]]:
+    def new_project(tasks: object) -> int:
         config = trip.written("label-config", "general")
         number = trip.call("/api/projects/", data={"title": "check", "label_config": config})["id"]
-        imported = trip.call(f"/api/projects/{number}/import?return_task_ids=true", data=tasks)
-        return number, imported["task_ids"]
+        trip.call(f"/api/projects/{number}/import", data=tasks)
+        return number
+
+    def accept_every_task(project: int) -> None:
+        page.goto(f"{trip.url}/projects/{project}/data")
+        page.get_by_text("Label All Tasks").click()
+        for text, entities in zip(TEXTS, trip.found, strict=True):
+            page.locator(".lsf-htx-richtext", has_text=text[-5:]).wait_for()
+            marks = page.locator(".htx-highlight")
+            if entities:
+                marks.first.wait_for()
+            shown = marks.all_text_contents()
+            require(shown == [entity.text for entity in entities], f"Label Studio marks {shown}")
+            with page.expect_response("**/annotations*"):
+                page.get_by_role("button", name="submit").first.click()
 
     tasks = trip.written("predict", "general", str(trip.raw), "--to=label-studio")
-    project, tasks = new_project(json.loads(tasks))
-    for task, entities in zip(tasks, trip.found, strict=True):
-        page.goto(f"{trip.url}/projects/{project}/data?task={task}")
-        (submit := page.get_by_role("button", name="submit")).first.wait_for()
-        marks = page.locator(".htx-highlight")
-        eventually(lambda marks=marks, count=len(entities): marks.count() == count)  # type: ignore[misc]
-        shown = marks.all_text_contents()
-        require(shown == [entity.text for entity in entities], f"Label Studio marks {shown}")
-        with page.expect_response("**/annotations*"):
-            submit.first.click()
+    accept_every_task(project := new_project(json.loads(tasks)))
     export = trip.folder / "label-studio.json"
     export.write_text(json.dumps(trip.call(f"/api/projects/{project}/export?exportType=JSON")))
     trip.check_export(export)
 
-    project, [task] = new_project([{"text": TEXTS[0]}])
-    trip.call("/api/ml/", data={"project": project, "url": f"{backend}/label-studio"})
-    [prediction] = trip.call(f"/api/dm/actions?id=next_task&project={project}", data={})[
-        "predictions"
-    ]
-    texts = [result["value"]["text"] for result in prediction["result"]]
-    require(texts == [entity.text for entity in trip.found[0]], "a new task arrives pre-annotated")
+    print("Now with bare texts, which the backend must annotate")
+    project = new_project([{"text": text} for text in TEXTS])
+    trip.call(
+        "/api/ml/", data={"project": project, "title": "ours", "url": f"{backend}/label-studio"}
+    )
+    accept_every_task(project)
 
 
 def through_doccano(trip: Trip, environment: Path, stack: ExitStack) -> None:

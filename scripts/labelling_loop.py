@@ -25,7 +25,7 @@ from latticener.corpus.datasets import data_folder
 
 START, FULL = 200, 2000
 # Percentages of the characters in `FULL` random sentences. The first stands for the `START`.
-SHARES = {"suggest": (10, 25, 40, 55, 70), "random": (10, 40, 70, 100)}
+SHARES = {"suggest": (10, 30, 50, 70), "random": (10, 30, 70, 100)}
 Curves = dict[tuple[str, str], list[list[float]]]
 
 

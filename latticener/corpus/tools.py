@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any, NamedTuple, TextIO
 from xml.etree import ElementTree
 
-from latticener.corpus.writing import json_line
 from latticener.document import Document, Entity
 from latticener.text.utf16 import Utf16
 
@@ -54,7 +53,7 @@ def write_doccano(documents: Iterable[Document], file: TextIO) -> None:
             record |= {"meta": others} if has_others else {}
             # This comes back in the export, which would not say how it counts.
             record |= {} if is_plain else {"offsets": "utf-16"}
-            file.write(json_line(record))
+            file.write(json.dumps(record) + "\n")  # In ASCII, since doccano guesses encodings.
 
 
 def write_label_studio(documents: Iterable[Document], file: TextIO) -> None:

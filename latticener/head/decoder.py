@@ -18,6 +18,13 @@ class Scored(NamedTuple):
     log_odds: np.ndarray
 
 
+class Outlook(NamedTuple):
+    """For each row, the probability that its likeliest tag is wrong, and that an entity opens."""
+
+    doubts: np.ndarray
+    openings: np.ndarray
+
+
 class Decoder:
     """Every way to find entities in a batch whose sentences have these `offsets`."""
 
@@ -41,10 +48,10 @@ class Decoder:
         path = self._tags.encode(spans, self.offsets[-1])
         return self._trellis.span_log_odds(path, spans.starts, spans.ends)
 
-    def doubts(self) -> np.ndarray:
-        """The probability that each row's likeliest tag is wrong, [rows]."""
+    def outlook(self) -> Outlook:
         marginals = self._trellis.marginals(slice(None))
-        return 1 - marginals.max(axis=1) / marginals.sum(axis=1)
+        marginals /= marginals.sum(axis=1, keepdims=True)
+        return Outlook(1 - marginals.max(axis=1), marginals[:, self._tags.opening].sum(axis=1))
 
     def _scored(self, path: np.ndarray) -> Scored:
         spans = self._tags.decode(path)

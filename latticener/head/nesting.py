@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.head.decoder import Decoder, Scored
+from latticener.head.decoder import Decoder, Outlook, Scored
 from latticener.ops.packing import Spans, offsets_of
 
 _SPARE_OUTER_ANSWERS = 10
@@ -103,8 +103,8 @@ class NestedDecoder(Decoder):
             log_odds[inner] = self._inside(interiors).log_odds(interiors.packed(spans.where(inner)))
         return log_odds
 
-    def doubts(self) -> np.ndarray:
-        return self._outer.doubts()
+    def outlook(self) -> Outlook:
+        return self._outer.outlook()
 
 
 def outermost(spans: Spans) -> Spans:

@@ -43,12 +43,16 @@ class TagSet:
     def names(self) -> list[str]:
         return ["O", *(f"{p}-{label}" for p in _POSITIONS for label in range(self.num_labels))]
 
+    @property
+    def opening(self) -> np.ndarray:
+        """Whether each tag is the first of an entity, [tags]."""
+        return np.isin((np.arange(len(self)) - 1) // self.num_labels, (_BEGIN, _SINGLE))
+
     def costs(self, tags: np.ndarray, further: float) -> np.ndarray:
         """[rows, tags] that allow only `tags` [rows] in their entities, and charge for others."""
         every, known = np.arange(len(self)), tags[:, None] > 0
-        opening = np.isin((every - 1) // self.num_labels, (_BEGIN, _SINGLE))
         wrong = known & (tags[:, None] != every)
-        return np.where(wrong, np.inf, further * (~known & opening)).astype(np.float32)
+        return np.where(wrong, np.inf, further * (~known & self.opening)).astype(np.float32)
 
     def encode(self, spans: Spans, rows: int) -> np.ndarray:
         """Tag [rows], given spans that do not overlap."""

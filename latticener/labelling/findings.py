@@ -64,7 +64,7 @@ def opinions(model: Loaded, examples: Sequence[Example]) -> Iterator[tuple[int, 
             ]
         )
         # To doubt a label is not enough: the model must be sure of what stands there instead.
-        doubts = decoder.doubts().clip(_NEVER, 1 - _NEVER)
+        doubts = decoder.outlook().doubts.clip(_NEVER, 1 - _NEVER)
         worst = np.array([doubts[start:end].max() for start, end, _ in np.transpose(given)])
         against = np.minimum(-decoder.log_odds(given), np.log((1 - worst) / worst))
         for side, (spans, log_odds) in enumerate([decoder.best(), (given, against)]):

@@ -1,6 +1,6 @@
 """Telling a text that says little more than another."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
 
@@ -37,10 +37,10 @@ class Seen:
         rarest = holders[: int((1 - _SHARED) * len(shingles)) + 1]
         return any(
             len(shingles & self._texts[other]) >= _SHARED * len(shingles)
-            for other, _ in Counter(chain(*rarest)).most_common()
+            for other in set(chain(*rarest))
         )
 
     def _shingles(self, text: str) -> frozenset[str]:
-        words = _NUMBER.sub("0", _NO_WORD.sub("", self._normaliser.each([text])[0]))
+        words = _NUMBER.sub("0", _NO_WORD.sub("", self._normaliser(text)))
         starts = range(max(len(words) - _SHINGLE, 0) + 1)
         return frozenset(words[start : start + _SHINGLE] for start in starts)

@@ -1,9 +1,14 @@
-"""Which texts would teach a model most for the characters that someone must read."""
+"""Which texts would teach a model most for the characters that someone must read.
+
+A character is worth what the model doubts there, and more where an entity may open. A text is worth
+the mean of its characters. Each one that is chosen makes its pairs of characters worth less in the
+others, so that the choice covers many doubts and not the same one many times.
+"""
 
 import heapq
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,45 +17,55 @@ from latticener.ops.packing import offsets_of
 from latticener.tagging.inference import Loaded
 from latticener.tagging.pieces import Piece, read_pieces
 
-P, KEEP, FREQ, OVERHEAD, NOVEL = map(float, os.environ.get("SUG", "0.5,0.5,0,8,0").split(","))
+_ENTITY_WORTH = 1.5
+# With less doubt than this, an entity has little left to teach.
+_SETTLED = 0.02
+_LEFT_ONCE_CHOSEN = 0.5
+# In characters: what it costs to open a text at all. It keeps mere fragments from coming first.
+_OVERHEAD = 8
 
 
-def by_worth(model: Loaded, texts: Sequence[str], labelled: Sequence[str]) -> Iterator[int]:
+def by_worth(model: Loaded, texts: Sequence[str], labelled: Iterable[str]) -> Iterator[int]:
     """The indices of `texts`, the most worth labelling first, without near repeats."""
-    normaliser = model.featuriser.normaliser
-    shown = list(map(normaliser.visible, texts))
-    sizes, keys, doubts = np.zeros(len(texts), np.int64), [], []
-    for piece, (own_keys, own) in read_pieces(model, shown, partial(_doubts, model)):
-        sizes[piece.number] += len(own)
-        keys.append(own_keys)
-        doubts.append(own)
-    if not keys:
-        return
-    distinct, bigrams, counts = np.unique(np.concatenate(keys), False, True, True)
-    offsets, worth = offsets_of(sizes), np.concatenate(doubts) ** P
-    if NOVEL:
-        known = model.featuriser.scan(labelled).keys("bigrams")
-        worth *= np.where(np.isin(distinct, known), NOVEL, 1)[bigrams]
-    open_ = counts**FREQ
+    offsets, keys, worth = _rows(model, texts)
+    distinct, bigrams = np.unique(keys, return_inverse=True)
+    left = np.ones(len(distinct), np.float32)
 
     def value(index: int) -> float:
-        rows = slice(offsets[index], offsets[index + 1])
-        return float(worth[rows] @ open_[bigrams[rows]]) / (sizes[index] + OVERHEAD)
+        start, end = offsets[index : index + 2].tolist()
+        return float(worth[start:end] @ left[bigrams[start:end]]) / (end - start + _OVERHEAD)
 
-    waiting = [(-value(index), index) for index in np.flatnonzero(sizes).tolist()]
+    waiting = [(-value(index), index) for index in np.flatnonzero(np.diff(offsets)).tolist()]
     heapq.heapify(waiting)
-    seen = Seen(labelled, normaliser)
+    seen = Seen(labelled, model.featuriser.normaliser)
     while waiting:
-        before, index = heapq.heappop(waiting)
-        if (now := -value(index)) > before:
+        # Values only fall, so one that has not changed since it was queued is still the highest.
+        queued, index = heapq.heappop(waiting)
+        if (now := -value(index)) > queued:
             heapq.heappush(waiting, (now, index))
         elif texts[index] not in seen:
             seen.add(texts[index])
-            open_[bigrams[offsets[index] : offsets[index + 1]]] *= KEEP
+            left[bigrams[offsets[index] : offsets[index + 1]]] *= _LEFT_ONCE_CHOSEN
             yield index
 
 
-def _doubts(model: Loaded, pieces: list[Piece]) -> list[tuple[np.ndarray, np.ndarray]]:
+def _rows(model: Loaded, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Offsets [texts + 1] into the rows that the model reads, and each row's bigram and worth."""
+    sizes, keys, worth = [0] * len(texts), [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
+    shown = map(model.featuriser.normaliser.visible, texts)
+    for piece, (own_keys, own_worth) in read_pieces(model, shown, partial(_weighed, model)):
+        sizes[piece.number] += len(own_keys)
+        keys.append(own_keys)
+        worth.append(own_worth)
+    return offsets_of(sizes), np.concatenate(keys), np.concatenate(worth)
+
+
+def _weighed(model: Loaded, pieces: list[Piece]) -> Iterable[tuple[np.ndarray, np.ndarray]]:
     batch = model.collate([piece.content for piece in pieces])
-    doubts, cuts = model.network.decoder(batch).doubts().clip(0), batch.lattice.offsets[1:-1]
-    return list(zip(np.split(batch.bigrams.keys, cuts), np.split(doubts, cuts), strict=True))
+    doubts, openings = model.network.decoder(batch).outlook()
+    # The root lets faint doubts count: they are all that shows of an entity that the model misses.
+    worth = (np.sqrt(doubts) + _ENTITY_WORTH * openings * np.minimum(doubts / _SETTLED, 1)).astype(
+        np.float32
+    )
+    keys = batch.bigrams.keys.view(np.int64)
+    return [(keys[a:b], worth[a:b]) for a, b in pairwise(batch.lattice.offsets.tolist())]
