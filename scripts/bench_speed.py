@@ -1,6 +1,6 @@
 """Time the encoders side by side on real lattices, then whole training steps and prediction.
 
-Writes docs/benchmark.md and its plot. Run it on a quiet machine.
+Writes its section of docs/benchmark.md, and its plot. Run it on a quiet machine.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from matplotlib.figure import Figure
 from memory import in_new_process, peak_megabytes
-from pages import DOCS, hardware, table
+from pages import DOCS, hardware, rewrite, table
 from timing import (
     BATCH_SIZE,
     ENCODERS,
@@ -142,9 +142,9 @@ def main() -> None:
     encoder_table, speeds, rate = encoders(bench)
     plot(speeds, arguments.docs / "images" / "speed.png")
     density = lattice.num_words / lattice.num_chars
-    page = f"""# Benchmark
+    page = f"""## Against `nn.LSTM`
 
-`make bench` writes this page. It ran in float32 on
+`make bench` writes this section. It ran in float32 on
 {hardware(bench.device)}.
 
 The lattices are jieba's dictionary over the `{bench.dataset}` training set, with {density:.2f}
@@ -152,7 +152,7 @@ words for each character. Batches are sorted by length, and only real characters
 `nn.LSTM`'s padding. Each figure is the median of {bench.rounds} rounds, ± half the range of their
 middle half. Contenders take turns within a round, and ratios are taken round by round.
 
-## Encoders
+### Encoders
 
 ![Characters a second for each encoder](images/speed.png)
 
@@ -163,7 +163,7 @@ a new process. The reference backend reads one sentence at a time, whatever the 
 
 {encoder_table}
 
-## Other widths and threads
+### Other widths and threads
 
 Batches of {BATCH_SIZE}.
 
@@ -171,15 +171,14 @@ Batches of {BATCH_SIZE}.
 
 {threads(bench)}
 
-## Whole jobs
+### Whole jobs
 
 A training step matches words, builds the batch, and runs the embeddings, the encoder, the CRF and
 the optimiser. Tagging goes from strings to `Entity` objects with their scores.
 
 {whole_jobs(bench)}
 """
-    print(page)
-    (arguments.docs / "benchmark.md").write_text(page, encoding="utf-8")
+    rewrite(arguments.docs / "benchmark.md", page)
 
 
 if __name__ == "__main__":

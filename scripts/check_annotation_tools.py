@@ -76,7 +76,7 @@ def running(*command: object, port: int | None = None, **options: Any) -> Iterat
 
 
 class Trip:
-    """The texts, what the general model finds in them, and a browser whose session calls the API."""
+    """The texts, what the general model finds in them, and a browser that also calls the API."""
 
     def __init__(self, folder: Path, page: Page) -> None:
         self.folder, self.page, self.url = folder, page, ""

@@ -1,0 +1,101 @@
+"""What it costs to start, to have many entity types, and to add names.
+
+Writes its section of docs/benchmark.md. It needs Linux or macOS, and a quiet machine.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from tempfile import TemporaryDirectory
+from timeit import repeat
+
+from pages import DOCS, processor, rewrite, table
+
+import latticener
+from latticener.config.loading import load_config
+from latticener.example import Example
+from latticener.tagging.network import for_inference
+from latticener.training.origin import find_origin
+from latticener.training.start import starting_model
+
+TEXT = "王小明毕业于北京大学，现在住在杭州。"
+FIRST_ENTITY = f"import latticener; latticener.load(device='cpu').predict({TEXT!r})[0]"
+# A child's own count would include what this process held when it forked.
+MEASURED = """import resource, subprocess, sys
+subprocess.run([sys.executable, "-c", sys.argv[1]], check=True, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def new_process(code: str, **environment: str) -> float:
+    began = time.perf_counter()
+    command, settings = [sys.executable, "-c", code], os.environ | environment
+    subprocess.run(command, check=True, env=settings, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - began
+
+
+def starts() -> str:
+    def with_empty_cache() -> float:
+        with TemporaryDirectory() as folder:
+            return new_process(FIRST_ENTITY, NUMBA_CACHE_DIR=folder)
+
+    ways = {
+        "`import torch`": lambda: new_process("import torch"),
+        "The general model's first entity": lambda: new_process(FIRST_ENTITY),
+        "The same, with no kernel compiled": with_empty_cache,
+    }
+    rounds = [[way() for way in ways.values()] for _ in range(6)][1:]
+    seconds = list(map(statistics.median, zip(*rounds, strict=True)))
+    rows = [[n, f"{s:.2f} s", f"{s / seconds[0]:.2f}×"] for n, s in zip(ways, seconds, strict=True)]
+    peak = int(subprocess.check_output([sys.executable, "-c", MEASURED, FIRST_ENTITY]))
+    megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    timings = table(["A new process", "Time", "Against that import"], rows)
+    return f"{timings}\n\nWith its kernels compiled, that process peaks at {megabytes:.0f} MB."
+
+
+def least(work: Callable[[], object]) -> float:
+    return min(repeat(work, number=1, repeat=7))
+
+
+def with_types(count: int) -> tuple[float, float]:
+    """The base under a new head, which finds entities everywhere: the worst case."""
+    config, origin, _ = find_origin(load_config({"data": {"name": "resume"}, "output": "unused"}))
+    examples = [Example(TEXT, (((0, 3, f"type {n}"),),)) for n in range(count)]
+    tagger = latticener.Tagger(for_inference(starting_model(config, examples, origin)))
+    return least(lambda: tagger.predict([TEXT * 2] * 300)), least(
+        lambda: tagger.n_best(TEXT * 2, 5)
+    )
+
+
+def types() -> str:
+    pairs = zip(["`predict`", "`n_best`"], with_types(20), with_types(200), strict=True)
+    rows = [
+        [name, f"{1e3 * a:.1f} ms", f"{1e3 * b:.1f} ms", f"{b / a:.1f}×"] for name, a, b in pairs
+    ]
+    return table(["Time", "20 types", "200 types", "Ratio"], rows)
+
+
+def names() -> str:
+    rows = []
+    for count in 0, 100_000:
+        tagger, times = latticener.load(device="cpu"), []
+        tagger.add_words((f"名字{n}" for n in range(count)), "PER")
+        for number in range(101):
+            adding = repeat(partial(tagger.add_words, f"新名{number}", "ORG"), number=1, repeat=1)
+            times.append(adding + repeat(partial(tagger.predict, TEXT), number=1, repeat=2))
+        medians = map(statistics.median, zip(*times, strict=True))
+        rows.append([f"{count:,}", *(f"{1e3 * own:.1f} ms" for own in medians)])
+    return table(["Names so far", "Add one", "The next `predict`", "The one after"], rows)
+
+
+def main() -> None:
+    intro = f"`python scripts/bench_costs.py` measures these, on {processor()}."
+    parts = "## Starting, many types and added names", intro, starts(), types(), names()
+    rewrite(DOCS / "benchmark.md", "\n\n".join(parts))
+
+
+if __name__ == "__main__":
+    main()
