@@ -27,7 +27,8 @@ class CellTagger:
 
     def __call__(self, cells: Iterable[str | None]) -> list[list[dict[str, Any]] | None]:
         """Each cell's entities, or None for None."""
-        tagger = _open[self._name] = _open.pop(self._name, None) or pickle.loads(self._packed)
+        if not (tagger := _open.get(self._name)):
+            tagger = _open[self._name] = pickle.loads(self._packed)
         if len(_open) > _MOST_OPEN:
             del _open[next(iter(_open))]
         cells = list(cells)
