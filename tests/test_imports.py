@@ -8,7 +8,7 @@ import sys
 import pytest
 
 TAG = """
-import sys
+import atexit, sys
 if sys.argv[1] == "absent":
     sys.modules["torch"] = sys.modules["jieba"] = sys.modules["opencc"] = None
 import latticener, latticener.serve.app
@@ -21,6 +21,7 @@ assert len(tagger.n_best("他在杭州", 3)) == 3 and tagger.explain("他在杭�
 assert main(["evaluate", model, data, "--json", "--report", report]) == 0
 assert main(["predict", model, data, "--output", report + ".jsonl"]) == 0
 assert not sys.modules.get("torch")
+atexit.register(lambda: print(len(tagger.predict(["他在杭州"] * 2000)), "late", file=sys.stderr))
 if sys.argv[1] == "absent":
     assert main(["train", "demo"]) == main(["predict", model, data, "--device", "cuda"]) == 2
 """
@@ -33,8 +34,9 @@ def test_tagging_needs_no_torch(torch, toy_folder, tmp_path):
         [sys.executable, "-c", TAG, torch, *paths],
         capture_output=True,
         text=True,
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "2"},
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == json.loads((paths[0] / "metrics.json").read_bytes())["test"]
+    assert "2000 late" in done.stderr
     assert done.stderr.count("needs PyTorch") == (2 if torch == "absent" else 0)

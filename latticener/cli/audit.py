@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.config, *map(str, [*data.train, *data.dev, *data.test])]
     with (
         nullcontext() if report is None else reserved(report, inputs) as draft,
-        opened(arguments.output, inputs) as file,
+        opened(arguments.output, inputs + [report] * bool(report)) as file,
     ):
         findings = audit(config)
         if draft:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -61,9 +62,10 @@ def write_documents(
     from latticener.corpus import write_conll, write_csv, write_jsonl
     from latticener.corpus.tools import write_doccano, write_label_studio
 
-    writers = {"csv": write_csv, "doccano": write_doccano, "label-studio": write_label_studio}
-    if arguments.to in writers:
-        return writers[arguments.to](documents, file)
+    if arguments.to == "csv":
+        return write_csv(documents, file)
+    if writer := {"doccano": write_doccano, "label-studio": write_label_studio}.get(arguments.to):
+        return writer((replace(own, meta=more_keys(own) | own.meta) for own in documents), file)
     dropped = partial = 0
     for document in documents:
         if arguments.to == "jsonl":

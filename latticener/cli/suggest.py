@@ -4,11 +4,12 @@ import argparse
 import logging
 from itertools import islice
 
+from latticener.cli.options import read_options
 from latticener.cli.output import add_form_arguments, opened, write_documents
 from latticener.cli.raw_text import add_raw_arguments, raw_batches, source_keys
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.document import Document
-from latticener.errors import InputError
+from latticener.errors import InputError, encoding_set_by
 
 logger = logging.getLogger("latticener")
 
@@ -22,11 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--count", type=int, required=True, metavar="N", help="how many texts to choose")
     add(
         "--labelled",
-        action="append",
+        action="extend",
+        nargs="+",
         default=[],
         metavar="FILE",
-        help="texts to leave out, with their near repeats: a file or a folder; repeatable",
+        help="texts to leave out, with their near repeats: files or folders, annotated or raw",
     )
+    add("--labelled-encoding", metavar="ENCODING", help="of those files (default: utf-8)")
     add_form_arguments(parser)
 
 
@@ -37,6 +40,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.count < 1:
         raise InputError(f"--count cannot be {arguments.count}", "Give 1 or more")
+    if arguments.labelled[1:] and not arguments.files:
+        cause = "every file came after --labelled, so there are none to choose from"
+        raise InputError(cause, "Name them before --labelled, or give - there for standard input")
     lists = *arguments.words, *arguments.force_words
     with opened(arguments.output, [*arguments.files, *arguments.labelled, *lists]) as file:
         model, labelled = model_of(open_tagger(arguments)), _labelled(arguments)
@@ -52,10 +58,21 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _labelled(arguments: argparse.Namespace) -> list[str]:
-    from latticener.cli.options import read_options
+    """The texts that `train` would read, and all those of a file that has no labels."""
+    from latticener.corpus.discovery import annotated_files
     from latticener.corpus.raw import read_raw
+    from latticener.corpus.reading import read_source
 
-    documents = read_raw(arguments.labelled, read_options(arguments), loosely=True)
+    own = argparse.Namespace(encoding=arguments.labelled_encoding, keys=arguments.keys)
+    options, documents = read_options(own), []
+    with encoding_set_by("--labelled-encoding "):
+        for file in (file for path in arguments.labelled for file in annotated_files(path)):
+            try:
+                documents += read_source(file, options).documents
+            except InputError:  # Only the texts matter here, so labels need not be readable.
+                documents += read_raw([file], options, loosely=True)
+    if arguments.labelled:
+        logger.info(f"Texts in --labelled: {len(documents):,}")
     return [document.text for document in documents]
 
 

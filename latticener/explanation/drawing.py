@@ -38,13 +38,13 @@ class _Arc(NamedTuple):
     title: str
 
     @classmethod
-    def of(cls, word: "WordWeight", level: int, entities: list[Entity]) -> Self:
-        changes = [
+    def of(cls, word: "WordWeight", level: int, entities: list[Entity], focus: int | None) -> Self:
+        told = [
             f"{own.change:+.3f} for {shortened(entities[own.entity].text, 40)}"
             for own in word.influence[:_MOST_TOLD]
         ]
-        title = f"{word.word}: {', '.join(changes) or 'no influence'}"
-        return cls(word, level, word.influence[0].change if changes else 0, title)
+        change = next((own.change for own in word.influence if focus in (None, own.entity)), 0)
+        return cls(word, level, change, f"{word.word}: {', '.join(told) or 'no influence'}")
 
     @property
     def counts(self) -> bool:
@@ -60,14 +60,24 @@ def draw_lattice(
     labels: Iterable[str] = (),
     columns: int = COLUMNS,
     gold: Entity | None = None,
+    focus: int | None = None,
 ) -> str:
-    """Draw it. Pictures that are given the same `labels` give each type the same colour."""
+    """Draw it. Pictures that are given the same `labels` give each type the same colour.
+
+    Args:
+        gold: gets a bracket, and no box if it is among the entities.
+        focus: the index of the one entity whose influences are drawn.
+    """
     text, entities, words = explanation.text, explanation.entities, explanation.words
     own_labels = {entity.label for entity in entities} | {w.label for w in words if w.label}
     colours = colours_of([*labels, *sorted(own_labels)])
     word_spans = [(word.start, word.end) for word in words]
-    levels = zip(words, layout.levels(word_spans), strict=True)
-    arcs = [_Arc.of(word, level, entities) for word, level in levels if level]
+    # An added word's caption is wide, so it stands above its neighbours.
+    levels = layout.levels([(word.start - word.added, word.end + word.added) for word in words])
+    focus = focus if focus in range(len(entities)) else None
+    subject = None if focus is None else entities[focus]
+    arcs = [_Arc.of(w, n, entities, focus) for w, n in zip(words, levels, strict=True) if n]
+    entities = [entity for entity in entities if not (gold and entity.span == gold.span)]
     rows = list(layout.rows(text, word_spans + [(e.start, e.end) for e in entities], columns))
     longest = _CELL * max((end - start for start, end in rows), default=0)
     width = max(longest, _CELL * MIN_COLUMNS) + 2 * _MARGIN
@@ -81,7 +91,7 @@ def draw_lattice(
     for start, end in rows:
         own_arcs = [arc for arc in arcs if arc.word.start < end and arc.word.end > start]
         own_entities = [entity for entity in entities if entity.start < end and entity.end > start]
-        reach = max((_rise(arc.level) + 18 for arc in own_arcs), default=4)
+        reach = max((_rise(arc.level) + 22 for arc in own_arcs), default=4)
         has_gold = gold and gold.start < end and gold.end > start
         row_width = _CELL * (end - start) + 2 * _MARGIN
         row_height = reach + _BAND + (_GOLD if has_gold else 4)
@@ -92,7 +102,7 @@ def draw_lattice(
             _draw_gold(row, gold, range(start, end))
         top += row_height + 8
     legend = _add(picture, "g", text_anchor="start", font_size=11)
-    for line, colour in _legend(explanation, hidden=len(words) - len(arcs)):
+    for line, colour in _legend(explanation, subject, hidden=len(words) - len(arcs)):
         _add(legend, "text", line, x=_MARGIN, y=(top := top + _LEGEND) - 4, fill=colour)
     height = top + _MARGIN // 2
     _set(paper, width=width - 1, height=height - 1)
@@ -185,13 +195,17 @@ def _draw_caption(parent: Element, arc: _Arc, colours: Mapping[str, Colour]) -> 
     _add(group, "text", caption, x=x, y=y + 4)
 
 
-def _legend(explanation: "Explanation", hidden: int) -> Iterator[tuple[str, str]]:
+def _legend(
+    explanation: "Explanation", subject: Entity | None, hidden: int
+) -> Iterator[tuple[str, str]]:
     """Lines that fit the narrowest picture, each with its colour."""
     if not explanation.words:
         yield "No words in the lattice." if explanation.text else "The text is empty.", _FAINT
         return
-    yield "+ The word raises an entity's score this much.", _FOR
-    yield "− It lowers one.", _AGAINST
+    if subject:
+        yield f"Influence on {shortened(subject.text, 18)} as {shortened(subject.label, 10)}:", _INK
+    yield f"+ The word raises {'its' if subject else 'an entity’s'} score this much.", _FOR
+    yield "− The word lowers it.", _AGAINST
     yield (
         "Grey words change no score."
         + " Framed: added." * any(word.added for word in explanation.words),

@@ -41,5 +41,5 @@ class CellTagger:
 def check_columns(columns: Sequence[str], column: str, output: str) -> None:
     if column not in columns:
         raise InputError(f"the table has no column {column!r}", f"Name one of {', '.join(columns)}")
-    if output in columns:
+    if output.lower() in map(str.lower, columns):  # Spark would replace it, whatever its case.
         raise InputError(f"the table has a column {output!r} already", "Give another as output=")

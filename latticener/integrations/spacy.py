@@ -1,25 +1,35 @@
 """The pipeline component `latticener`. spaCy finds it through the package's entry point."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import srsly
 from spacy.language import Language
+from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans, minibatch
 
 import latticener
 from latticener.document import Entity
+from latticener.integrations.spacy_tokens import split_tokens
 
 _FILES = "model.json", "model.safetensors"
 
+
+def _score_key(span: Span) -> tuple[object, ...]:
+    """spaCy's own key has no type, so another component's span there would share the score."""
+    return "score", span.start_char, span.end_char, span.label_
+
+
 if not Span.has_extension("score"):
-    Span.set_extension("score", default=None)
+    Span.set_extension(
+        "score",
+        getter=lambda span: span.doc.user_data.get(_score_key(span)),
+        setter=lambda span, score: span.doc.user_data.update({_score_key(span): score}),
+    )
 
 
 class Component:
@@ -49,6 +59,9 @@ class Component:
             found = self.tagger.predict([doc.text for doc in batch], threshold=self._threshold)
             yield from map(self._annotated, batch, found)
 
+    def score(self, examples: Iterable[Any], **options: Any) -> dict[str, Any]:
+        return get_ner_prf(examples)
+
     def to_disk(self, path: Path, exclude: Any = ()) -> None:
         self.tagger.save(path, overwrite=True)
 
@@ -69,7 +82,7 @@ class Component:
 
     def _annotated(self, doc: Doc, entities: Sequence[Entity]) -> Doc:
         """The entities that earlier components have set come first."""
-        _split_tokens(doc, sorted({edge for entity in entities for edge in entity.span[:2]}))
+        split_tokens(doc, sorted({edge for entity in entities for edge in entity.span[:2]}))
         spans, scores = [], []
         for entity in entities:
             # Only an edge on the space after a token can still be out of line.
@@ -85,24 +98,11 @@ class Component:
         return doc
 
 
-def _split_tokens(doc: Doc, edges: list[int]) -> None:
-    """Cut each token that has one of these offsets inside it. Its last part keeps its head."""
-    with doc.retokenize() as retokenizer:
-        for token in doc:
-            start, end = token.idx, token.idx + len(token)
-            if cuts := edges[bisect_right(edges, start) : bisect_left(edges, end)]:
-                parts = [
-                    token.text[a - start : b - start] for a, b in pairwise([start, *cuts, end])
-                ]
-                last = token, len(cuts)
-                head = last if token.head == token else token.head
-                retokenizer.split(token, parts, [*[last] * len(cuts), head])
-
-
 @Language.factory(
     "latticener",
     default_config={"model": "general", "threshold": 0.0, "device": "auto"},
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
     retokenizes=True,
 )
 def make_component(

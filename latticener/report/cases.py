@@ -73,11 +73,14 @@ def cases(
 
 
 def _lattices(model: Loaded, mistake: Mistake, guess: Document) -> list[Markup]:
-    """Of the stretch that is shown, with the very entities that were scored."""
-    shown = _shown(mistake, len(guess.text))
-    part = cropped(explain(model, guess.text, shown), shown, _within(guess, shown))
-    gold = mistake.gold and clipped(mistake.gold, shown)
-    return [Markup(draw_lattice(part, model.labels, n, gold)) for n in (COLUMNS, MIN_COLUMNS + 1)]
+    """Of the stretch that is shown, with the influence on the prediction, or else on the gold."""
+    shown, subject = _shown(mistake, len(guess.text)), mistake.sides[-1]
+    missed = None if mistake.predicted else subject
+    entities = [e for e in _within(guess, shown) if e != subject] + [subject]
+    part = cropped(explain(model, guess.text, shown, missed), shown, entities)
+    gold, focus = mistake.gold and clipped(mistake.gold, shown), len(part.entities) - 1
+    widths = COLUMNS, MIN_COLUMNS + 1
+    return [Markup(draw_lattice(part, model.labels, n, gold, focus)) for n in widths]
 
 
 def _evenly(items: list[Item], limit: int) -> list[Item]:
@@ -87,8 +90,13 @@ def _evenly(items: list[Item], limit: int) -> list[Item]:
 
 def _place(document: Document, mistake: Mistake) -> str:
     line = line_of(document, mistake.sides[0])
-    where = f"line {line}" if line else f"text {mistake.document + 1}"
-    return f"{Path(document.path).name}, {where}" if document.path else where
+    parts = [Path(document.path).name] if document.path else []
+    parts += [f"line {line}"] if line else []
+    if "id" in document.meta:
+        parts.append(f"id {document.meta['id']}")
+    elif not line or (line == 1 and mistake.document):  # An export may be one long line.
+        parts.append(f"text {mistake.document + 1}")
+    return ", ".join(parts)
 
 
 def _shown(mistake: Mistake, length: int) -> range:

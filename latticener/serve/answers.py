@@ -44,7 +44,7 @@ def explanations(tagger: Tagger, queries: Sequence[ExplainQuery]) -> list[bytes]
     for query in queries:
         whole = explain(model_of(_with_words(tagger, query)), query.text, query.stretch)
         part = cropped(whole, query.stretch, whole.entities)
-        picture = draw_lattice(part, tagger.labels, query.columns)
+        picture = draw_lattice(part, tagger.labels, query.columns, focus=query.focus)
         answers.append(_encoded(_counted(part.to_json(), query) | {"svg": picture}))
     return answers
 

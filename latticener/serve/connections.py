@@ -1,12 +1,15 @@
 """HTTP connections that end when their client neither sends nor reads."""
 
 import asyncio
+import socket
+from contextlib import suppress
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 # In seconds: for a request's head to arrive, or for some of an answer to be read.
 PATIENCE, PATIENCE_AT_SHUTDOWN = 30.0, 5.0
 _LOOK_EVERY = 0.5
+_UNSENT_BYTES = 2**15
 
 
 class Connection(H11Protocol):
@@ -14,6 +17,10 @@ class Connection(H11Protocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        # The system would buffer megabytes, and so hide that a slow client is still reading.
+        with suppress(AttributeError, OSError):
+            own = transport.get_extra_info("socket")
+            own.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_BYTES)
         self._is_stopping, self._watch = False, self.loop.create_task(self._drop_once_stalled())
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 from xml.etree import ElementTree
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from latticener.corpus.tools import OURS, Controls, prediction
 from latticener.document import Document
@@ -29,7 +29,7 @@ class Call(Body):
     usage = '{"tasks": [{"data": {"text": "..."}}], "label_config": "<View>...</View>"}'
 
     tasks: list[Task] = Field([], fail_fast=True)
-    label_config: str | None = None
+    label_config: str | None = Field(None, validation_alias=AliasChoices("label_config", "schema"))
 
 
 class Project(NamedTuple):
@@ -47,13 +47,20 @@ class Project(NamedTuple):
             view = ElementTree.fromstring(config.strip())
         except ElementTree.ParseError as error:
             raise InputError(f"the labelling config is not XML ({error})", _REMEDY) from error
-        texts = {text.get("name", ""): text.get("value", "") for text in view.iter("Text")}
+        texts = {
+            text.get("name", ""): text.get("value", "")
+            for text in view.iter("Text")
+            if text.get("value", "").startswith("$") and text.get("valueType") != "url"
+        }
         for control in view.iter("Labels"):
             target, known = control.get("toName", ""), _names(control)
             names = {own: known[fold_label(own)] for own in labels if fold_label(own) in known}
             if names and target in texts:
                 return cls(Controls(control.get("name", ""), target, texts[target][1:]), names)
-        raise InputError(f"the project labels none of {', '.join(labels)} in a <Text>", _REMEDY)
+        raise InputError(
+            f"the project labels none of {', '.join(labels)} in a <Text> that its tasks hold",
+            _REMEDY,
+        )
 
     def order(self, tasks: Sequence[Task], version: str) -> Order:
         def shape(documents: list[Document]) -> dict[str, Any]:
@@ -71,6 +78,9 @@ class Project(NamedTuple):
         text: Any = task.data.get(self.controls.key, task.data.get("$undefined$", task.data))
         for key in self.controls.key.split("."):
             text = text.get(key) if isinstance(text, dict) else text
+        if text is None:
+            cause = f"a task has no {self.controls.key!r}, which the labelling config shows"
+            raise InputError(cause, "Import the tasks with their text under that key")
         return text if isinstance(text, str) else ""
 
 
@@ -85,7 +95,7 @@ def version_of(tagger: Tagger) -> str:
 def _names(control: ElementTree.Element) -> dict[str, str]:
     """What a span stores for each <Label>, by every name that a model may have for it."""
     names = {}
-    for label in control.findall("Label"):
+    for label in control.iter("Label"):
         value = label.get("value", "")
         stored = label.get("alias", value)
         for name in value, stored, *label.get("predicted_values", "").split(","):

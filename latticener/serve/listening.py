@@ -18,6 +18,17 @@ from latticener.serve.connections import Connection
 
 logger = logging.getLogger("latticener")
 
+_BACKLOG = 2048
+
+
+class _Server(uvicorn.Server):
+    """asyncio accepts its whole `backlog` at a time, which would leave other workers with none."""
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        for listener in sockets or ():
+            listener.listen(_BACKLOG)
+
 
 def bind(host: str, port: int) -> socket.socket:
     """Take the address, but refuse connections until `serve`. Port 0 is any that is free."""
@@ -41,7 +52,7 @@ def serve(
     """Answer until SIGINT or SIGTERM, then finish the requests in flight and return."""
     server = new_server(app)
     with _explaining_failure(*listener.getsockname()[:2]):
-        listener.listen(server.config.backlog)
+        listener.listen(_BACKLOG)
     # Once it has stopped, uvicorn raises the signal again for whichever handler was there before.
     # With its own in that place, an orderly stop ends with status 0.
     with on_stop_signals(server.handle_exit):
@@ -57,7 +68,9 @@ def announce(listener: socket.socket) -> None:
 
 def new_server(app: ASGIApp) -> uvicorn.Server:
     quiet: dict[str, Any] = {"log_level": "warning", "access_log": False}
-    return uvicorn.Server(uvicorn.Config(app, http=Connection, lifespan="off", ws="none", **quiet))
+    return _Server(
+        uvicorn.Config(app, http=Connection, lifespan="off", ws="none", backlog=1, **quiet)
+    )
 
 
 @contextmanager

@@ -63,12 +63,15 @@ class Query(Body):
     @model_validator(mode="before")
     @classmethod
     def _is_bounded(cls, body: Any) -> Any:
-        for key, value in body.items() if isinstance(body, dict) else ():
+        if not isinstance(body, dict):
+            return body
+        for key, value in body.items():
             if key not in cls.model_fields:
                 raise ValueError(f"The key {shortened(key, 40)!r} is unknown")
             if key == "words" and isinstance(value, list | dict) and len(value) > MAX_WORDS:
                 raise ValueError(f"A request may bring {MAX_WORDS:,} words, and no more")
-        return body
+        # Java's libraries write a field that is not set as null.
+        return {key: value for key, value in body.items() if value is not None}
 
 
 class PredictQuery(Query):
@@ -112,6 +115,9 @@ class ExplainQuery(Query):
     end: int | None = Field(None, ge=0)
     columns: int = Field(
         COLUMNS, ge=MIN_COLUMNS, le=100, description="The most characters in a row of the picture."
+    )
+    focus: int | None = Field(
+        None, ge=0, description="Draw only the influence on the answer's entity of this index."
     )
 
     @model_validator(mode="after")

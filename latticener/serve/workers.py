@@ -7,6 +7,7 @@ import pickle
 import signal
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -25,20 +26,21 @@ from latticener.serve.metrics import FOLDER_VARIABLE
 
 logger = logging.getLogger("latticener")
 
-_LOOK_EVERY = 0.2
+_LOOK_EVERY, _PAUSE_AFTER_FAILURE = 0.2, 2
 
 
 def serve_in_workers(make_app: Callable[[], ASGIApp], listener: socket.socket, count: int) -> None:
-    """As `serve`. A worker that dies is replaced, unless it never came to serve."""
-    stopping = threading.Event()
-    with TemporaryDirectory() as folder, on_stop_signals(lambda *_: stopping.set()):
+    """As `serve`. A worker that dies is replaced."""
+    team = _Team(pickle.dumps(make_app), listener)
+    with TemporaryDirectory() as folder, on_stop_signals(team.hear):
         threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, thread_count() // count))
         os.environ.update({FOLDER_VARIABLE: folder, "OMP_NUM_THREADS": threads})
-        team = _Team(pickle.dumps(make_app), listener, stopping)
         try:
-            team.hire(count)
-            announce(listener)
-            while not stopping.is_set():
+            if team.hire(count):
+                announce(listener)
+            elif not team.is_stopping:
+                raise LatticenerError("A worker could not start. Is there memory for it?")
+            while not team.is_stopping:
                 team.replace_the_dead()
         finally:
             listener.close()
@@ -46,44 +48,59 @@ def serve_in_workers(make_app: Callable[[], ASGIApp], listener: socket.socket, c
 
 
 class _Team:
-    def __init__(self, make_app: bytes, listener: socket.socket, stopping: threading.Event) -> None:
-        self._make_app, self._listener, self._stopping = make_app, listener, stopping
+    def __init__(self, make_app: bytes, listener: socket.socket) -> None:
+        self._make_app, self._listener, self.is_stopping = make_app, listener, False
         self._workers: dict[Any, BaseProcess] = {}
 
-    def hire(self, count: int) -> None:
-        """Returns once they all serve."""
-        # Spawned, since neither CUDA nor the metrics' files survive a fork.
-        context, pipes = multiprocessing.get_context("spawn"), []
-        for _ in range(count):
-            ours, theirs = context.Pipe()
-            self._workers[ours] = context.Process(target=_work, args=(theirs, self._listener))
-            self._workers[ours].start()
-            theirs.close()
-            pipes.append(ours)
+    def hear(self, number: int, frame: object) -> None:
+        """A second Ctrl-C gives up on the requests in flight."""
+        for worker in (
+            self._workers.values() if self.is_stopping and number == signal.SIGINT else ()
+        ):
+            worker.kill()
+        self.is_stopping = True
+
+    def hire(self, count: int) -> bool:
+        """Whether they all came to serve."""
+        pipes = [self._start() for _ in range(count)]
         try:
             for pipe in pipes:
                 pipe.send_bytes(self._make_app)
             for pipe in pipes:
                 pipe.recv_bytes()
-        except (EOFError, OSError) as error:
-            if not self._stopping.is_set():
-                raise LatticenerError(
-                    "A worker could not start. Is there memory for it?"
-                ) from error
+        except (EOFError, OSError):
+            return False
+        return not self.is_stopping
 
     def replace_the_dead(self) -> None:
         for pipe in wait(list(self._workers), _LOOK_EVERY):
             (worker := self._workers.pop(pipe)).join()
-            if not self._stopping.is_set():
+            if not self.is_stopping:
                 logger.warning(f"A worker ended with status {worker.exitcode}. Starting another.")
                 mark_process_dead(worker.pid)
-                self.hire(1)
+                if not self.hire(1):
+                    time.sleep(_PAUSE_AFTER_FAILURE)
 
     def dismiss(self) -> None:
         for pipe in self._workers:
             pipe.close()
         for worker in self._workers.values():
             worker.join()
+
+    def _start(self) -> Connection:
+        # Spawned, since neither CUDA nor the metrics' files survive a fork.
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        worker = context.Process(target=_work, args=(theirs, self._listener))
+        # It inherits this, so that until it serves, Ctrl-C is ours alone to hear.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            worker.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        theirs.close()
+        self._workers[ours] = worker
+        return ours
 
 
 def _work(parent: Connection, listener: socket.socket) -> None:
@@ -93,7 +110,6 @@ def _work(parent: Connection, listener: socket.socket) -> None:
             parent.recv_bytes()
         server.should_exit = True
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Until it serves, Ctrl-C is the parent's to hear.
     try:
         make_app = pickle.loads(parent.recv_bytes())
     except (EOFError, OSError):

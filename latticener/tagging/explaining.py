@@ -6,6 +6,8 @@ from dataclasses import replace
 from latticener.document import Entity
 from latticener.explanation import Explanation, Influence, WordWeight
 from latticener.features.batch import NAMED, TYPED, UNMARKED
+from latticener.head.decoder import Scored
+from latticener.ops.packing import Spans
 from latticener.tagging.decoding import entities_of
 from latticener.tagging.inference import Loaded
 from latticener.tagging.influence import scores_without
@@ -16,48 +18,76 @@ from latticener.text.windows import merge_window
 _DECIMALS = 4
 
 
-def explain(model: Loaded, text: str, stretch: range) -> Explanation:
-    """It has the words that start in `stretch`, and the entities of the windows around it."""
-    shown = model.featuriser.normaliser.visible(text)
+def explain(model: Loaded, text: str, stretch: range, missed: Entity | None = None) -> Explanation:
+    """It has the words that start in `stretch`, and the entities of the windows around it.
+
+    Args:
+        missed: an entity that the model does not find, to be listed and explained as if it did.
+    """
+    visible = model.featuriser.normaliser.visible
+    shown, wanted = visible(text), None
+    if missed and missed.label in model.labels:
+        start, end = (len(visible(text[:edge])) for edge in missed.span[:2])
+        wanted = replace(missed, start=start, end=end)
     original, entities, words = Original(text, shown), list[Entity](), list[WordWeight]()
     for window in model.windowing(shown):
         start, end = original.span(window.start, window.end)
         if start >= stretch.stop:
             break
         if end > stretch.start:
-            words += _words(model, Piece(0, shown, window), entities, original, stretch)
+            reading = _Reading(model, Piece(0, shown, window), original, stretch)
+            reading.add_found(entities)
+            if wanted and window.start <= wanted.start < wanted.end <= window.end:
+                reading.add_missed(entities, wanted)
+            words += reading.words()
     spelt = (replace(word, word=text[word.start : word.end]) for word in words)
     in_order = sorted(spelt, key=lambda word: (word.start, word.end))
     return Explanation(text, original.entities(entities), in_order)
 
 
-def _words(
-    model: Loaded, piece: Piece, entities: list[Entity], original: Original, stretch: range
-) -> Iterator[WordWeight]:
-    """One window's own words, not yet spelt. Its entities are added to `entities`."""
-    window, batch = piece.window, model.collate([piece.content])
-    answer = model.network.decoder(batch).best()
-    [found], earlier = entities_of(model, [piece], batch.lattice.offsets, answer), len(entities)
-    merge_window(entities, window, found)
-    places = {entity: place for place, entity in enumerate(entities[earlier:], earlier)}
+class _Reading:
+    """One window. Its own words gather their influence as its entities join a text's."""
 
-    lattice, words = batch.lattice, {}
-    marks = batch.marks[len(batch.marks) - lattice.num_words :, NAMED]
-    columns = lattice.first, lattice.last + 1, marks, model.network.word_shares(batch)
-    for start, end, mark, (forward, backward) in zip(*(c.tolist() for c in columns), strict=False):
-        span = original.span(window.start + start, window.start + end)
-        if window.own_start <= window.start + start < window.own_end and span[0] in stretch:
-            label = model.labels[mark - TYPED] if mark >= TYPED else None
-            words[start, end] = WordWeight(
-                *span, "", forward, backward, (), mark != UNMARKED, label
-            )
+    def __init__(self, model: Loaded, piece: Piece, original: Original, stretch: range) -> None:
+        self._model, self._piece = model, piece
+        window, batch = piece.window, model.collate([piece.content])
+        self._decoder, lattice, words = model.network.decoder(batch), batch.lattice, {}
+        marks = batch.marks[len(batch.marks) - lattice.num_words :, NAMED]
+        columns = lattice.first, lattice.last + 1, marks, model.network.word_shares(batch)
+        for start, end, mark, shares in zip(*(own.tolist() for own in columns), strict=False):
+            span = original.span(window.start + start, window.start + end)
+            if window.own_start <= window.start + start < window.own_end and span[0] in stretch:
+                label = model.labels[mark - TYPED] if mark >= TYPED else None
+                word = WordWeight(*span, "", *shares)
+                words[start, end] = replace(word, added=mark != UNMARKED, label=label)
+        # Where there are too many to try, the added ones matter most.
+        self._words = dict(sorted(words.items(), key=lambda item: not item[1].added))
+        self._influence: list[list[Influence]] = [[] for _ in words]
 
-    spans = sorted(words, key=lambda span: not words[span].added)
-    for span, scores in zip(
-        spans, scores_without(model, piece.content, answer.spans, spans), strict=True
-    ):
-        changes = {found[n]: round((found[n].score or 0) - s, _DECIMALS) for n, s in scores.items()}
-        own = (
-            Influence(places[e], change) for e, change in changes.items() if change and e in places
-        )
-        yield replace(words[span], influence=tuple(sorted(own, key=lambda one: -abs(one.change))))
+    def add_found(self, entities: list[Entity]) -> None:
+        answer, earlier = self._decoder.best(), len(entities)
+        merge_window(entities, self._piece.window, found := self._entities(answer))
+        self._weigh(answer.spans, found, {e: n for n, e in enumerate(entities[earlier:], earlier)})
+
+    def add_missed(self, entities: list[Entity], missed: Entity) -> None:
+        first, label = self._piece.window.start, self._model.labels.index(missed.label)
+        spans = Spans.of([(missed.start - first, missed.end - first, label)])
+        entities += (found := self._entities(Scored(spans, self._decoder.log_odds(spans))))
+        self._weigh(spans, found, {found[0]: len(entities) - 1})
+
+    def words(self) -> Iterator[WordWeight]:
+        """They are not yet spelt."""
+        for word, own in zip(self._words.values(), self._influence, strict=True):
+            yield replace(word, influence=tuple(sorted(own, key=lambda one: -abs(one.change))))
+
+    def _entities(self, answer: Scored) -> list[Entity]:
+        return entities_of(self._model, [self._piece], self._decoder.offsets, answer)[0]
+
+    def _weigh(self, spans: Spans, found: list[Entity], places: dict[Entity, int]) -> None:
+        """`places` has the index in the text's list of each of `found` that joined it."""
+        without = scores_without(self._model, self._piece.content, spans, list(self._words))
+        for influence, scores in zip(self._influence, without, strict=True):
+            for number, score in scores.items():
+                entity = found[number]
+                if entity in places and (change := round((entity.score or 0) - score, _DECIMALS)):
+                    influence.append(Influence(places[entity], change))

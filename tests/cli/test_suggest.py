@@ -65,3 +65,21 @@ def test_repeats_are_those_of_brute_force():
     assert [text in seen for text in texts] == expected
     assert 60 < sum(expected) < 280
     assert "订单 ＡＢ-20991 已发货！" in Seen(["订单ab7已发货"], NORMALISER)
+
+
+def test_labelled_takes_every_format_but_no_task_that_awaits_its_labels(run, toy_model, tmp_path):
+    texts = "张伟在杭州", "李芳去了北京", "武汉欢迎你", "今天天气很好"
+    tasks = [
+        {"data": {"body": texts[2]}, "annotations": [{"result": []}]},
+        {"data": {"body": texts[3]}},
+    ]
+    (tmp_path / "done").mkdir()
+    (tmp_path / "done/a.bmes").write_text("".join(f"{c} O\n" for c in texts[0]), "gb18030")
+    (tmp_path / "done/b.json").write_text(json.dumps(tasks))
+    (tmp_path / "c.txt").write_text("<PER>李芳</PER>去了<LOC>北京</LOC>\n", "gb18030")
+    flags = "--count=9", "--labelled", "done", "c.txt"
+
+    assert "--labelled-encoding gb18030" in run("suggest", toy_model, "c.txt", *flags, status=2).err
+    assert "before --labelled" in run("suggest", toy_model, *flags, status=2).err
+    records, _ = suggested(run, toy_model, texts, *flags, "--labelled-encoding=gb18030")
+    assert [record["text"] for record in records] == [texts[3]]

@@ -62,3 +62,26 @@ def test_a_saved_pipeline_holds_its_model_and_added_words(toy_model, tmp_path):
     copies = spacy.load(tmp_path / "pipeline"), pipeline("absent").from_bytes(nlp.to_bytes())
     for copy in copies:
         assert (2, 5, "ORG", 1) in found(copy(text).ents)
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"heads": [1, 1, 3, 3], "deps": ["nsubj", "ROOT", "nsubj", "ROOT"]},
+        {"sent_starts": [1, -1, 1, -1]},
+    ],
+)
+def test_a_split_leaves_earlier_annotations_on_their_own_characters(toy_model, tree):
+    nlp, words = pipeline(toy_model), ["张伟在", "杭州工作。", "北京", "欢迎你"]
+    tags = {"pos": ["NOUN", "VERB", "PROPN", "X"], "ents": ["B-X", "O", "B-GPE", "O"]}
+    doc = Doc(nlp.vocab, words, [False] * 4, **tags, **tree)
+    doc.spans["mine"] = [doc[2:3]]
+
+    doc = nlp(doc)
+
+    assert [token.text for token in doc] == ["张伟", "在", "杭州", "工作。", "北京", "欢迎你"]
+    assert [token.pos_ for token in doc] == ["NOUN", "NOUN", "VERB", "VERB", "PROPN", "X"]
+    assert [span.text for span in doc.sents] == ["张伟在杭州工作。", "北京欢迎你"]
+    assert [span.text for span in doc.spans["mine"]] == ["北京"]
+    scored = [(span.text, span.label_, bool(span._.score)) for span in doc.ents]
+    assert scored == [("张伟在", "X", False), ("杭州", "LOC", True), ("北京", "GPE", False)]

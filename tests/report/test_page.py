@@ -57,12 +57,26 @@ def test_an_axis_covers_its_values_with_a_few_ticks(values):
     assert all(0 <= round(axis.share(value), 9) <= 1 for value in values)
 
 
-def test_a_lattice_is_the_one_that_the_model_used(tagger):
-    gold = [Document("张伟在杭州工作。", (Entity(5, 7, "ORG", "工作"),))]
-    predicted = tag_documents(model_of(tagger), gold)
-    first, *_ = cases.cases(model_of(tagger), gold, predicted, find_mistakes(gold, predicted))
-    explanation = tagger.explain(gold[0].text)
-    assert first.lattices[0] == draw_lattice(explanation, tagger.labels, gold=gold[0].entities[0])
+def test_a_lattice_shows_the_influence_on_its_own_error(tagger):
+    def lattices(*entities):
+        gold = [Document("\u200b张伟在云学堂工作。", entities)]
+        predicted = tag_documents(model_of(tagger), gold)
+        listed = cases.cases(model_of(tagger), gold, predicted, find_mistakes(gold, predicted))
+        return {case.mistake.sides[-1].text: case.lattices[0] for case in listed}
+
+    tagger.add_words("云学堂", "ORG")
+    explanation = tagger.explain("\u200b张伟在云学堂工作。")
+    spurious = lattices()
+    assert spurious["云学堂"] == draw_lattice(explanation, tagger.labels, focus=1)
+    assert "ORG +0." in spurious["云学堂"]
+    assert spurious["张伟"] == draw_lattice(explanation, tagger.labels, focus=0)
+    assert (
+        len({re.search(r"ORG[ +-.\d]*</text></g></g>", own)[0] for own in spurious.values()}) == 2
+    )
+    tagger.add_words({"张伟在": "LOC"}, force=True)
+    missed = lattices(Entity(1, 4, "LOC", "张伟在"), Entity(1, 3, "PER", "张伟"))["张伟"]
+    assert "Influence on 张伟 as PER" in missed
+    assert re.search(r"LOC -0\.[5-9]|LOC -1", missed)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +85,7 @@ def test_a_lattice_is_the_one_that_the_model_used(tagger):
         ({"a.conll": "好 O\n\n去 O\n了 O\n青 B-X\n禾 I-X\n"}, "a.conll, line 5"),
         ({"a.conll": "我们 O\n# a note\n去了 O\n青禾 B-X\n"}, "a.conll, line 4"),
         ({"a.txt": "去了青禾", "a.ann": "T1\tY 0 1\t去\nT2\tX 2 4\t青禾\n"}, "a.ann, line 2"),
+        ({"a.json": '[{"id": 7, "text": "青禾", "label": [[0, 2, "X"]]}]'}, "a.json, line 1, id 7"),
     ],
 )
 def test_an_error_cites_its_own_line(tagger, tmp_path, files, place):

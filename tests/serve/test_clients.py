@@ -43,7 +43,7 @@ def test_a_requests_words_are_its_own(url, tagger):
     answer = ask(url, "/predict", {"text": TEXT, "words": {"云学堂": "ORG", "昨天": None}}).json
 
     assert ("云学堂", "ORG") in [(e["text"], e["label"]) for e in answer["entities"]]
-    assert ask(url, "/predict", {"text": TEXT}).json == before != answer
+    assert ask(url, "/predict", {"text": TEXT, "words": None}).json == before != answer
     assert "云学堂" in ask(url, "/explain", {"text": TEXT, "words": ["云学堂"]}).json["svg"]
     refused = ask(url, "/predict", {"text": TEXT, "words": {"云学堂": "BOOK"}})
     assert (refused.status, "no entity type 'BOOK'" in refused.json["detail"]) == (422, True)

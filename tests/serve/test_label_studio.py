@@ -18,8 +18,13 @@ def test_tasks_get_predictions_in_the_projects_own_names(tagger):
         assert ask(url, "/label-studio/health").status == 200
         version = ask(url, "/label-studio/setup", {"schema": CONFIG}).json["model_version"]
         [ours] = results(url, labelling_config(tagger.labels), {"text": TEXT})["results"]
-        theirs, blank = results(url, CONFIG, {"item": {"body": TEXT}}, {"item": {}})["results"]
-        for config in "<View", CONFIG.replace("loc", "x"):
+        theirs, blank = results(url, CONFIG, {"item": {"body": TEXT}}, {"item": {"body": ""}})[
+            "results"
+        ]
+        assert "no 'item.body'" in results(url, CONFIG, {"text": TEXT})["detail"]
+        by_address = CONFIG.replace('name="doc"', 'name="doc" valueType="url"')
+        for config in "<Labels", CONFIG.replace("loc", "x"), by_address:
+            assert ask(url, "/label-studio/setup", {"schema": config}).status == 422
             assert "label-config" in results(url, config, {"text": TEXT})["detail"]
 
     assert [own["value"] for own in ours["result"]] == [

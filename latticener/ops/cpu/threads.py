@@ -68,7 +68,11 @@ def in_parallel(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[
     # torch's OpenMP workers spin for a while after each operation. Threads of our own would have
     # to fight them for the cores, so we borrow them instead, wherever torch's runtime lets us.
     if not (openmp_parallel := _openmp("GOMP_parallel")):
-        return list(_this_thread.pool(threads).map(function, jobs))
+        try:
+            coming = _this_thread.pool(threads).map(function, jobs)
+        except RuntimeError:  # Once the main thread has ended, a pool takes no more jobs.
+            coming = map(function, jobs)
+        return list(coming)
 
     waiting = deque(enumerate(jobs))
     results: dict[int, Any] = {}

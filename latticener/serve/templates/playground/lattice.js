@@ -23,25 +23,28 @@ function sentenceOf({ characters, entities }, span) {
   return { start, end: Math.min(end, start + LIMITS.explained) };
 }
 
-async function showLattice(tagged, span, scrolls = false) {
+async function showLattice(tagged, span, isChosen = false) {
   const section = byId("explanation");
   const length = tagged.characters.length;
   const { start, end } = length > CONTEXT ? sentenceOf(tagged, span) : { start: 0, end: length };
-  drawn = { tagged, span, columns: columnsThatFit() };
+  drawn = { tagged, span, isChosen, columns: columnsThatFit() };
+  const inside = tagged.entities.filter((entity) => entity.start < end && entity.end > start);
+  const view = { start, end, columns: drawn.columns, focus: isChosen ? inside.indexOf(span) : null };
   section.ariaBusy = "true";
   try {
-    const { svg } = await post("explain", { ...tagged.query, start, end, columns: drawn.columns });
+    const { svg } = await post("explain", { ...tagged.query, ...view });
     const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     byId("lattice").replaceChildren(picture);
     byId("cut").hidden = end - start === length;
     byId("cut").textContent = `These are characters ${counted(start)} to ${counted(end)}.`;
     Object.assign(section, { hidden: false, ariaBusy: "false" });
-    if (scrolls) section.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (isChosen) section.scrollIntoView({ block: "nearest", behavior: "smooth" });
   } catch (error) {
     fail(error, section);
   }
 }
 
 new ResizeObserver(() => {
-  if (drawn && drawn.columns !== columnsThatFit()) showLattice(drawn.tagged, drawn.span);
+  if (!drawn || drawn.columns === columnsThatFit()) return;
+  showLattice(drawn.tagged, drawn.span, drawn.isChosen);
 }).observe(byId("text"));

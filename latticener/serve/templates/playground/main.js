@@ -21,8 +21,11 @@ async function update() {
     showEntities(tagged);
     const newest = [...names.keys()].at(-1);
     const first = tagged.characters.findIndex((character) => character.trim());
-    const focus = entities.find((entity) => entity.text === newest) ?? entities[0];
-    showLattice(tagged, focus ?? { start: first, end: first + 1 });
+    const named = entities.find((entity) => entity.text === newest);
+    if (newest && !named && text.includes(newest)) {
+      byId("status").append(`. The context decided against ${newest}.`);
+    }
+    showLattice(tagged, named ?? entities[0] ?? { start: first, end: first + 1 });
   } catch (error) {
     fail(error, byId("results"));
   }
