@@ -8,7 +8,6 @@ Prints the table of docs/loop.md.
 import argparse
 import json
 import random
-import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -62,9 +61,7 @@ def measure(trial: Trial) -> list[object]:
     config = trial.folder / "config.yaml"
     data = {"train": trial.saved("train", documents)}
     config.write_text(json.dumps({"data": data, "seed": trial.seed, "output": "unused"}))
-    began = time.perf_counter()
     command_line(["audit", str(config), "--output", str(findings)])
-    seconds = time.perf_counter() - began
     top = list(map(json.loads, findings.read_bytes().splitlines()[: len(errors)]))
     # A finding counts only if it suggests the very entity that was spoiled.
     mended = ((own["line"], Entity(**own["suggested"])) for own in top if own["suggested"])
@@ -78,7 +75,6 @@ def measure(trial: Trial) -> list[object]:
         len(errors),
         f"{found.total() / len(errors):.1%}",
         *by_kind,
-        f"{seconds:.0f} s",
     ]
 
 
@@ -88,7 +84,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path("runs/planted-errors"))
     arguments = parser.parse_args()
     trials = (Trial(arguments.output / f"seed-{seed}", seed, False) for seed in arguments.seeds)
-    print(table(["Seed", "Spoiled", "Found", *KINDS, "Time"], list(map(measure, trials))))
+    print(table(["Seed", "Spoiled", "Found", *KINDS], list(map(measure, trials))))
 
 
 if __name__ == "__main__":

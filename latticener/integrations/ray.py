@@ -8,7 +8,7 @@ from latticener.integrations.cells import AnyModel, CellTagger, check_columns
 
 __all__ = ["tag"]
 
-_BATCH_ROWS = 2000
+_BATCH_ROWS, _BLOCK_ROWS = 2000, 20_000
 # Stated, since a batch with no entities would give another type.
 _ENTITIES = pa.list_(
     pa.struct(
@@ -37,7 +37,8 @@ def tag(
     Args:
         workers: how many actors, of one core each. Left out, Ray adds them as it finds room.
     """
-    return dataset.map_batches(
+    # An actor takes whole blocks, and a table of short texts may come as one.
+    return dataset.repartition(target_num_rows_per_block=_BLOCK_ROWS).map_batches(
         _Tagging,
         fn_constructor_args=(ray.put(CellTagger(model, threshold)), column, output),
         batch_format="pyarrow",

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
@@ -18,7 +17,6 @@ Result = TypeVar("Result")
 _CPU_BATCH, _GPU_BATCH = 3000, 60_000
 # Windows that are sorted by length together, which bounds the memory that a long text takes.
 _POOL = 2000
-_BATCH_BYTES = 24 * 2**20
 
 
 class Piece(NamedTuple):
@@ -37,7 +35,6 @@ def read_pieces(
     model: Loaded, texts: Iterable[str], work: Callable[[list[Piece]], Iterable[Result]]
 ) -> Iterator[tuple[Piece, Result]]:
     """Each piece in order, with what `work` gives for it in a batch of similar ones."""
-    _keep_freed_memory()
     pieces = (Piece(n, text, w) for n, text in enumerate(texts) for w in model.windowing(text))
     on_cpu = model.network.trunk.on_cpu
     # With a batch for each thread, one thread's Python overlaps another's kernels.
@@ -48,15 +45,6 @@ def read_pieces(
         results = (in_parallel if on_cpu else map)(work, jobs)
         found = dict(zip(chain(*batches), chain(*results), strict=True))
         yield from ((piece, found[index]) for index, piece in enumerate(pool))
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """glibc would hand each batch's arrays back to the system, which halves the speed.
-
-    It keeps up to twice the size of the largest block that it has freed. This one is never touched.
-    """
-    np.empty(_BATCH_BYTES, np.uint8)
 
 
 def batch_limit(on_cpu: bool) -> int:

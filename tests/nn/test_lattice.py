@@ -9,7 +9,7 @@ from torch.testing import assert_close
 from latticener.nn import Lattice, LatticeLSTM, MultiInputLSTMCell, WordLSTMCell
 from latticener.ops.cpu import threads
 from latticener.ops.lattice.cpu.backward import _run as backward
-from latticener.ops.lattice.cpu.forward import _run as forward
+from latticener.ops.lattice.cpu.forward import forward
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "fixtures/golden/lattice.json").read_text("utf-8"))
 DIRECTIONS = ["forward", "backward"]

@@ -10,7 +10,7 @@ from latticener.config.loading import load_config
 from latticener.inference.torch_trunk import TorchTrunk
 from latticener.inference.trunk import ArrayTrunk
 from latticener.ops.crf.cpu import trellis
-from latticener.ops.lattice.cpu.forward import _run as forward
+from latticener.ops.lattice.cpu.forward import forward
 from latticener.tagging.network import for_inference, for_training
 from latticener.tagging.tagger import Tagger, model_of
 from latticener.training.start import starting_model

@@ -3,6 +3,7 @@
 One tile of the result stays in registers while the operands stream past it.
 """
 
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -21,8 +22,18 @@ _PANEL = _TILE_VECTORS * LANES
 _LINE = 16  # floats in a cache line
 _DEPTH = 96  # rows of a panel that stay in the first-level cache
 _BLOCK = 96  # rows of a long left operand that stay in the second
+_BATCH_BYTES = 24 * 2**20
 
 _int = cgutils.intp_t
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc would hand each batch's arrays back to the system, which halves the speed.
+
+    It keeps up to twice the size of the largest block that it has freed. This one is never touched.
+    """
+    np.empty(_BATCH_BYTES, np.uint8)
 
 
 def _aligned(size: int) -> np.ndarray:
@@ -36,6 +47,7 @@ def matrix(rows: int, columns: int) -> np.ndarray:
 
     It is never contiguous, or numba would compile each kernel for that case again.
     """
+    _keep_freed_memory()
     # An odd number of cache lines keeps a column from falling into a few sets of the cache.
     rows, stride = max(rows, 2), (columns // _LINE + 1 | 1) * _LINE
     return _aligned(rows * stride).reshape(rows, stride)[:, :columns]
@@ -52,6 +64,25 @@ def panels(*parts: np.ndarray) -> np.ndarray:
         own[:whole] = part[:, : whole * _PANEL].reshape(len(part), whole, _PANEL).swapaxes(0, 1)
         own[whole:, :, :rest] = part[:, whole * _PANEL :]
     return out
+
+
+def transposed_panels(*parts: np.ndarray) -> np.ndarray:
+    """As `panels` of the transpose of the stacked `parts`, in a fraction of NumPy's time."""
+    strips, depth, column = -(-sum(map(len, parts)) // _PANEL), parts[0].shape[1], 0
+    out = _aligned(strips * depth * _PANEL).reshape(strips, depth, _PANEL)
+    out[-1] = 0
+    for part in parts:
+        _transpose_into(np.ascontiguousarray(part), out, column)
+        column += len(part)
+    return out
+
+
+@kernel
+def _transpose_into(part: np.ndarray, out: np.ndarray, first: int) -> None:
+    for row in range(len(part)):
+        target = out[(first + row) // _PANEL, :, (first + row) % _PANEL]
+        for k in range(np.uintp(len(target))):
+            target[k] = part[row, k]
 
 
 class Linear:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import product
 from operator import iadd
 
 import numpy as np
 
-from latticener.ops.cpu.matmul import panels
+from latticener.ops.cpu.matmul import panels, transposed_panels
 from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.ops.lattice.cpu.backward import backward
-from latticener.ops.lattice.cpu.forward import Packed, Tape, forward
+from latticener.ops.lattice.cpu.forward import Packed, Tape, forward, new_tape
 from latticener.ops.lattice.cpu.layers import Folded
 from latticener.ops.lattice.cpu.schedule import deal, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
@@ -40,16 +41,13 @@ def scan(
     edges = [sort_edges(*lattice.edges(direction), rows) for direction in directions]
     states = np.empty((rows, len(directions), hidden), np.float32)
 
-    def run(job: tuple[np.ndarray, int]) -> Tape | None:
-        group, d = job
-        schedule = plan(lattice.offsets, group, edges[d], d)
-        own = words[d] if words.ndim == 3 else words
-        tape = forward(schedule, chars, folded[d], own, weights[d], states, keep)
-        return tape if keep else None
-
-    groups = deal(lattice.offsets, -(-thread_count() // len(directions)))
-    tapes = in_parallel(run, [(group, direction) for group in groups for direction in directions])
-    return states.reshape(rows, -1), list(filter(None, tapes))
+    # All the Python comes first, or the threads would spend their time passing the GIL about.
+    calls = []
+    for group, d in product(deal(lattice.offsets, -(-thread_count() // len(weights))), directions):
+        tape = new_tape(plan(lattice.offsets, group, edges[d], d), weights[d], hidden, keep)
+        calls.append((tape, chars, folded[d], words[d] if words.ndim == 3 else words, weights[d]))
+    in_parallel(lambda call: forward(*call, states), calls)
+    return states.reshape(rows, -1), [tape for tape, *_ in calls if keep]
 
 
 class Recurrence:
@@ -64,7 +62,7 @@ class Recurrence:
 
     def forward(self, keep: bool) -> np.ndarray:
         folded = [Folded.nothing(len(self.chars), self.hidden)] * self.directions
-        weights = in_parallel(packed, self.parameters)
+        weights = list(map(packed, self.parameters))
         states, self.tapes = scan(self.lattice, self.chars, folded, self.words, weights, keep)
         return states
 
@@ -76,7 +74,7 @@ class Recurrence:
         d_states = d_output.reshape(len(self.chars), self.directions, self.hidden)
         d_chars = np.empty((self.directions, *self.chars.shape), np.float32)
         d_words = np.empty((self.directions, *self.words.shape[-2:]), np.float32)
-        transposed = in_parallel(_transposed, self.parameters)
+        transposed = list(map(_transposed, self.parameters))
 
         def run(index: int) -> tuple[np.ndarray, ...]:
             d = index % self.directions
@@ -95,4 +93,4 @@ class Recurrence:
 
 
 def _transposed(parameters: Parameters) -> Packed:
-    return tuple(panels(np.concatenate([hh, ih]).T) for hh, ih, _ in parameters)
+    return tuple(transposed_panels(hh, ih) for hh, ih, _ in parameters)

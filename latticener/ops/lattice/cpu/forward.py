@@ -30,21 +30,13 @@ class Tape(NamedTuple):
     kept: bool
 
 
-def forward(
-    schedule: Schedule,
-    chars: np.ndarray,
-    folded: Folded,
-    words: np.ndarray,
-    weights: Packed,
-    states: np.ndarray,
-    keep: bool,
-) -> Tape:
-    """Fill its part of `states` [rows, directions, hidden], and `keep` every step or not."""
+def new_tape(schedule: Schedule, weights: Packed, hidden: int, keep: bool) -> Tape:
+    """Room for every step, if they are to be kept."""
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
-    (char, word, alpha), hidden = weights, states.shape[2]
-    tape = Tape(
+    char, word, alpha = weights
+    return Tape(
         schedule,
         Layer.empty(char_slots, char, 3 * hidden),
         Layer.empty(word_slots, word, 3 * hidden),
@@ -52,8 +44,6 @@ def forward(
         matrix(cell_slots, hidden),
         keep,
     )
-    _run(tape, chars, folded, words, weights, states)
-    return tape
 
 
 def word_shares(tape: Tape) -> np.ndarray:
@@ -87,7 +77,7 @@ def layers_at(tape: Tape, step: int) -> tuple[Layer, Layer, Layer, np.ndarray]:
 
 
 @kernel
-def _run(
+def forward(
     tape: Tape,
     chars: np.ndarray,
     folded: Folded,
@@ -95,6 +85,7 @@ def _run(
     weights: Packed,
     states: np.ndarray,
 ) -> None:
+    """Fill this group's part of `states` [rows, directions, hidden]."""
     h = states[:, direction_of(tape.schedule)]
     schedule, edges, alpha_column = tape.schedule, tape.schedule.edges, 3 * h.shape[1]
     char_weights, word_weights, alpha_weights = weights
