@@ -3,6 +3,7 @@
 One tile of the result stays in registers while the operands stream past it.
 """
 
+from ctypes import addressof, c_char
 from functools import cache
 from itertools import product
 from typing import Any
@@ -13,7 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from latticener.ops.cpu.compiling import kernel
+from latticener.ops.cpu.compiling import inner, kernel
+from latticener.ops.cpu.functions import clear, copy
 from latticener.ops.cpu.simd import FLOATS, LANES, REGISTERS, call, splat
 
 _TILE_VECTORS = 3
@@ -36,10 +38,11 @@ def _keep_freed_memory() -> None:
     np.empty(_BATCH_BYTES, np.uint8)
 
 
-def _aligned(size: int) -> np.ndarray:
-    block = np.empty(size + _LINE, np.float32)
-    skip = -(block.ctypes.data // 4) % _LINE
-    return block[skip : skip + size]
+def _aligned(shape: tuple[int, ...], strides: tuple[int, ...]) -> np.ndarray:
+    """Unfilled floats that start on a cache line. The `strides` are in bytes."""
+    block = np.empty(shape[0] * strides[0] + 4 * _LINE, np.uint8)
+    skip = -addressof(c_char.from_buffer(block.data)) % (4 * _LINE)
+    return np.ndarray(shape, np.float32, block, skip, strides)
 
 
 def matrix(rows: int, columns: int) -> np.ndarray:
@@ -49,15 +52,19 @@ def matrix(rows: int, columns: int) -> np.ndarray:
     """
     _keep_freed_memory()
     # An odd number of cache lines keeps a column from falling into a few sets of the cache.
-    rows, stride = max(rows, 2), (columns // _LINE + 1 | 1) * _LINE
-    return _aligned(rows * stride).reshape(rows, stride)[:, :columns]
+    stride = (columns // _LINE + 1 | 1) * _LINE
+    return _aligned((max(rows, 2), columns), (4 * stride, 4))
+
+
+def empty_panels(rows: int, columns: int) -> np.ndarray:
+    """Room for a right operand [rows, columns], cut into [strips, rows, panel]."""
+    return _aligned((-(-columns // _PANEL), rows, _PANEL), (4 * rows * _PANEL, 4 * _PANEL, 4))
 
 
 def panels(*parts: np.ndarray) -> np.ndarray:
-    """Stack `parts` [rows, columns] into a right operand, cut into [strips, all rows, panel]."""
+    """Stack `parts` [rows, columns] into a right operand. Unlike `pack`, it compiles nothing."""
     whole, rest = divmod(parts[0].shape[1], _PANEL)
-    strips, depth = whole + bool(rest), sum(map(len, parts))
-    out, row = _aligned(strips * depth * _PANEL).reshape(strips, depth, _PANEL), 0
+    out, row = empty_panels(sum(map(len, parts)), parts[0].shape[1]), 0
     out[whole:, :, rest:] = 0
     for part in parts:
         own, row = out[:, row : row + len(part)], row + len(part)
@@ -66,23 +73,36 @@ def panels(*parts: np.ndarray) -> np.ndarray:
     return out
 
 
-def transposed_panels(*parts: np.ndarray) -> np.ndarray:
-    """As `panels` of the transpose of the stacked `parts`, in a fraction of NumPy's time."""
-    strips, depth, column = -(-sum(map(len, parts)) // _PANEL), parts[0].shape[1], 0
-    out = _aligned(strips * depth * _PANEL).reshape(strips, depth, _PANEL)
-    out[-1] = 0
+@inner
+def pack(parts: tuple[np.ndarray, ...], out: np.ndarray) -> None:
+    """Fill `out`, from `empty_panels`, with the stacked `parts`."""
+    _clear_last_strip(out)
+    first = 0
     for part in parts:
-        _transpose_into(np.ascontiguousarray(part), out, column)
-        column += len(part)
-    return out
+        for row in range(len(part)):
+            for strip in range(len(out)):
+                copy(part[row, strip * _PANEL : (strip + 1) * _PANEL], out[strip, first + row])
+        first += len(part)
 
 
-@kernel
-def _transpose_into(part: np.ndarray, out: np.ndarray, first: int) -> None:
-    for row in range(len(part)):
-        target = out[(first + row) // _PANEL, :, (first + row) % _PANEL]
-        for k in range(np.uintp(len(target))):
-            target[k] = part[row, k]
+@inner
+def pack_transposed(parts: tuple[np.ndarray, ...], out: np.ndarray) -> None:
+    """Fill `out`, from `empty_panels`, with the transpose of the stacked `parts`."""
+    _clear_last_strip(out)
+    column = 0
+    for part in parts:
+        for row in range(len(part)):
+            target = out[column // _PANEL, :, column % _PANEL]
+            for k in range(np.uintp(len(target))):
+                target[k] = part[row, k]
+            column += 1
+
+
+@inner
+def _clear_last_strip(out: np.ndarray) -> None:
+    """Its spare columns are multiplied too, and a stray denormal there would be slow."""
+    for row in range(out.shape[1]):
+        clear(out[len(out) - 1, row])
 
 
 class Linear:
@@ -108,7 +128,7 @@ def _multiply_blocks(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> No
         multiply(left[first : first + _BLOCK], right, out[first:], False)
 
 
-@kernel
+@inner
 def multiply_transposed(left: np.ndarray, right: np.ndarray, rows: int, out: np.ndarray) -> None:
     """`out = left[:rows].T @ right[:rows]`, where all three come from `matrix`."""
     for first in range(0, max(rows, 1), _DEPTH):
@@ -160,18 +180,18 @@ def _product_function(module: ir.Module, parameters: list[ir.Type]) -> ir.Functi
         return emit.sdiv(emit.add(total, _int(size - 1)), _int(size))
 
     tiles, vectors = parts(rows, _TILE_ROWS), parts(columns, LANES)
+    with emit.if_then(emit.icmp_signed("==", tiles, _int(0))):
+        emit.ret_void()
+    # Tiles of even height, since a last tile of one row would wait on memory.
+    least, taller = emit.sdiv(rows, tiles), emit.srem(rows, tiles)
     with (
         cgutils.for_range(emit, parts(columns, _PANEL)) as strip,
         cgutils.for_range(emit, tiles) as tile,
     ):
-        # Tiles of even height, since a last tile of one row would wait on memory.
-        first, stop = (
-            emit.sdiv(emit.mul(emit.add(tile.index, _int(k)), rows), tiles) for k in (0, 1)
-        )
-        height, width = (
-            emit.sub(stop, first),
-            emit.sub(vectors, emit.mul(strip.index, _int(_TILE_VECTORS))),
-        )
+        is_taller = emit.icmp_signed("<", tile.index, taller)
+        first = emit.add(emit.mul(tile.index, least), emit.select(is_taller, tile.index, taller))
+        height = emit.add(least, emit.zext(is_taller, _int))
+        width = emit.sub(vectors, emit.mul(strip.index, _int(_TILE_VECTORS)))
         target = _advance(emit, _advance(emit, out, first, out_stride), strip.index, 4 * _PANEL)
         operands = [
             *(_advance(emit, left, first, left_stride), left_stride, left_step),

@@ -1,4 +1,8 @@
-"""The fused recurrence on a CPU: deals a batch out to threads, and gathers what they give."""
+"""The fused recurrence on a CPU: deals a batch out to threads, and gathers what they give.
+
+Each job is one call of a kernel, prepared before the threads start. Otherwise they would spend
+their time passing the GIL about.
+"""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -7,20 +11,18 @@ from operator import iadd
 
 import numpy as np
 
-from latticener.ops.cpu.matmul import panels, transposed_panels
+from latticener.ops.cpu.matmul import empty_panels, panels
 from latticener.ops.cpu.threads import in_parallel, thread_count
-from latticener.ops.lattice.cpu.backward import backward
-from latticener.ops.lattice.cpu.forward import Packed, Tape, forward, new_tape
+from latticener.ops.lattice.cpu.backward import backward, new_workspace
+from latticener.ops.lattice.cpu.forward import Packed, Tape, forward, new_tape, pack_and_forward
 from latticener.ops.lattice.cpu.layers import Folded
-from latticener.ops.lattice.cpu.schedule import deal, plan, sort_edges
+from latticener.ops.lattice.cpu.schedule import Schedule, deal, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
 
-# For each of a direction's three layers: weight_hh [hidden, out], weight_ih [in, out], bias [out].
-Parameters = Sequence[Sequence[np.ndarray]]
 
-
-def packed(parameters: Parameters) -> Packed:
-    return tuple(panels(hh, ih, bias[None]) for hh, ih, bias in parameters)
+def packed(layers: Sequence[Sequence[np.ndarray]]) -> Packed:
+    """From each layer's weight_hh [hidden, out], weight_ih [in, out] and bias [out]."""
+    return tuple(panels(hh, ih, bias[None]) for hh, ih, bias in layers)
 
 
 def scan(
@@ -37,34 +39,48 @@ def scan(
         words: [words, size], or [directions, words, size].
         folded, weights: one for each direction. The tapes take turns in that order too.
     """
-    rows, hidden, directions = len(chars), folded[0].gates.shape[1] // 4, range(len(weights))
-    edges = [sort_edges(*lattice.edges(direction), rows) for direction in directions]
-    states = np.empty((rows, len(directions), hidden), np.float32)
-
-    # All the Python comes first, or the threads would spend their time passing the GIL about.
-    calls = []
-    for group, d in product(deal(lattice.offsets, -(-thread_count() // len(weights))), directions):
-        tape = new_tape(plan(lattice.offsets, group, edges[d], d), weights[d], hidden, keep)
-        calls.append((tape, chars, folded[d], words[d] if words.ndim == 3 else words, weights[d]))
+    hidden, calls = folded[0].gates.shape[1] // 4, []
+    states = np.empty((len(chars), len(weights), hidden), np.float32)
+    for d, schedule in _jobs(lattice, len(weights)):
+        tape = new_tape(schedule, [layer.shape[1] for layer in weights[d]], hidden, keep)
+        calls.append((tape, chars, folded[d], _of_direction(words, d), weights[d]))
     in_parallel(lambda call: forward(*call, states), calls)
-    return states.reshape(rows, -1), [tape for tape, *_ in calls if keep]
+    return states.reshape(len(chars), -1), [tape for tape, *_ in calls if keep]
 
 
 class Recurrence:
-    """One batch. The arrays are the chars, the words and then each direction's `Parameters`."""
+    """One batch, with weights that are not packed, since they change at every step.
+
+    The arrays are the chars, the words, and then for each direction the layers that `packed` takes.
+    """
 
     def __init__(self, lattice: Lattice, *arrays: np.ndarray) -> None:
         self.lattice, self.chars, self.words, arrays = lattice, arrays[0], arrays[1], arrays[2:]
-        layers = [arrays[i : i + 3] for i in range(0, len(arrays), 3)]
-        self.parameters = [layers[i : i + 3] for i in range(0, len(layers), 3)]
+        layers = [(*arrays[i : i + 2], arrays[i + 2][None]) for i in range(0, len(arrays), 3)]
+        self.parameters = [tuple(layers[i : i + 3]) for i in range(0, len(layers), 3)]
         self.directions, self.hidden = len(self.parameters), len(arrays[0])
-        self.tapes: list[Tape] = []
+        self.tapes: list[tuple[int, Tape]] = []
 
     def forward(self, keep: bool) -> np.ndarray:
-        folded = [Folded.nothing(len(self.chars), self.hidden)] * self.directions
-        weights = list(map(packed, self.parameters))
-        states, self.tapes = scan(self.lattice, self.chars, folded, self.words, weights, keep)
-        return states
+        rows, hidden = len(self.chars), self.hidden
+        states = np.empty((rows, self.directions, hidden), np.float32)
+        folded = Folded.nothing(rows, hidden)
+        shapes = [(hidden + len(ih) + 1, ih.shape[1]) for _, ih, _ in self.parameters[0]]
+        tapes = [
+            (d, new_tape(schedule, [inputs for inputs, _ in shapes], hidden, keep))
+            for d, schedule in _jobs(self.lattice, self.directions)
+        ]
+
+        def run(job: tuple[int, Tape]) -> None:
+            d, tape = job
+            # Made here, so that there are only as many copies of the weights as threads.
+            weights = tuple(empty_panels(*shape) for shape in shapes)
+            words = _of_direction(self.words, d)
+            pack_and_forward(self.parameters[d], tape, self.chars, folded, words, weights, states)
+
+        in_parallel(run, tapes)
+        self.tapes = tapes if keep else []
+        return states.reshape(rows, -1)
 
     def backward(self, d_output: np.ndarray) -> list[np.ndarray]:
         """The gradients of the constructor's arrays."""
@@ -74,23 +90,34 @@ class Recurrence:
         d_states = d_output.reshape(len(self.chars), self.directions, self.hidden)
         d_chars = np.empty((self.directions, *self.chars.shape), np.float32)
         d_words = np.empty((self.directions, *self.words.shape[-2:]), np.float32)
-        transposed = list(map(_transposed, self.parameters))
+        workspaces = [new_workspace(tape) for _, tape in tapes]
+        calls = [
+            (self.parameters[d], tape, workspace, d_states, d_chars[d], d_words[d])
+            for (d, tape), workspace in zip(tapes, workspaces, strict=True)
+        ]
+        in_parallel(lambda call: backward(*call), calls)
 
-        def run(index: int) -> tuple[np.ndarray, ...]:
-            d = index % self.directions
-            return backward(tapes[index], transposed[d], d_states, d_chars[d], d_words[d])
-
-        results = in_parallel(run, range(len(tapes)))
         gradients = [
             reduce(iadd, d_chars),
             d_words if self.words.ndim == 3 else reduce(iadd, d_words),
         ]
-        for direction in range(self.directions):
-            for shares in zip(*results[direction :: self.directions], strict=True):
+        for d in range(self.directions):
+            groups = (workspace.d_parameters for workspace in workspaces[d :: self.directions])
+            for shares in zip(*groups, strict=True):
                 total = reduce(iadd, shares)
                 gradients += total[: self.hidden], total[self.hidden : -1], total[-1]
         return gradients
 
 
-def _transposed(parameters: Parameters) -> Packed:
-    return tuple(transposed_panels(hh, ih) for hh, ih, _ in parameters)
+def _jobs(lattice: Lattice, directions: int) -> list[tuple[int, Schedule]]:
+    """Each group of sentences in each direction, which take turns."""
+    edges = [sort_edges(*lattice.edges(d), lattice.num_chars) for d in range(directions)]
+    groups = deal(lattice.offsets, -(-thread_count() // directions))
+    return [
+        (d, plan(lattice.offsets, group, edges[d], d))
+        for group, d in product(groups, range(directions))
+    ]
+
+
+def _of_direction(words: np.ndarray, direction: int) -> np.ndarray:
+    return words[direction] if words.ndim == 3 else words

@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inline, kernel
+from latticener.ops.cpu.compiling import inline, inner, kernel
 from latticener.ops.cpu.functions import add, clear, copy, exp, tanh
-from latticener.ops.cpu.matmul import matrix, multiply, multiply_transposed
+from latticener.ops.cpu.matmul import (
+    empty_panels,
+    matrix,
+    multiply,
+    multiply_transposed,
+    pack_transposed,
+)
 from latticener.ops.cpu.simd import Vector, lanes, vector
-from latticener.ops.lattice.cpu.forward import Packed, Tape, cell_row, layers_at
-from latticener.ops.lattice.cpu.layers import Layer, thirds
+from latticener.ops.lattice.cpu.forward import Packed, Parameters, Tape, cell_row, layers_at
+from latticener.ops.lattice.cpu.layers import thirds
 from latticener.ops.lattice.cpu.schedule import direction_of, recent
 
 
@@ -32,42 +38,61 @@ class Flow(NamedTuple):
     alpha: np.ndarray
 
 
-def backward(
-    tape: Tape, transposed: Packed, d_states: np.ndarray, d_chars: np.ndarray, d_words: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Fill this group's rows of `d_chars` and `d_words`.
+class Workspace(NamedTuple):
+    """What the pass over one tape fills.
 
-    Args:
-        d_states: [rows, directions, hidden].
+    Attributes:
         transposed: what takes each layer's gradient back to its state and its input.
-
-    Returns:
-        For each layer, the gradient of its stacked parameters: [hidden + in + 1, out].
+        d_parameters: for each layer, [hidden + in + 1, out].
     """
+
+    flow: Flow
+    transposed: Packed
+    d_parameters: tuple[np.ndarray, ...]
+
+
+def new_workspace(tape: Tape) -> Workspace:
     schedule, hidden = tape.schedule, tape.c.shape[1]
-    d = Flow(
+    shapes = [
+        (own.inputs.shape[1], own.gates.shape[1]) for own in (tape.char, tape.word, tape.alpha)
+    ]
+    char, word, alpha = (inputs - 1 for inputs, _ in shapes)  # The bias's 1 takes no gradient.
+    flow = Flow(
         matrix(schedule.memory * schedule.sentences, hidden),
         matrix(schedule.memory * schedule.sentences, hidden),
-        matrix(schedule.sentences, hidden + d_chars.shape[1]),
-        matrix(schedule.most_words, hidden + d_words.shape[1]),
-        matrix(schedule.most_words, hidden + d_chars.shape[1]),
+        matrix(schedule.sentences, char),
+        matrix(schedule.most_words, word),
+        matrix(schedule.most_words, alpha),
     )
-    _run(tape, d, transposed, d_states, d_chars, d_words)
-    chars, words = len(schedule.rows), len(schedule.edges.words)
-    return (
-        _d_parameters(tape.char, chars),
-        _d_parameters(tape.word, words),
-        _d_parameters(tape.alpha, words),
-    )
-
-
-def _d_parameters(layer: Layer, slots: int) -> np.ndarray:
-    out = matrix(layer.inputs.shape[1], layer.gates.shape[1])
-    multiply_transposed(layer.inputs, layer.gates, slots, out)
-    return out
+    transposed = tuple(empty_panels(gates, inputs - 1) for inputs, gates in shapes)
+    return Workspace(flow, transposed, tuple(matrix(*shape) for shape in shapes))
 
 
 @kernel
+def backward(
+    parameters: Parameters,
+    tape: Tape,
+    workspace: Workspace,
+    d_states: np.ndarray,
+    d_chars: np.ndarray,
+    d_words: np.ndarray,
+) -> None:
+    """Fill `workspace`, and this group's rows of `d_chars` and `d_words`.
+
+    Args:
+        d_states: [rows, directions, hidden].
+    """
+    for layer in range(len(parameters)):
+        pack_transposed(parameters[layer][:2], workspace.transposed[layer])
+    _run(tape, workspace.flow, workspace.transposed, d_states, d_chars, d_words)
+    chars, words = len(tape.schedule.rows), len(tape.schedule.edges.words)
+    d_char, d_word, d_alpha = workspace.d_parameters
+    multiply_transposed(tape.char.inputs, tape.char.gates, chars, d_char)
+    multiply_transposed(tape.word.inputs, tape.word.gates, words, d_word)
+    multiply_transposed(tape.alpha.inputs, tape.alpha.gates, words, d_alpha)
+
+
+@inner
 def _run(
     tape: Tape,
     d: Flow,

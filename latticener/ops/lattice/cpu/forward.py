@@ -1,18 +1,21 @@
 """The forward pass over one group of sentences, in one direction."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from latticener.ops.cpu.compiling import inline, kernel
 from latticener.ops.cpu.functions import clear, copy, exp, sigmoid, tanh
-from latticener.ops.cpu.matmul import matrix, multiply
+from latticener.ops.cpu.matmul import matrix, multiply, pack
 from latticener.ops.cpu.simd import lanes
 from latticener.ops.lattice.cpu.layers import Folded, Layer, set_input, thirds
 from latticener.ops.lattice.cpu.schedule import Schedule, direction_of, recent
 
 # The `panels` of each layer's stacked weights: for characters, for words and for alpha.
 Packed = tuple[np.ndarray, ...]
+# For each of those layers: weight_hh [hidden, out], weight_ih [in, out] and bias [1, out].
+Parameters = tuple[tuple[np.ndarray, ...], ...]
 
 
 class Tape(NamedTuple):
@@ -30,12 +33,12 @@ class Tape(NamedTuple):
     kept: bool
 
 
-def new_tape(schedule: Schedule, weights: Packed, hidden: int, keep: bool) -> Tape:
-    """Room for every step, if they are to be kept."""
+def new_tape(schedule: Schedule, widths: Sequence[int], hidden: int, keep: bool) -> Tape:
+    """Room for every step, if they are to be kept. `widths` are those of the layers' inputs."""
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
-    char, word, alpha = weights
+    char, word, alpha = widths
     return Tape(
         schedule,
         Layer.empty(char_slots, char, 3 * hidden),
@@ -74,6 +77,22 @@ def layers_at(tape: Tape, step: int) -> tuple[Layer, Layer, Layer, np.ndarray]:
         Layer(tape.alpha.inputs[words], tape.alpha.gates[words]),
         ends,
     )
+
+
+@kernel
+def pack_and_forward(
+    parameters: Parameters,
+    tape: Tape,
+    chars: np.ndarray,
+    folded: Folded,
+    words: np.ndarray,
+    weights: Packed,
+    states: np.ndarray,
+) -> None:
+    """Fill `weights` first, here, so that they lie in the cache of the core that reads them."""
+    for layer in range(len(weights)):
+        pack(parameters[layer], weights[layer])
+    forward(tape, chars, folded, words, weights, states)
 
 
 @kernel

@@ -21,9 +21,8 @@ class Layer(NamedTuple):
     gates: np.ndarray
 
     @classmethod
-    def empty(cls, slots: int, weights: np.ndarray, out: int) -> Self:
-        """For these `panels` of stacked weights."""
-        return cls(matrix(slots, weights.shape[1]), matrix(slots, out))
+    def empty(cls, slots: int, inputs: int, out: int) -> Self:
+        return cls(matrix(slots, inputs), matrix(slots, out))
 
 
 class Folded(NamedTuple):
