@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model", metavar="MODEL")
     parser.add_argument("data", metavar="DATA", help="annotated text, some of which will show")
-    parser.add_argument("--text", default="南京市长江大桥", help="the sentence of lattice.svg")
+    parser.add_argument("--text", default="南京市长江大桥今天通车", help="for lattice.svg")
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs/images")
     arguments = parser.parse_args(argv)
     try:
