@@ -154,7 +154,8 @@ def _sweep(
                 # Unsigned, or numba's check for a negative index would keep these from vectorising.
                 for tag in range(np.uintp(steps.runs[run, 1]), np.uintp(steps.runs[run, 2])):
                     if best_only:
-                        now[tag] = max(now[tag], before + weights[tag])
+                        # Without the 0, this becomes a masked store, which is slow on AMD.
+                        now[tag] = max(now[tag] + 0.0, before + weights[tag])
                     else:
                         now[tag] += before * weights[tag]
             total = 0.0
