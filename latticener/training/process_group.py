@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -99,6 +100,9 @@ def join_processes(config: Config) -> Iterator[ProcessGroup]:
         device = torch.device("cuda", torch.cuda.current_device())
     ours = not distributed.is_initialized()
     if ours:
+        # The optimiser imports this, whose default arguments would keep our group alive for good.
+        # Its threads could then abort the process as it exits.
+        import_module("torch.distributed.nn")
         backend = "nccl" if device.type == "cuda" else "gloo"
         distributed.init_process_group(backend, timeout=_TIMEOUT)
     group = ProcessGroup(device, distributed.get_rank(), distributed.get_world_size())

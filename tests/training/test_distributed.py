@@ -26,6 +26,17 @@ Trainer.run_epoch = fatal
 sys.exit(main())
 """
 
+LEAVE_NO_GROUP = """
+import gc, sys, weakref
+from torch import distributed
+from latticener.cli import main
+destroy, groups = distributed.destroy_process_group, weakref.WeakSet()
+distributed.destroy_process_group = lambda: (groups.add(distributed.group.WORLD), destroy())
+status = main()
+gc.collect()
+sys.exit(status or ("The group's threads outlive the run" if groups else 0))
+"""
+
 
 def torchrun(*arguments):
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -41,7 +52,8 @@ def test_two_processes_learn_what_one_does_from_batches_twice_the_size(tmp_path)
     settings["train"] |= {"dropout": 0, "unknown_rate": 0, "added_words": False, "clip": None}
     settings["train"] |= {"optimiser": "sgd", "epochs": 2, "batch_size": 8, "accumulation": 2}
     config.write_text(json.dumps(settings))
-    together = torchrun("-m", "latticener", "train", config)
+    (tmp_path / "tidy.py").write_text(LEAVE_NO_GROUP)
+    together = torchrun(tmp_path / "tidy.py", "train", config)
     assert together.returncode == 0, together.stderr
     latticener.train(config, ["train.batch_size=16", f"output={tmp_path / 'alone'}"])
     two, one = (
