@@ -20,7 +20,7 @@ from latticener import Document
 from latticener.corpus.datasets import read_dataset
 from latticener.scoring import score
 
-OURS, LAC, BERT = "latticener, general", "LAC", "BERT"
+OURS, FLOATS, LAC, BERT = "latticener, general", "The same, in float32", "LAC", "BERT"
 ROUNDS, SHORT = 5, "王小明毕业于北京大学，现在住在杭州。"
 
 
@@ -71,6 +71,8 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
             speed = Speed(own[name].rounds)
             cells += speed, f"{speed.against(Speed(own[LAC].rounds)):.2f}×"
         rows.append([name, f"{f1:.2f}", *cells, f"{1000 * one[name].latency:.1f} ms"])
+        if name == FLOATS:  # It would hide the point beside it.
+            continue
         place = statistics.median(one[name].rounds), f1
         axes.scatter(*place)
         axes.annotate(name, place, (0, 7), textcoords="offset points", ha="center")
@@ -89,7 +91,8 @@ def main() -> None:
     parser.add_argument("--spacy", metavar="PIPELINE", help="a name or a folder")
     parser.add_argument("--bert", metavar="MODEL", help="a model folder that has a transformer")
     arguments, gold = parser.parse_args(), read_dataset("msra")["test"]
-    field = {OURS: (contenders.ours, "general"), LAC: (contenders.lac, "")}
+    field = {OURS: (contenders.ours, "general"), FLOATS: (contenders.ours_in_floats, "general")}
+    field |= {LAC: (contenders.lac, "")}
     field |= {"spaCy": (contenders.spacy, arguments.spacy)} if arguments.spacy else {}
     field |= {BERT: (contenders.ours, arguments.bert)} if arguments.bert else {}
     report(race(field, 1, gold), race(field, 2, gold))

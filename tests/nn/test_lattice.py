@@ -8,8 +8,8 @@ from torch.testing import assert_close
 
 from latticener.nn import Lattice, LatticeLSTM, MultiInputLSTMCell, WordLSTMCell
 from latticener.ops.cpu import threads
-from latticener.ops.lattice.cpu.backward import _run as backward
-from latticener.ops.lattice.cpu.forward import forward
+from latticener.ops.lattice.cpu.backward import backward
+from latticener.ops.lattice.cpu.forward import pack_and_forward
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "fixtures/golden/lattice.json").read_text("utf-8"))
 DIRECTIONS = ["forward", "backward"]
@@ -126,7 +126,7 @@ def test_fused_equals_reference_at_the_extremes(lengths, density, hidden):
 def test_no_shape_needs_a_compile_of_its_own():
     for case in ([1], 0, 16), ([2], 1, 48), ([5, 3], 1, 15):
         assert_twins(*random_case(1, *case))
-    assert len(forward.signatures) == len(backward.signatures) == 1
+    assert len(pack_and_forward.signatures) == len(backward.signatures) == 1
 
 
 def test_runs_on_plain_threads_where_openmp_is_out_of_reach(monkeypatch, set_threads):

@@ -9,6 +9,7 @@ import torch
 from latticener.config.loading import load_config
 from latticener.inference.torch_trunk import TorchTrunk
 from latticener.inference.trunk import ArrayTrunk
+from latticener.ops.cpu import rounding
 from latticener.ops.crf.cpu import trellis
 from latticener.ops.lattice.cpu.forward import forward
 from latticener.tagging.network import for_inference, for_training
@@ -32,7 +33,10 @@ TEXTS = [*(document.text for document in toy.sentences(60, "other")), "龘", "�
     ],
 )
 @torch.no_grad()
-def test_the_states_and_the_gates_are_those_of_the_training_network(tmp_path, settings):
+def test_the_states_and_the_gates_are_those_of_the_training_network(
+    tmp_path, monkeypatch, settings
+):
+    monkeypatch.setattr(rounding, "_IS_FASTER", False)
     overrides = ["train.base=none", *(f"model.{own}" for own in settings.split())]
     model = starting_model(load_config(toy.config(tmp_path), overrides), toy.examples(20, 1))
     for weights in model.network.eval().parameters():
@@ -51,6 +55,19 @@ def test_the_states_and_the_gates_are_those_of_the_training_network(tmp_path, se
     torch.testing.assert_close(again, model.network.state_dict(), rtol=0, atol=0)
 
 
+@pytest.mark.parametrize("encoder", ["lattice", "lstm"])
+@torch.no_grad()
+def test_a_wide_network_in_integers_stays_near_the_one_in_floats(tmp_path, monkeypatch, encoder):
+    monkeypatch.setattr(rounding, "_IS_FASTER", True)
+    overrides = ["train.base=none", "model.hidden_size=65", f"model.encoder={encoder}"]
+    model = starting_model(load_config(toy.config(tmp_path), overrides), toy.examples(20, 1))
+    for weights in model.network.eval().parameters():
+        weights.normal_(std=0.15)
+    ours, batch = for_inference(model).network, model.collate(TEXTS)
+    states = model.network.trunk(batch, model.network.head.hints(batch)).numpy()
+    assert 3e-6 < np.abs(ours.trunk(batch, ours.head.hints(batch)) - states).max() < 3e-4
+
+
 def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
     rng, together = np.random.default_rng(0), Tagger(model_of(tagger))
     text, names, forced = "".join(TEXTS), {}, set()
@@ -66,6 +83,10 @@ def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
 
 
 def test_no_text_needs_a_compile_of_its_own(tagger):
-    for text in "北", "北北", "北京", TEXTS:
+    tagger.predict(TEXTS)
+    compiled = forward.signatures
+    for text in "北", "北北", "北京":
         tagger.predict(text)
-    assert len(forward.signatures) == len(trellis._sweep.signatures) == 1
+    # Only the type of the weights may differ, since those of wide layers are rounded.
+    assert forward.signatures == compiled
+    assert len({arguments[:4] for arguments in compiled}) == len(trellis._sweep.signatures) == 1

@@ -22,6 +22,7 @@ _SOURCES = zlib.crc32(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/cpu/*.py")))
 )
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+PART_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 class _Cache(caching.FunctionCache):
@@ -43,12 +44,12 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a part of a kernel. It may return views only in a tuple."""
-    return cast(Function, njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, njit(function, **PART_OPTIONS))
 
 
 def inline(function: Function) -> Function:
     """Compile an `inner` function that is too small to be worth a call."""
-    return cast(Function, njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+    return cast(Function, njit(function, forceinline=True, **PART_OPTIONS))
 
 
 class _Announcer(event.Listener):

@@ -1,32 +1,22 @@
-"""Matrix products for a few rows at a time, where a call to BLAS would spend its time packing.
-
-One tile of the result stays in registers while the operands stream past it.
-"""
+"""Matrix products for a few rows at a time, where a call to BLAS would spend its time packing."""
 
 from ctypes import addressof, c_char
 from functools import cache
-from itertools import product
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import overload
 
-from latticener.ops.cpu.compiling import inner, kernel
+from latticener.ops.cpu.compiling import PART_OPTIONS, inner, kernel
 from latticener.ops.cpu.functions import clear, copy
-from latticener.ops.cpu.simd import FLOATS, LANES, REGISTERS, call, splat
+from latticener.ops.cpu.rounding import multiply_rounded, rounded_columns, worth_rounding
+from latticener.ops.cpu.tiles import PANEL, multiply_tiles
 
-_TILE_VECTORS = 3
-_TILE_ROWS = REGISTERS // 4  # Leaves a quarter of the registers for the operands.
-_PANEL = _TILE_VECTORS * LANES
 _LINE = 16  # floats in a cache line
 _DEPTH = 96  # rows of a panel that stay in the first-level cache
 _BLOCK = 96  # rows of a long left operand that stay in the second
 _BATCH_BYTES = 24 * 2**20
-
-_int = cgutils.intp_t
 
 
 @cache
@@ -58,19 +48,18 @@ def matrix(rows: int, columns: int) -> np.ndarray:
 
 def empty_panels(rows: int, columns: int) -> np.ndarray:
     """Room for a right operand [rows, columns], cut into [strips, rows, panel]."""
-    return _aligned((-(-columns // _PANEL), rows, _PANEL), (4 * rows * _PANEL, 4 * _PANEL, 4))
+    return _aligned((-(-columns // PANEL), rows, PANEL), (4 * rows * PANEL, 4 * PANEL, 4))
 
 
 def panels(*parts: np.ndarray) -> np.ndarray:
-    """Stack `parts` [rows, columns] into a right operand. Unlike `pack`, it compiles nothing."""
-    whole, rest = divmod(parts[0].shape[1], _PANEL)
-    out, row = empty_panels(sum(map(len, parts)), parts[0].shape[1]), 0
-    out[whole:, :, rest:] = 0
-    for part in parts:
-        own, row = out[:, row : row + len(part)], row + len(part)
-        own[:whole] = part[:, : whole * _PANEL].reshape(len(part), whole, _PANEL).swapaxes(0, 1)
-        own[whole:, :, :rest] = part[:, whole * _PANEL :]
-    return out
+    """Stack `parts` [rows, columns] into a right operand for good. It is rounded if that pays."""
+    weight = np.vstack(parts, dtype=np.float32)
+    if is_rounded := worth_rounding(len(weight)):
+        weight = rounded_columns(weight)
+    out = empty_panels(*weight.shape)
+    padded = np.pad(weight, [(0, 0), (0, -weight.shape[1] % PANEL)])
+    out[:] = padded.reshape(len(weight), len(out), PANEL).swapaxes(0, 1)
+    return out.view(np.int32) if is_rounded else out
 
 
 @inner
@@ -81,7 +70,7 @@ def pack(parts: tuple[np.ndarray, ...], out: np.ndarray) -> None:
     for part in parts:
         for row in range(len(part)):
             for strip in range(len(out)):
-                copy(part[row, strip * _PANEL : (strip + 1) * _PANEL], out[strip, first + row])
+                copy(part[row, strip * PANEL : (strip + 1) * PANEL], out[strip, first + row])
         first += len(part)
 
 
@@ -92,7 +81,7 @@ def pack_transposed(parts: tuple[np.ndarray, ...], out: np.ndarray) -> None:
     column = 0
     for part in parts:
         for row in range(len(part)):
-            target = out[column // _PANEL, :, column % _PANEL]
+            target = out[column // PANEL, :, column % PANEL]
             for k in range(np.uintp(len(target))):
                 target[k] = part[row, k]
             column += 1
@@ -133,111 +122,18 @@ def multiply_transposed(left: np.ndarray, right: np.ndarray, rows: int, out: np.
     """`out = left[:rows].T @ right[:rows]`, where all three come from `matrix`."""
     for first in range(0, max(rows, 1), _DEPTH):
         own = slice(first, min(first + _DEPTH, rows))
-        multiply(left[own].T, right[own], out, first > 0)
+        multiply_tiles(left[own].T, right[own], out, first > 0)
 
 
-@intrinsic
-def multiply(typing: Any, left: Any, right: Any, out: Any, onto: Any) -> Any:
-    """Set the first rows of `out` to `left @ right`, or add that `onto` them.
+def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto: bool) -> None:
+    """Set the first rows of `out` to `left @ right`, or add that `onto` them. Only for kernels.
 
-    `out` comes from `matrix`, and `right` from `panels` or `matrix`.
+    `out` comes from `matrix`, and `right` from `panels` or `pack`.
     """
-
-    def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
-        a, b, c = (
-            context.make_array(kind)(context, builder, arg)
-            for kind, arg in zip(signature.args[:3], args, strict=False)
-        )
-        unpacked = (a.shape, a.strides, b.strides, c.shape, c.strides)
-        shape, strides, right_strides, (_, columns), (out_stride, _) = (
-            cgutils.unpack_tuple(builder, own) for own in unpacked
-        )
-        strip_stride = right_strides[0] if right.ndim == 3 else _int(4 * _PANEL)
-        operands = [
-            *(a.data, *strides, b.data, strip_stride, right_strides[-2], c.data, out_stride),
-            *(*shape, columns, args[3]),
-        ]
-        builder.call(_product_function(builder.module, [arg.type for arg in operands]), operands)
-
-    return types.void(left, right, out, types.boolean), lower
+    raise TypeError("multiply is compiled into kernels, and cannot be called from Python")
 
 
-def _product_function(module: ir.Module, parameters: list[ir.Type]) -> ir.Function:
-    """One function that walks the tiles, with an unrolled loop for each shape of them."""
-    signature = ir.FunctionType(ir.VoidType(), parameters)
-    function = cgutils.get_or_insert_function(module, signature, "latticener_product")
-    if not function.is_declaration:
-        return function
-    function.linkage = "linkonce_odr"
-    function.attributes.add("noinline")
-    emit = ir.IRBuilder(function.append_basic_block())
-    left, left_stride, left_step, right, strip_stride, right_step, out, out_stride, *rest = (
-        function.args
-    )
-    rows, depth, columns, onto = rest
-
-    def parts(total: ir.Value, size: int) -> ir.Value:
-        return emit.sdiv(emit.add(total, _int(size - 1)), _int(size))
-
-    tiles, vectors = parts(rows, _TILE_ROWS), parts(columns, LANES)
-    with emit.if_then(emit.icmp_signed("==", tiles, _int(0))):
-        emit.ret_void()
-    # Tiles of even height, since a last tile of one row would wait on memory.
-    least, taller = emit.sdiv(rows, tiles), emit.srem(rows, tiles)
-    with (
-        cgutils.for_range(emit, parts(columns, _PANEL)) as strip,
-        cgutils.for_range(emit, tiles) as tile,
-    ):
-        is_taller = emit.icmp_signed("<", tile.index, taller)
-        first = emit.add(emit.mul(tile.index, least), emit.select(is_taller, tile.index, taller))
-        height = emit.add(least, emit.zext(is_taller, _int))
-        width = emit.sub(vectors, emit.mul(strip.index, _int(_TILE_VECTORS)))
-        target = _advance(emit, _advance(emit, out, first, out_stride), strip.index, 4 * _PANEL)
-        operands = [
-            *(_advance(emit, left, first, left_stride), left_stride, left_step),
-            *(_advance(emit, right, strip.index, strip_stride), right_step, depth),
-            *(target, out_stride),
-        ]
-        for high, wide in product(range(1, _TILE_ROWS + 1), range(1, _TILE_VECTORS + 1)):
-            is_wide = emit.icmp_signed(">=" if wide == _TILE_VECTORS else "==", width, _int(wide))
-            with emit.if_then(emit.and_(emit.icmp_signed("==", height, _int(high)), is_wide)):
-                _emit_tile(emit, operands, high, wide, onto)
-    emit.ret_void()
-    return function
-
-
-def _advance(builder: ir.IRBuilder, pointer: ir.Value, count: Any, stride: Any) -> ir.Value:
-    """`count` steps of `stride` bytes further."""
-    count, stride = (_int(n) if isinstance(n, int) else n for n in (count, stride))
-    address = builder.bitcast(pointer, cgutils.voidptr_t)
-    return builder.bitcast(builder.gep(address, [builder.mul(count, stride)]), pointer.type)
-
-
-def _emit_tile(
-    builder: ir.IRBuilder, operands: list[ir.Value], rows: int, vectors: int, onto: ir.Value
-) -> None:
-    left, left_stride, left_step, right, right_step, depth, out, out_stride = operands
-
-    def vectors_at(pointer: ir.Value) -> list[ir.Value]:
-        first = builder.bitcast(pointer, FLOATS.as_pointer())
-        return [builder.gep(first, [_int(index)]) for index in range(vectors)]
-
-    cells = list(product(range(rows), range(vectors)))
-    sums = {cell: cgutils.alloca_once_value(builder, ir.Constant(FLOATS, None)) for cell in cells}
-    targets = [vectors_at(_advance(builder, out, i, out_stride)) for i in range(rows)]
-    with builder.if_then(onto):
-        for i, j in cells:
-            builder.store(builder.load(targets[i][j], align=4), sums[i, j])
-    with cgutils.for_range(builder, depth) as k:
-        right_row = vectors_at(_advance(builder, right, k.index, right_step))
-        b = [builder.load(address, align=4) for address in right_row]
-        left_column = _advance(builder, left, k.index, left_step)
-        for i in range(rows):
-            a = splat(builder, builder.load(_advance(builder, left_column, i, left_stride)))
-            for j in range(vectors):
-                terms = a, b[j], builder.load(sums[i, j])
-                builder.store(
-                    call(builder, f"llvm.fmuladd.v{LANES}f32", FLOATS, *terms), sums[i, j]
-                )
-    for i, j in cells:
-        builder.store(builder.load(sums[i, j]), targets[i][j], align=4)
+@overload(multiply, jit_options=PART_OPTIONS, strict=False)
+def _choose_product(left: Any, right: Any, out: Any, onto: Any) -> Any:
+    product = multiply_rounded if right.dtype == types.int32 else multiply_tiles
+    return lambda left, right, out, onto: product(left, right, out, onto)

@@ -21,16 +21,16 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 Vector = Any  # Exists only inside compiled code.
 
-_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-_MASKS_ARE_FREE = "+avx512f" in _FEATURES
+FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+_MASKS_ARE_FREE = "+avx512f" in FEATURES
 
-LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
-REGISTERS = 32 if "+avx512f" in _FEATURES or "+neon" in _FEATURES else 16
+LANES = 16 if "+avx512f" in FEATURES else 8 if "+avx" in FEATURES else 4
+REGISTERS = 32 if "+avx512f" in FEATURES or "+neon" in FEATURES else 16
 
 FRACTION_BITS = 23
 
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
-_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _FUSE = ("contract",)  # Allows fused multiply-adds, but keeps infinities and NaN.
 
 
@@ -38,7 +38,7 @@ def splat(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
     """Emit a vector with `scalar` in every lane."""
     undefined = ir.Constant(ir.VectorType(scalar.type, LANES), ir.Undefined)
     first = builder.insert_element(undefined, scalar, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, undefined, ir.Constant(_INTEGERS, None))
+    return builder.shuffle_vector(first, undefined, ir.Constant(INTEGERS, None))
 
 
 def call(builder: ir.IRBuilder, name: str, result: ir.Type, *args: ir.Value) -> ir.Value:
@@ -116,7 +116,7 @@ def sqrt(typing: Any, x: Any) -> Any:
 def _across_lanes(combine: Callable[..., ir.Value], kind: Any) -> Any:
     def emit(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
         for step in reversed(range(LANES.bit_length() - 1)):
-            partners = ir.Constant(_INTEGERS, [lane ^ (1 << step) for lane in range(LANES)])
+            partners = ir.Constant(INTEGERS, [lane ^ (1 << step) for lane in range(LANES)])
             x = combine(builder, x, builder.shuffle_vector(x, x, partners))
         return builder.extract_element(x, cgutils.int32_t(0))
 
@@ -137,8 +137,8 @@ def _bitwise(instruction: Callable[..., ir.Value], *kinds: Any) -> Any:
     """With one operand, the other is the number of bits in a float's fraction."""
 
     def emit(builder: ir.IRBuilder, *floats: ir.Value) -> ir.Value:
-        bits = [builder.bitcast(x, _INTEGERS) for x in floats]
-        bits.append(ir.Constant(_INTEGERS, [FRACTION_BITS] * LANES))
+        bits = [builder.bitcast(x, INTEGERS) for x in floats]
+        bits.append(ir.Constant(INTEGERS, [FRACTION_BITS] * LANES))
         return builder.bitcast(instruction(builder, *bits[:2]), FLOATS)
 
     return _lanewise(emit, *kinds)
@@ -228,7 +228,7 @@ def _locate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> t
     start, left = cgutils.unpack_tuple(builder, args[1], 2)
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     address = builder.bitcast(builder.gep(data, [start]), FLOATS.as_pointer())
-    numbers = ir.Constant(_INTEGERS, list(range(LANES)))
+    numbers = ir.Constant(INTEGERS, list(range(LANES)))
     mask = builder.icmp_signed("<", numbers, splat(builder, left))
     whole = builder.icmp_signed(">=", left, left.type(LANES))
     return address, mask, cgutils.false_bit if _MASKS_ARE_FREE else whole

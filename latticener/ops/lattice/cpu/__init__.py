@@ -42,7 +42,7 @@ def scan(
     hidden, calls = folded[0].gates.shape[1] // 4, []
     states = np.empty((len(chars), len(weights), hidden), np.float32)
     for d, schedule in _jobs(lattice, len(weights)):
-        tape = new_tape(schedule, [layer.shape[1] for layer in weights[d]], hidden, keep)
+        tape = new_tape(schedule, chars.shape[1], words.shape[-1], hidden, keep)
         calls.append((tape, chars, folded[d], _of_direction(words, d), weights[d]))
     in_parallel(lambda call: forward(*call, states), calls)
     return states.reshape(len(chars), -1), [tape for tape, *_ in calls if keep]
@@ -67,7 +67,7 @@ class Recurrence:
         folded = Folded.nothing(rows, hidden)
         shapes = [(hidden + len(ih) + 1, ih.shape[1]) for _, ih, _ in self.parameters[0]]
         tapes = [
-            (d, new_tape(schedule, [inputs for inputs, _ in shapes], hidden, keep))
+            (d, new_tape(schedule, self.chars.shape[1], self.words.shape[-1], hidden, keep))
             for d, schedule in _jobs(self.lattice, self.directions)
         ]
 

@@ -13,11 +13,11 @@ from latticener.ops.cpu.functions import add, clear, copy, exp, tanh
 from latticener.ops.cpu.matmul import (
     empty_panels,
     matrix,
-    multiply,
     multiply_transposed,
     pack_transposed,
 )
 from latticener.ops.cpu.simd import Vector, lanes, vector
+from latticener.ops.cpu.tiles import multiply_tiles
 from latticener.ops.lattice.cpu.forward import Packed, Parameters, Tape, cell_row, layers_at
 from latticener.ops.lattice.cpu.layers import thirds
 from latticener.ops.lattice.cpu.schedule import direction_of, recent
@@ -124,8 +124,8 @@ def _run(
                 _merging_cell(gates, alpha.gates[own], alpha.inputs[own], c, d_c, d.word[own])
             clear(d_c)
 
-        multiply(char.gates, char_weights, d.char, False)
-        multiply(alpha.gates, alpha_weights, d.alpha, False)
+        multiply_tiles(char.gates, char_weights, d.char, False)
+        multiply_tiles(alpha.gates, alpha_weights, d.alpha, False)
         for rank, row in enumerate(rows):
             add(d.char[rank, :hidden], d.h[before + rank])
             copy(d.char[rank, hidden:], d_chars[row])
@@ -137,7 +137,7 @@ def _run(
                 d_source = d.c[recent(schedule, left, rank)]
                 _word_cell(word.gates[k], tape.c[cell_row(tape, left, rank)], d.word[k], d_source)
 
-        multiply(word.gates, word_weights, d.word, False)
+        multiply_tiles(word.gates, word_weights, d.word, False)
         for rank in range(len(rows)):
             for edge in range(ends[rank], ends[rank + 1]):
                 k, left = edge - ends[0], step - edges.distances[edge]

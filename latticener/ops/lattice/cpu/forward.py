@@ -1,6 +1,5 @@
 """The forward pass over one group of sentences, in one direction."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,17 +32,16 @@ class Tape(NamedTuple):
     kept: bool
 
 
-def new_tape(schedule: Schedule, widths: Sequence[int], hidden: int, keep: bool) -> Tape:
-    """Room for every step, if they are to be kept. `widths` are those of the layers' inputs."""
+def new_tape(schedule: Schedule, char_size: int, word_size: int, hidden: int, keep: bool) -> Tape:
+    """Room for every step, if they are to be kept."""
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
-    char, word, alpha = widths
     return Tape(
         schedule,
-        Layer.empty(char_slots, char, 3 * hidden),
-        Layer.empty(word_slots, word, 3 * hidden),
-        Layer.empty(word_slots, alpha, hidden),
+        Layer.empty(char_slots, hidden + char_size + 1, 3 * hidden),
+        Layer.empty(word_slots, hidden + word_size + 1, 3 * hidden),
+        Layer.empty(word_slots, hidden + char_size + 1, hidden),
         matrix(cell_slots, hidden),
         keep,
     )

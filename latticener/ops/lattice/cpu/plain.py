@@ -20,7 +20,7 @@ def lstm(
     states, edges = np.empty((rows, 2, hidden), np.float32), sort_edges(no_words, no_words, rows)
     for group in deal(offsets, hands=1):
         for d in range(2):
-            layer = Layer.empty(len(group), weights[d].shape[1], 4 * hidden)
+            layer = Layer.empty(len(group), hidden + chars.shape[1] + 1, 4 * hidden)
             c = matrix(len(group), hidden)
             layer.inputs[:] = c[:] = 0
             _run(plan(offsets, group, edges, d), chars, folded[d], weights[d], layer, c, states)

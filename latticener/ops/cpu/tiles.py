@@ -1,0 +1,167 @@
+"""The machine code of a matrix product: one tile stays in registers while the operands stream past.
+
+The operands are floats, or else *rounded*: each four bytes hold two neighbouring terms of a sum as
+16-bit integers, and the first four of a row on the left, or of a column on the right, hold its
+scale as a float.
+"""
+
+from itertools import product
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from latticener.ops.cpu.simd import FLOATS, INTEGERS, LANES, REGISTERS, call, splat
+
+_TILE_VECTORS = 3
+PANEL = _TILE_VECTORS * LANES
+
+_int = cgutils.intp_t
+
+
+@intrinsic
+def multiply_tiles(typing: Any, left: Any, right: Any, out: Any, onto: Any) -> Any:
+    """Set the first rows of `out` to `left @ right`, or add that `onto` them.
+
+    `right` is [depth, columns], or [strips, depth, PANEL]. If it is int32, both are rounded.
+    """
+
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        a, b, c = (
+            context.make_array(kind)(context, builder, arg)
+            for kind, arg in zip(signature.args[:3], args, strict=False)
+        )
+        unpacked = (a.shape, a.strides, b.strides, c.shape, c.strides)
+        shape, strides, right_strides, (_, columns), (out_stride, _) = (
+            cgutils.unpack_tuple(builder, own) for own in unpacked
+        )
+        strip_stride = right_strides[0] if right.ndim == 3 else _int(4 * PANEL)
+        operands = [
+            *(a.data, *strides, b.data, strip_stride, right_strides[-2], c.data, out_stride),
+            *(*shape, columns, args[3]),
+        ]
+        tile = _RoundedTile if right.dtype == types.int32 else _Tile
+        builder.call(_walk(builder.module, [arg.type for arg in operands], tile), operands)
+
+    return types.void(left, right, out, types.boolean), lower
+
+
+class _Tile:
+    """Emits the loop for one tile. Strides and steps are in bytes."""
+
+    most_rows = REGISTERS // 4  # Leaves a quarter of the registers for the operands.
+    sums, first_term = FLOATS, 0
+
+    def __init__(self, builder: ir.IRBuilder, operands: list[ir.Value]) -> None:
+        self.emit = builder
+        self.left, self.left_stride, self.left_step, self.right, self.right_step = operands[:5]
+        self.depth, self.out, self.out_stride, self.onto = operands[5:]
+
+    def write(self, rows: int, vectors: int) -> None:
+        emit, cells = self.emit, list(product(range(rows), range(vectors)))
+        sums = {cell: cgutils.alloca_once_value(emit, self.sums(None)) for cell in cells}
+        with cgutils.for_range(emit, self.depth, start=_int(self.first_term)) as k:
+            b = [self.right_vector(k.index, j) for j in range(vectors)]
+            for i in range(rows):
+                a = self.left_term(i, k.index)
+                for j in range(vectors):
+                    emit.store(self.multiply_add(a, b[j], emit.load(sums[i, j])), sums[i, j])
+        results = {cell: self.result(emit.load(sums[cell]), *cell) for cell in cells}
+        targets = {(i, j): self.vector_at(self.out, i, self.out_stride, j) for i, j in cells}
+        with emit.if_else(self.onto) as (adding, setting):
+            with adding:
+                for cell, target in targets.items():
+                    emit.store(emit.fadd(results[cell], emit.load(target, align=4)), target, 4)
+            with setting:
+                for cell, target in targets.items():
+                    emit.store(results[cell], target, align=4)
+
+    def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
+        return call(self.emit, f"llvm.fmuladd.v{LANES}f32", FLOATS, a, b, total)
+
+    def result(self, total: ir.Value, row: int, vector: int) -> ir.Value:
+        return total
+
+    def left_term(self, row: int, term: Any) -> ir.Value:
+        column = _advance(self.emit, self.left, term, self.left_step)
+        return splat(self.emit, self.emit.load(_advance(self.emit, column, row, self.left_stride)))
+
+    def right_vector(self, term: Any, index: int) -> ir.Value:
+        return self.emit.load(self.vector_at(self.right, term, self.right_step, index), align=4)
+
+    def vector_at(self, matrix: ir.Value, row: Any, stride: ir.Value, index: int) -> ir.Value:
+        first = self.emit.bitcast(_advance(self.emit, matrix, row, stride), FLOATS.as_pointer())
+        return self.emit.gep(first, [_int(index)])
+
+
+class _RoundedTile(_Tile):
+    most_rows = REGISTERS // 4 - 1  # A product needs a register before it is added.
+    sums, first_term = INTEGERS, 1
+
+    def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
+        """LLVM makes `vpmaddwd` of this, or `vpdpwssd`."""
+        emit = self.emit
+        narrow, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        products = emit.mul(*(emit.sext(emit.bitcast(x, narrow), wide) for x in (a, b)))
+        even, odd = (
+            emit.shuffle_vector(products, products, INTEGERS(list(range(k, 2 * LANES, 2))))
+            for k in (0, 1)
+        )
+        return emit.add(total, emit.add(even, odd))
+
+    def result(self, total: ir.Value, row: int, vector: int) -> ir.Value:
+        scale = self.emit.fmul(self.left_term(row, 0), self.right_vector(0, vector))
+        return self.emit.fmul(self.emit.sitofp(total, FLOATS), scale)
+
+
+def _walk(module: ir.Module, parameters: list[ir.Type], kind: type[_Tile]) -> ir.Function:
+    """One function that walks the tiles, with an unrolled loop for each shape of them."""
+    signature = ir.FunctionType(ir.VoidType(), parameters)
+    function = cgutils.get_or_insert_function(module, signature, f"latticener{kind.__name__}")
+    if not function.is_declaration:
+        return function
+    function.linkage = "linkonce_odr"
+    function.attributes.add("noinline")
+    emit = ir.IRBuilder(function.append_basic_block())
+    left, left_stride, left_step, right, strip_stride, right_step, out, out_stride, *rest = (
+        function.args
+    )
+    rows, depth, columns, onto = rest
+
+    def parts(total: ir.Value, size: int) -> ir.Value:
+        return emit.sdiv(emit.add(total, _int(size - 1)), _int(size))
+
+    tiles, vectors = parts(rows, kind.most_rows), parts(columns, LANES)
+    with emit.if_then(emit.icmp_signed("==", tiles, _int(0))):
+        emit.ret_void()
+    # Tiles of even height, since a last tile of one row would wait on memory.
+    least, taller = emit.sdiv(rows, tiles), emit.srem(rows, tiles)
+    with (
+        cgutils.for_range(emit, parts(columns, PANEL)) as strip,
+        cgutils.for_range(emit, tiles) as tile,
+    ):
+        is_taller = emit.icmp_signed("<", tile.index, taller)
+        first = emit.add(emit.mul(tile.index, least), emit.select(is_taller, tile.index, taller))
+        height = emit.add(least, emit.zext(is_taller, _int))
+        width = emit.sub(vectors, emit.mul(strip.index, _int(_TILE_VECTORS)))
+        target = _advance(emit, _advance(emit, out, first, out_stride), strip.index, 4 * PANEL)
+        operands = [
+            *(_advance(emit, left, first, left_stride), left_stride, left_step),
+            *(_advance(emit, right, strip.index, strip_stride), right_step, depth),
+            *(target, out_stride, onto),
+        ]
+        for high, wide in product(range(1, kind.most_rows + 1), range(1, _TILE_VECTORS + 1)):
+            is_wide = emit.icmp_signed(">=" if wide == _TILE_VECTORS else "==", width, _int(wide))
+            with emit.if_then(emit.and_(emit.icmp_signed("==", height, _int(high)), is_wide)):
+                kind(emit, operands).write(high, wide)
+    emit.ret_void()
+    return function
+
+
+def _advance(builder: ir.IRBuilder, pointer: ir.Value, count: Any, stride: Any) -> ir.Value:
+    """`count` steps of `stride` bytes further."""
+    count, stride = (_int(n) if isinstance(n, int) else n for n in (count, stride))
+    address = builder.bitcast(pointer, cgutils.voidptr_t)
+    return builder.bitcast(builder.gep(address, [builder.mul(count, stride)]), pointer.type)
