@@ -54,12 +54,12 @@ def empty_panels(rows: int, columns: int) -> np.ndarray:
 def panels(*parts: np.ndarray) -> np.ndarray:
     """Stack `parts` [rows, columns] into a right operand for good. It is rounded if that pays."""
     weight = np.vstack(parts, dtype=np.float32)
-    if is_rounded := worth_rounding(len(weight)):
+    if worth_rounding(len(weight)):
         weight = rounded_columns(weight)
-    out = empty_panels(*weight.shape)
+    out = empty_panels(*weight.shape).view(weight.dtype)
     padded = np.pad(weight, [(0, 0), (0, -weight.shape[1] % PANEL)])
     out[:] = padded.reshape(len(weight), len(out), PANEL).swapaxes(0, 1)
-    return out.view(np.int32) if is_rounded else out
+    return out
 
 
 @inner

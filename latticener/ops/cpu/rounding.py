@@ -33,11 +33,11 @@ def worth_rounding(terms: int) -> bool:
 
 
 def rounded_columns(weight: np.ndarray) -> np.ndarray:
-    """[terms, columns] -> [1 + terms / 2, columns], as the bits of float32."""
+    """float32 [terms, columns] -> int32 [1 + terms / 2, columns]"""
     scales = np.maximum(np.linalg.norm(weight, axis=0), _SHORTEST) / _LENGTH
     terms = np.zeros((weight.shape[1], len(weight) + len(weight) % 2), np.int16)
     terms[:, : len(weight)] = np.rint(np.nan_to_num(weight / scales)).T
-    return np.vstack([scales, terms.view(np.float32).T], dtype=np.float32)
+    return np.vstack([scales.view(np.int32), terms.view(np.int32).T])
 
 
 @inner
