@@ -114,7 +114,8 @@ class Linear:
 @kernel
 def _multiply_blocks(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
     for first in range(0, len(left), _BLOCK):
-        multiply(left[first : first + _BLOCK], right, out[first:], False)
+        # With both axes sliced it has the type of a `matrix`, and shares that compile.
+        multiply(left[first : first + _BLOCK, :], right, out[first:], False)
 
 
 @inner
@@ -135,5 +136,6 @@ def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto: bool) -
 
 @overload(multiply, jit_options=PART_OPTIONS, strict=False)
 def _choose_product(left: Any, right: Any, out: Any, onto: Any) -> Any:
-    product = multiply_rounded if right.dtype == types.int32 else multiply_tiles
-    return lambda left, right, out, onto: product(left, right, out, onto)
+    if right.dtype == types.int32:
+        return multiply_rounded
+    return lambda left, right, out, onto: multiply_tiles(left, right, out, onto)

@@ -4,6 +4,7 @@ Each row on the left, and each column on the right, is scaled to a length of jus
 rounded. By Cauchy and Schwarz, no partial sum of their product can then overflow 32 bits.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from latticener.ops.cpu.compiling import inline, inner
+from latticener.ops.cpu.compiling import inline
 from latticener.ops.cpu.simd import FEATURES, INTEGERS, LANES, lanes, sum_of_lanes, vector
 from latticener.ops.cpu.tiles import multiply_tiles
 
@@ -40,7 +41,6 @@ def rounded_columns(weight: np.ndarray) -> np.ndarray:
     return np.vstack([scales.view(np.int32), terms.view(np.int32).T])
 
 
-@inner
 def multiply_rounded(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto: bool) -> None:
     """As `multiply_tiles`, with floats on the `left`, which are rounded a block at a time."""
     stride = right.shape[1] + LANES
@@ -58,7 +58,7 @@ def _round_row(row: np.ndarray, out: np.ndarray) -> None:
     squares = vector(0)
     for u in lanes(len(row)):
         squares += row[u] * row[u]
-    out[0] = (sum_of_lanes(squares) ** 0.5 + _SHORTEST) / _LENGTH
+    out[0] = (math.sqrt(sum_of_lanes(squares)) + _SHORTEST) / _LENGTH
     factor = 1 / out[0]
     for u in lanes(len(row)):
         _store_lowest_bits(out[1:], u, row[u] * factor + _ROUNDER)
