@@ -14,9 +14,16 @@ import numpy as np
 from latticener.ops.cpu.matmul import empty_panels, panels
 from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.ops.lattice.cpu.backward import backward, new_workspace
-from latticener.ops.lattice.cpu.forward import Packed, Tape, forward, new_tape, pack_and_forward
+from latticener.ops.lattice.cpu.forward import (
+    Packed,
+    Tape,
+    forward,
+    new_tape,
+    pack_and_forward,
+    weight_shapes,
+)
 from latticener.ops.lattice.cpu.layers import Folded
-from latticener.ops.lattice.cpu.schedule import Schedule, deal, plan, sort_edges
+from latticener.ops.lattice.cpu.schedule import deal, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
 
 
@@ -39,13 +46,12 @@ def scan(
         words: [words, size], or [directions, words, size].
         folded, weights: one for each direction. The tapes take turns in that order too.
     """
-    hidden, calls = folded[0].gates.shape[1] // 4, []
+    hidden = folded[0].gates.shape[1] // 4
     states = np.empty((len(chars), len(weights), hidden), np.float32)
-    for d, schedule in _jobs(lattice, len(weights)):
-        tape = new_tape(schedule, chars.shape[1], words.shape[-1], hidden, keep)
-        calls.append((tape, chars, folded[d], _of_direction(words, d), weights[d]))
+    jobs = _jobs(lattice, chars, words, states, keep)
+    calls = [(tape, chars, folded[d], _of_direction(words, d), weights[d]) for d, tape in jobs]
     in_parallel(lambda call: forward(*call, states), calls)
-    return states.reshape(len(chars), -1), [tape for tape, *_ in calls if keep]
+    return states.reshape(len(chars), -1), [tape for _, tape in jobs if keep]
 
 
 class Recurrence:
@@ -65,16 +71,12 @@ class Recurrence:
         rows, hidden = len(self.chars), self.hidden
         states = np.empty((rows, self.directions, hidden), np.float32)
         folded = Folded.nothing(rows, hidden)
-        shapes = [(hidden + len(ih) + 1, ih.shape[1]) for _, ih, _ in self.parameters[0]]
-        tapes = [
-            (d, new_tape(schedule, self.chars.shape[1], self.words.shape[-1], hidden, keep))
-            for d, schedule in _jobs(self.lattice, self.directions)
-        ]
+        tapes = _jobs(self.lattice, self.chars, self.words, states, keep)
 
         def run(job: tuple[int, Tape]) -> None:
             d, tape = job
             # Made here, so that there are only as many copies of the weights as threads.
-            weights = tuple(empty_panels(*shape) for shape in shapes)
+            weights = tuple(empty_panels(*shape) for shape in weight_shapes(tape))
             words = _of_direction(self.words, d)
             pack_and_forward(self.parameters[d], tape, self.chars, folded, words, weights, states)
 
@@ -109,12 +111,16 @@ class Recurrence:
         return gradients
 
 
-def _jobs(lattice: Lattice, directions: int) -> list[tuple[int, Schedule]]:
-    """Each group of sentences in each direction, which take turns."""
-    edges = [sort_edges(*lattice.edges(d), lattice.num_chars) for d in range(directions)]
+def _jobs(
+    lattice: Lattice, chars: np.ndarray, words: np.ndarray, states: np.ndarray, keep: bool
+) -> list[tuple[int, Tape]]:
+    """A tape for each group of sentences in each direction of `states`. Directions take turns."""
+    rows, directions, hidden = states.shape
+    edges = [sort_edges(*lattice.edges(d), rows) for d in range(directions)]
     groups = deal(lattice.offsets, -(-thread_count() // directions))
+    sizes = chars.shape[1], words.shape[-1], hidden
     return [
-        (d, plan(lattice.offsets, group, edges[d], d))
+        (d, new_tape(plan(lattice.offsets, group, edges[d], d), *sizes, keep))
         for group, d in product(groups, range(directions))
     ]
 

@@ -10,15 +10,17 @@ import numpy as np
 
 from latticener.ops.cpu.compiling import inline, inner, kernel
 from latticener.ops.cpu.functions import add, clear, copy, exp, tanh
-from latticener.ops.cpu.matmul import (
-    empty_panels,
-    matrix,
-    multiply_transposed,
-    pack_transposed,
-)
+from latticener.ops.cpu.matmul import empty_panels, matrix, multiply_transposed, pack_transposed
 from latticener.ops.cpu.simd import Vector, lanes, vector
 from latticener.ops.cpu.tiles import multiply_tiles
-from latticener.ops.lattice.cpu.forward import Packed, Parameters, Tape, cell_row, layers_at
+from latticener.ops.lattice.cpu.forward import (
+    Packed,
+    Parameters,
+    Tape,
+    cell_row,
+    layers_at,
+    weight_shapes,
+)
 from latticener.ops.lattice.cpu.layers import thirds
 from latticener.ops.lattice.cpu.schedule import direction_of, recent
 
@@ -52,10 +54,7 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(tape: Tape) -> Workspace:
-    schedule, hidden = tape.schedule, tape.c.shape[1]
-    shapes = [
-        (own.inputs.shape[1], own.gates.shape[1]) for own in (tape.char, tape.word, tape.alpha)
-    ]
+    schedule, hidden, shapes = tape.schedule, tape.c.shape[1], weight_shapes(tape)
     char, word, alpha = (inputs - 1 for inputs, _ in shapes)  # The bias's 1 takes no gradient.
     flow = Flow(
         matrix(schedule.memory * schedule.sentences, hidden),

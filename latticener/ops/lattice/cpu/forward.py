@@ -47,6 +47,11 @@ def new_tape(schedule: Schedule, char_size: int, word_size: int, hidden: int, ke
     )
 
 
+def weight_shapes(tape: Tape) -> list[tuple[int, int]]:
+    """For each layer, the shape of its stacked weights: [hidden + in + 1, out]."""
+    return [(own.inputs.shape[1], own.gates.shape[1]) for own in (tape.char, tape.word, tape.alpha)]
+
+
 def word_shares(tape: Tape) -> np.ndarray:
     """For each edge of a kept tape, its share of the cell that it arrives at, over all units."""
     offsets, hidden = tape.schedule.edges.offsets, tape.c.shape[1]
