@@ -144,7 +144,8 @@ def main() -> None:
     density = lattice.num_words / lattice.num_chars
     page = f"""## Against `nn.LSTM`
 
-`make bench` writes this section. It ran in float32 on
+`make bench` writes this section. All is in float32, except that tagging may use
+[integers](kernels.md#tagging-in-16-bit-integers). It ran on
 {hardware(bench.device)}.
 
 The lattices are jieba's dictionary over the `{bench.dataset}` training set, with {density:.2f}
