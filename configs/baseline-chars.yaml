@@ -8,3 +8,5 @@ model:
   bigram_size: 0
   segment_size: 0
   char_profiles: false
+train:
+  base: none

@@ -7,3 +7,5 @@ model:
   encoder: lstm
   word_features: false
   char_profiles: false
+train:
+  base: none

@@ -9,3 +9,5 @@ model:
   segment_size: 0
   word_features: false
   char_profiles: false
+train:
+  base: none

@@ -1,18 +1,25 @@
-# The general model that ships: the base, taught the open labels and its teacher's entities.
-# docs/pretrained.md has the whole recipe.
+# The general model that ships, for `latticener pretrain`. Needs the `transformers` and `vectors`
+# extras. docs/pretrained.md has the whole recipe.
+pretrain:
+  teacher: runs/general-teacher
+  raw:
+    - runs/general-data/raw.jsonl
+    - runs/general-data/teacher.jsonl
+    - runs/general-data/completed.jsonl
 data:
-  train: [runs/open-data/train.jsonl, runs/open-data/latin.jsonl]
-  dev: runs/open-data/dev.jsonl
+  train:
+    - runs/general-data/train.jsonl
+    - runs/general-data/completed.jsonl
+    - runs/general-data/made-up.jsonl
+  dev: runs/general-data/dev.jsonl
 output: runs/general
-distill:
-  teachers: runs/general-teacher
-  raw: runs/open-data/raw.txt
+model:
+  top_size: 64
+vectors:
+  words: synonyms
 train:
-  epochs: 3
-  max_length: 128
-  schedule: linear
-  learning_rate: 0.004
-  dropout: 0.2
-  anchor: 0.003
-  averaging: 0.2
-  margin: 1
+  base: none
+  epochs: 6
+  batch_size: 64
+  run_on_rate: 0.2
+  added_words: true

@@ -24,7 +24,10 @@ model:
   context_size: 0
   word_features: false
   char_profiles: false
+  capitals: false
+  layout: false
 train:
+  base: none
   optimiser: sgd
   batch_size: 1
   learning_rate: 0.015

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.corpus import read_documents
-    from latticener.corpus.labels import relabelled
+    from latticener.corpus.labels import of_types, relabelled
     from latticener.corpus.splits import scorable
     from latticener.report.destination import reserved
     from latticener.tagging.decoding import tag_documents
@@ -35,6 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
         options = read_options(arguments)
         gold = scorable(read_documents(arguments.data, options), required=True)
         tagger = open_tagger(arguments)
+        gold = of_types(gold, tagger.labels) if arguments.types else gold
         nulls = {old for old, new in options.labels.items() if new is None}
         dropped = dict.fromkeys(nulls.difference(options.labels.values()))
         predicted = relabelled(tag_documents(model_of(tagger), gold), dropped)

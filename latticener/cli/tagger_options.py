@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import re
 from typing import TYPE_CHECKING
 
 from latticener.cli.word_lists import add_word_list_arguments, read_words
@@ -32,12 +33,19 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="names with their types, to tag wherever they stand",
     )
+    parser.add_argument(
+        "--types",
+        action="extend",
+        type=lambda listed: [own.strip() for own in re.split("[,，]", listed) if own.strip()],
+        metavar="TYPE,...",
+        help="give only these entity types, such as PER,LOC,ORG",
+    )
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
     add_word_list_arguments(parser)
 
 
 def open_tagger(arguments: argparse.Namespace) -> "Tagger":
-    from latticener.tagging.tagger import load
+    from latticener.tagging.tagger import load, narrowed
 
     tagger = load(arguments.model, arguments.device)
     lists = [(path, False) for path in arguments.words]
@@ -62,4 +70,4 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
             tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed, force=force)
         except InputError as error:
             raise InputError(error.cause, error.remedy, path=path) from error
-    return tagger
+    return narrowed(tagger, arguments.types)

@@ -18,6 +18,7 @@ class ModelConfig(Section):
     transformer: PathOrName | None = None
     head: Literal["crf", "softmax"] = "crf"
     nested: bool = False
+    layout: bool = True
     char_size: Size = 96
     bigram_size: OptionalSize = 32
     segment_size: OptionalSize = 16
@@ -25,8 +26,10 @@ class ModelConfig(Section):
     context_size: OptionalSize = 64
     hidden_size: Size = 128
     layers: Annotated[int, Field(ge=1, le=8)] = 1
+    top_size: OptionalSize = 0
     word_features: bool = True
     char_profiles: bool = True
+    capitals: bool = True
     word_table_per_direction: bool = False
 
     @model_validator(mode="after")
@@ -40,6 +43,11 @@ class ModelConfig(Section):
     @property
     def has_encoder(self) -> bool:
         return self.encoder != "none"
+
+    @property
+    def state_size(self) -> int:
+        """Of the encoders' output."""
+        return 2 * (self.hidden_size + self.top_size)
 
     @property
     def weighs_words(self) -> bool:

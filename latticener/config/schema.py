@@ -56,9 +56,10 @@ class Config(Recipe):
 
 
 class BaseConfig(Recipe):
-    """Only `pretrain.raw` and `output` are required."""
+    """Only `pretrain.raw` and `output` are required. Any `data` is learned beside the raw text."""
 
     pretrain: PretrainConfig
+    data: DataConfig | None = None
 
     @model_validator(mode="after")
     def _makes_a_base(self) -> Self:

@@ -1,7 +1,7 @@
 """Renaming and dropping entity types."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from latticener.config.data import option
@@ -32,6 +32,11 @@ def renames(source: Source) -> dict[str, str | None]:
 def relabelled(documents: list[Document], labels: Mapping[str, str | None]) -> list[Document]:
     """Rename entity types, and drop those that map to None."""
     return [_relabelled(document, labels) for document in documents] if labels else documents
+
+
+def of_types(documents: list[Document], types: Collection[str]) -> list[Document]:
+    others = {e.label for document in documents for e in document.entities}.difference(types)
+    return relabelled(documents, dict.fromkeys(others))
 
 
 def _relabelled(document: Document, labels: Mapping[str, str | None]) -> Document:

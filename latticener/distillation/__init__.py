@@ -13,7 +13,7 @@ from latticener.distillation.sentences import distinct_sentences, read_texts
 from latticener.distillation.teacher import Teacher
 from latticener.errors import InputError
 from latticener.example import Example, labels_of
-from latticener.text.invisible import visible
+from latticener.text.layout import read
 
 logger = logging.getLogger("latticener")
 
@@ -51,9 +51,8 @@ def _raw_sentences(gold: Sequence[Example], splits: Splits, config: Config) -> l
     texts, dropped = held_out.cut_from(read_texts(config.distill.raw, options, "distill"))
     level = logging.WARNING if dropped else logging.INFO
     logger.log(level, f"dev or test sentences found in the raw text and dropped: {dropped:,}")
-    pieces = distinct_sentences(
-        map(visible, texts) if config.text.invisible else texts, config.train.max_length
-    )
+    shown = (read(text, config.text.invisible, config.model.layout).text for text in texts)
+    pieces = distinct_sentences(shown, config.train.max_length)
     known = {sentence.text.strip() for sentence in gold}
     if sentences := [text for text in pieces if text not in known]:
         return sentences

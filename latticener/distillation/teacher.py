@@ -67,11 +67,6 @@ class Teacher:
             self.network.cpu()
             return [self._for_student(cache[text]) for text in texts]
 
-    def remember(self, texts: Sequence[str]) -> None:
-        """Label one batch now, for `label` to find in the cache."""
-        with open_cache(self._cache_name) as cache:
-            cache.add(texts, _draw(for_inference(self._model), texts))
-
     def _for_student(self, drawn: bytes) -> Draws:
         draws: list[list[Span]] = [[] for _ in range(DRAWS)]
         for draw, start, end, number in np.frombuffer(drawn, "<i4").reshape(-1, 4).tolist():

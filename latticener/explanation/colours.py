@@ -23,6 +23,11 @@ _PALETTE = (
     Colour("#3f6212", "#ecfccb"),
     Colour("#991b1b", "#fee2e2"),
     Colour("#334155", "#e2e8f0"),
+    Colour("#115e59", "#99f6e4"),
+    Colour("#86198f", "#f5d0fe"),
+    Colour("#1e40af", "#bfdbfe"),
+    Colour("#713f12", "#fef08a"),
+    Colour("#44403c", "#e7e5e4"),
 )
 
 

@@ -61,6 +61,13 @@ class Context(NamedTuple):
     weights: np.ndarray | None
 
 
+class Blanks(NamedTuple):
+    """The rows at which no entity may begin or end, and those of them that none may hold."""
+
+    rows: np.ndarray
+    walls: np.ndarray
+
+
 @dataclass(frozen=True)
 class Batch:
     """Sentences, ready for the network.
@@ -69,6 +76,7 @@ class Batch:
         texts: the sentences for a transformer to read: as they were written, but for variants.
         chars, bigrams: one for each row. A row's bigram is its character and the next.
         segments: [rows], the place in the likeliest segmentation, and that word's part of speech.
+            Capitals may have a class of their own.
         words: any of one character, and after them the lattice's words in its order.
         word_features: [words, features], rows of one table.
         marks, names, forced: for the head, [words, 2] and the spans of `Scan`.
@@ -85,6 +93,7 @@ class Batch:
     marks: np.ndarray
     names: Spans
     forced: Spans
+    blanks: Blanks
 
 
 class TableShape(NamedTuple):

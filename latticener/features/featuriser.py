@@ -9,15 +9,18 @@ import numpy as np
 
 from latticener.config.model import ModelConfig
 from latticener.features import kernels
-from latticener.features.batch import NAMED, PLACES, UNMARKED, Batch, Context, InputShapes
+from latticener.features.batch import NAMED, PLACES, UNMARKED, Batch, Blanks, Context, InputShapes
 from latticener.features.vocabulary import Vocabulary
 from latticener.features.words import INVENTORY, Matches, WordFacts
 from latticener.lexicon.lexicon import WORD_BUDGET, Lexicon
 from latticener.ops.lattice.graph import Lattice
 from latticener.ops.packing import Spans, offsets_of
-from latticener.text.normalise import Normaliser
+from latticener.text import layout
+from latticener.text.normalise import Normaliser, to_codes
+from latticener.text.reading import Reading
 
 _NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
+_NO_BLANKS = Blanks(*np.zeros((2, 0), np.int64))
 
 
 class Scan(NamedTuple):
@@ -42,7 +45,9 @@ class Scan(NamedTuple):
         starts = np.arange(len(self.codes))
         if kind == "chars":
             return starts, starts + 1
-        return starts, np.minimum(starts + 2, self.offsets[1:].repeat(np.diff(self.offsets)))
+        ends = starts + 2
+        ends[:-1] += self.codes[1:] == kernels.SEAM
+        return starts, np.minimum(ends, self.offsets[1:].repeat(np.diff(self.offsets)))
 
     def without(self, starts: np.ndarray, ends: np.ndarray) -> "Scan":
         """As if no lexicon and no user had the words at these spans."""
@@ -81,9 +86,13 @@ class Featuriser:
     def shapes(self) -> InputShapes:
         return InputShapes(
             **{kind: vocabulary.shape for kind, vocabulary in self.vocabularies.items()},
-            segments=self._facts.num_segments,
+            segments=self._facts.num_segments + self.config.capitals,
             word_features=self._facts.num_features,
         )
+
+    def read(self, text: str) -> Reading:
+        """What is to be scanned of a user's text."""
+        return layout.read(text, self.normaliser.config.invisible, self.config.layout)
 
     def scan(self, texts: Sequence[str]) -> Scan:
         codes, offsets = self.normaliser.codes("".join(texts)), offsets_of(list(map(len, texts)))
@@ -93,6 +102,8 @@ class Featuriser:
     def collate(self, scan: Scan) -> Batch:
         rows, config = len(scan.codes), self.config
         features, segments = self._facts.describe(scan.words, rows, config.word_features)
+        if config.capitals:
+            segments[_capitals(scan.texts)] = self._facts.num_segments
         starts, ends, _, marks = scan.words
         # The lattice has no shortcut for one character, and learns as much from the segments.
         used = (ends - starts > 1) | (marks[:, NAMED] != UNMARKED) | config.weighs_words
@@ -111,6 +122,7 @@ class Featuriser:
             marks=marks,
             names=scan.names,
             forced=scan.forced,
+            blanks=_blanks(scan.codes) if config.layout else _NO_BLANKS,
         )
 
     def _context(self, scan: Scan) -> Context:
@@ -127,3 +139,16 @@ class Featuriser:
     @cached_property
     def _facts(self) -> WordFacts:
         return WordFacts(self.lexicon, self.parts_of_speech)
+
+
+def _capitals(texts: Sequence[str]) -> np.ndarray:
+    """Whether each row is a capital from A to Z, in either width: [rows]."""
+    codes = to_codes("".join(texts))
+    return ((codes >= ord("A")) & (codes <= ord("Z"))) | (
+        (codes >= ord("Ａ")) & (codes <= ord("Ｚ"))
+    )
+
+
+def _blanks(codes: np.ndarray) -> Blanks:
+    rows = np.flatnonzero(codes <= ord(layout.SPACE))
+    return Blanks(rows, rows[codes[rows] == ord(layout.WALL)])

@@ -30,7 +30,7 @@ def new_featuriser(config: Recipe, lexicon: Lexicon, texts: Sequence[str]) -> Fe
     sample = blank.scan(texts[:: len(texts) // _COVERAGE_SAMPLE + 1])
     fixed = dict.fromkeys(KINDS, FixedVectors.none())
     for kind, source in config.vectors:
-        if source and kind in _used_kinds(blank):
+        if source and kind in used_kinds(blank):
             fixed[kind] = _pretrained(config, kind, lexicon, sample)
         elif source:
             logger.warning(f"vectors.{kind} is not loaded, since this model reads no {kind}")
@@ -46,7 +46,7 @@ def extended(
     """Learn the tokens that `texts` hold often enough. Those already known keep their numbers."""
     counts = count_tokens(featuriser, texts)
     vocabularies = dict(featuriser.vocabularies)
-    for kind in _used_kinds(featuriser):
+    for kind in used_kinds(featuriser):
         keys, times = counts[kind]
         vocabularies[kind] = vocabularies[kind].extended(keys[times >= least[kind]])
     return replace(featuriser, vocabularies=vocabularies)
@@ -69,7 +69,7 @@ def count_tokens(
     return totals
 
 
-def _used_kinds(featuriser: Featuriser) -> list[str]:
+def used_kinds(featuriser: Featuriser) -> list[str]:
     config = featuriser.config
     if not config.has_encoder:
         return []

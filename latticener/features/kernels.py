@@ -4,12 +4,14 @@ import numpy as np
 
 from latticener.features.batch import BEGIN, END, MIDDLE, SINGLE
 from latticener.ops.cpu.compiling import inline, kernel
+from latticener.text import layout
 
 _PLACES = 4
+SEAM = ord(layout.SEAM)
 
 
 def span_keys(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each span's text, int64 [spans]. Saved models depend on its values."""
+    """A 64-bit hash of each span's text but for seams, int64 [spans]. Saved models rely on it."""
     _hash(codes, starts, ends, keys := np.empty(len(starts), np.int64))
     return keys
 
@@ -19,8 +21,9 @@ def _hash(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np.ndar
     for span in range(len(starts)):
         key = np.uint64(0)
         for row in range(starts[span], ends[span]):
-            key = (key + np.uint64(codes[row] + 1)) * np.uint64(0x9E3779B97F4A7C15)
-            key ^= key >> np.uint64(29)
+            if codes[row] != SEAM:
+                key = (key + np.uint64(codes[row] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+                key ^= key >> np.uint64(29)
         keys[span] = key
 
 

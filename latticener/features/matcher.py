@@ -9,8 +9,8 @@ from latticener.features.gazetteer import find_names
 from latticener.lexicon import Entry, Lexicon
 from latticener.lexicon.lexicon import WORD_BUDGET
 from latticener.ops.packing import offsets_of
-from latticener.text.invisible import Original, visible
 from latticener.text.normalise import Normaliser
+from latticener.text.reading import Reading, visible
 from latticener.text.split import longest_apart
 
 
@@ -35,7 +35,8 @@ class Matcher:
         )
 
     def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
-        shown, names = list(map(visible, texts)), self._names
+        readings = [Reading.of(text, hiding_invisible=True) for text in texts]
+        shown, names = [reading.text for reading in readings], self._names
         offsets = offsets_of([len(text) for text in shown])
         starts, ends, ids = find_names(names, shown, offsets, WORD_BUDGET, whole=True)
         owners = offsets.searchsorted(starts, side="right") - 1
@@ -45,6 +46,4 @@ class Matcher:
             start, end = int(starts[at] - offsets[owner]), int(ends[at] - offsets[owner])
             if label:
                 found[owner].append(Entity(start, end, label, shown[owner][start:end]))
-        return [
-            Original(*pair).entities(own) for *pair, own in zip(texts, shown, found, strict=True)
-        ]
+        return list(map(Reading.original_entities, readings, found))

@@ -33,7 +33,7 @@ class Matches(NamedTuple):
 
     @classmethod
     def find(cls, lexicon: Lexicon, codes: np.ndarray, offsets: np.ndarray, budget: int) -> Self:
-        starts, ends, ids = lexicon.find(codes, budget)
+        starts, ends, ids = _find_across_seams(lexicon, codes, budget)
         within = ends <= offsets[1:].repeat(np.diff(offsets))[starts]
         return cls(starts, ends, ids, np.full((len(ids), 2), UNMARKED)).where(within)
 
@@ -51,6 +51,16 @@ class Matches(NamedTuple):
         marks[keys.searchsorted(new)[:, None], columns] = spans.labels[:, None]
         lengths, starts = np.divmod(keys, 1 << 32)
         return type(self)(starts, starts + lengths, ids, marks)
+
+
+def _find_across_seams(lexicon: Lexicon, codes: np.ndarray, budget: int) -> tuple[np.ndarray, ...]:
+    if kernels.SEAM not in codes:
+        return lexicon.find(codes, budget)
+    rows = np.flatnonzero(codes != kernels.SEAM)
+    starts, ends, ids = lexicon.find(codes[rows], budget)
+    starts, ends = rows[starts], rows[ends - 1] + 1
+    order = np.lexsort((starts, ends - starts))
+    return starts[order], ends[order], ids[order]
 
 
 def parts_of_speech(lexicon: Lexicon, inventory: Sequence[str]) -> np.ndarray:

@@ -17,6 +17,11 @@ class Scored(NamedTuple):
     spans: Spans
     log_odds: np.ndarray
 
+    def of_types(self, wanted: np.ndarray) -> "Scored":
+        """`wanted` is [labels]."""
+        kept = wanted[self.spans.labels]
+        return Scored(self.spans.where(kept), self.log_odds[kept])
+
 
 class Outlook(NamedTuple):
     """For each row, the probability that its likeliest tag is wrong, and that an entity opens."""
@@ -48,9 +53,11 @@ class Decoder:
         path = self._tags.encode(spans, self.offsets[-1])
         return self._trellis.span_log_odds(path, spans.starts, spans.ends)
 
-    def outlook(self) -> Outlook:
+    def outlook(self, wanted: np.ndarray) -> Outlook:
+        """Types that are not `wanted` [labels] count as no entity."""
         marginals = self._trellis.marginals(slice(None))
         marginals /= marginals.sum(axis=1, keepdims=True)
+        self._tags.keep_only(marginals, wanted)
         return Outlook(1 - marginals.max(axis=1), marginals[:, self._tags.opening].sum(axis=1))
 
     def _scored(self, path: np.ndarray) -> Scored:

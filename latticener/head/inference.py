@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from latticener.config.model import ModelConfig
-from latticener.features.batch import TYPED, Batch
+from latticener.features.batch import TYPED, Batch, Blanks
 from latticener.head.decoder import Decoder
 from latticener.head.nesting import Interiors, NestedDecoder, outermost
 from latticener.head.tags import UNLABELLED_COST, Bonus, TagSet
@@ -62,6 +62,7 @@ class InferenceHead:
         """For `states` [rows, input]. With `known`, it completes those partial labels."""
         emissions = self._favouring(self._output(states), batch.names)
         given = (outermost(known) if self._nested else known) if known else batch.forced
+        self._keep_off(emissions, batch.blanks, given)
         outer = self._decoder(emissions, batch.lattice.offsets, self._moves, given, bool(known))
 
         def inside(interiors: Interiors) -> Decoder:
@@ -69,11 +70,19 @@ class InferenceHead:
             emissions = self._inner_output(states[interiors.rows]) + self._within[outer_tags]
             emissions = self._favouring(emissions, interiors.packed(batch.names))
             given = known and interiors.packed(known)
+            blanks = (np.flatnonzero(np.isin(interiors.rows, own)) for own in batch.blanks)
+            self._keep_off(emissions, Blanks(*blanks), given)
             return self._decoder(
                 emissions, interiors.offsets, self._inner_moves, given, bool(known)
             )
 
         return NestedDecoder(outer, inside) if self._nested else outer
+
+    def _keep_off(self, emissions: np.ndarray, blanks: Blanks, given: Spans | None) -> None:
+        """What the user has `given` stands, whatever it holds."""
+        if len(blanks.rows):
+            tags = self._tags.encode(given or Spans.of([]), len(emissions))
+            self._tags.forbid(emissions, *(rows[tags[rows] == 0] for rows in blanks))
 
     def _decoder(
         self,

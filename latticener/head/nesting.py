@@ -103,8 +103,8 @@ class NestedDecoder(Decoder):
             log_odds[inner] = self._inside(interiors).log_odds(interiors.packed(spans.where(inner)))
         return log_odds
 
-    def outlook(self) -> Outlook:
-        return self._outer.outlook()
+    def outlook(self, wanted: np.ndarray) -> Outlook:
+        return self._outer.outlook(wanted)
 
 
 def outermost(spans: Spans) -> Spans:

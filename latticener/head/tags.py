@@ -54,6 +54,19 @@ class TagSet:
         wrong = known & (tags[:, None] != every)
         return np.where(wrong, np.inf, further * (~known & self.opening)).astype(np.float32)
 
+    def forbid(self, emissions: np.ndarray, edges: np.ndarray, insides: np.ndarray) -> None:
+        """Let no entity in `emissions` [rows, tags] begin or end at some rows, or hold others."""
+        first_inside = self._tag(_INSIDE, np.array(0))
+        emissions[edges, 1:first_inside] = -np.inf
+        emissions[edges, first_inside + self.num_labels :] = -np.inf
+        emissions[insides, 1:] = -np.inf
+
+    def keep_only(self, marginals: np.ndarray, wanted: np.ndarray) -> None:
+        """Move the probability [rows, tags] of the types that are not `wanted` to the outside."""
+        others = 1 + np.flatnonzero(~np.tile(wanted, len(_POSITIONS)))
+        marginals[:, 0] += marginals[:, others].sum(axis=1)
+        marginals[:, others] = 0
+
     def encode(self, spans: Spans, rows: int) -> np.ndarray:
         """Tag [rows], given spans that do not overlap."""
         starts, ends, labels = spans

@@ -23,15 +23,19 @@ class Encoder(Protocol):
         """Each word's share of the cell that it arrives at: [words, 2], or [0, 2] if none has."""
 
 
-def new_encoder(weights: Weights, config: ModelConfig, shared: int, own: int) -> Encoder:
+def new_encoder(
+    weights: Weights, config: ModelConfig, shared: int, own: int, hidden: int
+) -> Encoder:
     """For `Inputs` of these two widths."""
     kind = _LatticeEncoder if config.encoder == "lattice" else _PlainEncoder
-    return kind(weights, config, shared, own)
+    return kind(weights, config, shared, own, hidden)
 
 
 class _LatticeEncoder:
-    def __init__(self, weights: Weights, config: ModelConfig, shared: int, own: int) -> None:
-        hidden, self._packed, self._folds = config.hidden_size, [], []
+    def __init__(
+        self, weights: Weights, config: ModelConfig, shared: int, own: int, hidden: int
+    ) -> None:
+        self._packed, self._folds = [], []
 
         def affine(prefix: str, size: int, gates: int) -> tuple[np.ndarray, ...]:
             return (
@@ -65,8 +69,10 @@ class _LatticeEncoder:
 class _PlainEncoder:
     """`BPTTLSTM`, or `nn.LSTM`, whose weights are transposed and whose gates are i, f, g, o."""
 
-    def __init__(self, weights: Weights, config: ModelConfig, shared: int, own: int) -> None:
-        size, hidden = shared + own, config.hidden_size
+    def __init__(
+        self, weights: Weights, config: ModelConfig, shared: int, own: int, hidden: int
+    ) -> None:
+        size = shared + own
         if config.encoder == "bptt":
             ih, hh = (
                 weights("weight_ih", 2, size, 4 * hidden),

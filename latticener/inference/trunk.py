@@ -36,14 +36,17 @@ class ArrayTrunk:
     on_cpu, transformer = True, None
 
     def __init__(self, weights: Weights, config: ModelConfig, shapes: InputShapes) -> None:
-        self._arguments, self.output_size = (weights, config, shapes), 2 * config.hidden_size
+        self._arguments, self.output_size = (weights, config, shapes), config.state_size
         self._embedder = Embedder(weights.under("embedder"), config, shapes)
         widths = [(config.char_size, self._embedder.own_size)]
-        widths += [(0, self.output_size)] * (config.layers - 1)
+        widths += [(0, below := 2 * config.hidden_size)] * (config.layers - 1)
         self._first, *self._upper = (
-            new_encoder(weights.under(f"encoders.{layer}"), config, *own)
+            new_encoder(weights.under(f"encoders.{layer}"), config, *own, config.hidden_size)
             for layer, own in enumerate(widths)
         )
+        self._top = None
+        if config.top_size:
+            self._top = new_encoder(weights.under("top"), config, 0, below, config.top_size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Weights are packed for one processor, and a pickle may go to another.
@@ -52,9 +55,12 @@ class ArrayTrunk:
     def __call__(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
         inputs = self._embedder(batch, hints)
         states = self._first.encode(inputs, batch.lattice)
+        upper = inputs._replace(shared=inputs.shared[:, :0])
         for encoder in self._upper:
-            below = inputs._replace(shared=inputs.shared[:, :0], own=states)
-            states = states + encoder.encode(below, batch.lattice)
+            states = states + encoder.encode(upper._replace(own=states), batch.lattice)
+        if self._top:
+            above = self._top.encode(upper._replace(own=states), batch.lattice)
+            states = np.hstack([states, above])
         return states
 
     def word_shares(self, batch: Batch, hints: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import ray
 from ray.data import ActorPoolStrategy, Dataset
 
 from latticener.integrations.cells import AnyModel, CellTagger, check_columns
+from latticener.tagging.tagger import Types
 
 __all__ = ["tag"]
 
@@ -30,6 +31,7 @@ def tag(
     *,
     output: str = "entities",
     threshold: float = 0.0,
+    types: Types = None,
     workers: int | None = None,
 ) -> Dataset:
     """The dataset with a column of each text's entities, which is null where the text is.
@@ -40,7 +42,7 @@ def tag(
     # An actor takes whole blocks, and a table of short texts may come as one.
     return dataset.repartition(target_num_rows_per_block=_BLOCK_ROWS).map_batches(
         _Tagging,
-        fn_constructor_args=(ray.put(CellTagger(model, threshold)), column, output),
+        fn_constructor_args=(ray.put(CellTagger(model, threshold, types)), column, output),
         batch_format="pyarrow",
         batch_size=_BATCH_ROWS,
         compute=ActorPoolStrategy(size=workers),

@@ -15,6 +15,7 @@ from spacy.util import filter_spans, minibatch
 import latticener
 from latticener.document import Entity
 from latticener.integrations.spacy_tokens import split_tokens
+from latticener.tagging.tagger import narrowed
 
 _FILES = "model.json", "model.safetensors"
 
@@ -35,8 +36,11 @@ if not Span.has_extension("score"):
 class Component:
     """Sets `doc.ents`, and `doc.spans[name]`, which also holds those that overlap."""
 
-    def __init__(self, name: str, model: str, threshold: float, device: str) -> None:
+    def __init__(
+        self, name: str, model: str, threshold: float, device: str, types: list[str] | None
+    ) -> None:
         self._name, self._model, self._threshold, self._device = name, model, threshold, device
+        self._types = types
 
     @cached_property
     def tagger(self) -> "latticener.Tagger":
@@ -47,7 +51,7 @@ class Component:
     def labels(self) -> tuple[str, ...]:
         """spaCy asks before it loads a saved pipeline's copy, when the original may be gone."""
         try:
-            return self.tagger.labels
+            return narrowed(self.tagger, self._types).labels
         except latticener.InputError:
             return ()
 
@@ -56,7 +60,8 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            found = self.tagger.predict([doc.text for doc in batch], threshold=self._threshold)
+            texts = [doc.text for doc in batch]
+            found = self.tagger.predict(texts, threshold=self._threshold, types=self._types)
             yield from map(self._annotated, batch, found)
 
     def score(self, examples: Iterable[Any], **options: Any) -> dict[str, Any]:
@@ -100,12 +105,12 @@ class Component:
 
 @Language.factory(
     "latticener",
-    default_config={"model": "general", "threshold": 0.0, "device": "auto"},
+    default_config={"model": "general", "threshold": 0.0, "device": "auto", "types": None},
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
     retokenizes=True,
 )
 def make_component(
-    nlp: Language, name: str, model: str, threshold: float, device: str
+    nlp: Language, name: str, model: str, threshold: float, device: str, types: list[str] | None
 ) -> Component:
-    return Component(name, model, threshold, device)
+    return Component(name, model, threshold, device, types)

@@ -5,6 +5,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import pandas_udf
 
 from latticener.integrations.cells import AnyModel, CellTagger, check_columns
+from latticener.tagging.tagger import Types
 
 __all__ = ["tag"]
 
@@ -18,10 +19,11 @@ def tag(
     *,
     output: str = "entities",
     threshold: float = 0.0,
+    types: Types = None,
 ) -> DataFrame:
     """The frame with a column of each text's entities, which is null where the text is."""
     check_columns(frame.columns, column, output)
-    tagger = CellTagger(model, threshold)
+    tagger = CellTagger(model, threshold, types)
 
     def entities(texts: pd.Series) -> pd.Series:
         return pd.Series(tagger(texts.to_numpy(object, na_value=None)), dtype=object)

@@ -21,9 +21,10 @@ from latticener.scoring.breakdown import Mistake, find_mistakes
 from latticener.tagging.calibration import Calibration
 from latticener.tagging.inference import Loaded
 from latticener.tagging.network import Trainable, for_inference
-from latticener.text.invisible import Original, visible, visible_document
+from latticener.text.layout import read
+from latticener.text.reading import Reading
 from latticener.text.split import training_examples
-from latticener.training.origin import find_origin, warmed
+from latticener.training.origin import find_origin, suiting, warmed
 from latticener.training.process_group import ProcessGroup
 from latticener.training.start import starting_model
 from latticener.training.trainer import Trainer
@@ -38,11 +39,13 @@ _EPOCHS = 2 / 3
 def audit(config: Config) -> list[Finding]:
     """The train labels that models trained on the other texts dispute, the surest first."""
     documents = read_train(config.data)
-    config, origin, _ = find_origin(config)
+    config, origin, _ = find_origin(suiting(config, documents))
     config = warmed(config, origin)
     if config.train.start_from:
         logger.warning("If train.start_from has learned these labels, it will not dispute them.")
-    shown = list(map(visible_document, documents)) if config.text.invisible else documents
+    layout = config.model.layout
+    readings = [read(document.text, config.text.invisible, layout) for document in documents]
+    shown = (r.document(d, layout) for r, d in zip(readings, documents, strict=True))
     examples = training_examples(shown, config.train.max_length, config.model.nested)
     folds, judged = _folds(examples, config.seed), dict[int, Opinion]()
     for fold in range(FOLDS):
@@ -53,7 +56,7 @@ def audit(config: Config) -> list[Finding]:
         )
         judged |= {own[place]: view for place, view in views}
     pieces = ((example, judged[index]) for index, example in enumerate(examples))
-    joined = [_joined(document, config.text.invisible, pieces) for document in documents]
+    joined = [_joined(reading, pieces) for reading in readings]
     return _ranked(documents, joined, labels_of(examples))
 
 
@@ -82,15 +85,14 @@ def _folds(examples: Sequence[Example], seed: int) -> np.ndarray:
     return np.array([places[example.text] % FOLDS for example in examples])
 
 
-def _joined(document: Document, hides: bool, pieces: Iterator[tuple[Example, Opinion]]) -> Opinion:
+def _joined(reading: Reading, pieces: Iterator[tuple[Example, Opinion]]) -> Opinion:
     """The opinion of a whole document, from those of the next pieces, with its own offsets."""
-    shown = visible(document.text) if hides else document.text
-    original, whole, first = Original(document.text, shown), Opinion({}, {}), 0
-    while first < len(shown):
+    whole, first = Opinion({}, {}), 0
+    while first < len(reading.text):
         example, opinion = next(pieces)
         for side, own in zip(whole, opinion, strict=True):
             for (start, end, label), log_odds in own.items():
-                side[*original.span(first + start, first + end), label] = log_odds
+                side[*reading.original_span(first + start, first + end), label] = log_odds
         first += len(example.text)
     return whole
 

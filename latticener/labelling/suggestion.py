@@ -52,7 +52,7 @@ def by_worth(model: Loaded, texts: Sequence[str], labelled: Iterable[str]) -> It
 def _rows(model: Loaded, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Offsets [texts + 1] into the rows that the model reads, and each row's bigram and worth."""
     sizes, keys, worth = [0] * len(texts), [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
-    shown = map(model.featuriser.normaliser.visible, texts)
+    shown = (model.featuriser.read(text).text for text in texts)
     for piece, (own_keys, own_worth) in read_pieces(model, shown, partial(_weighed, model)):
         sizes[piece.number] += len(own_keys)
         keys.append(own_keys)
@@ -62,7 +62,7 @@ def _rows(model: Loaded, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, 
 
 def _weighed(model: Loaded, pieces: list[Piece]) -> Iterable[tuple[np.ndarray, np.ndarray]]:
     batch = model.collate([piece.content for piece in pieces])
-    doubts, openings = model.network.decoder(batch).outlook()
+    doubts, openings = model.network.decoder(batch).outlook(model.wanted)
     # The root lets faint doubts count: they are all that shows of an entity that the model misses.
     worth = (np.sqrt(doubts) + _ENTITY_WORTH * openings * np.minimum(doubts / _SETTLED, 1)).astype(
         np.float32

@@ -24,12 +24,12 @@ class Encoder(nn.Module):
         return chars.new_zeros(0, 2)
 
 
-def new_encoder(config: ModelConfig, input_size: int) -> Encoder:
+def new_encoder(config: ModelConfig, input_size: int, hidden_size: int) -> Encoder:
     if config.encoder == "lattice":
-        return _LatticeEncoder(input_size, config.word_size, config.hidden_size)
+        return _LatticeEncoder(input_size, config.word_size, hidden_size)
     if config.encoder == "bptt":
-        return _BPTTEncoder(input_size, config.hidden_size, bidirectional=True)
-    return _TorchEncoder(input_size, config.hidden_size)
+        return _BPTTEncoder(input_size, hidden_size, bidirectional=True)
+    return _TorchEncoder(input_size, hidden_size)
 
 
 class _LatticeEncoder(LatticeLSTM, Encoder):

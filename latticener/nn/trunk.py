@@ -27,12 +27,15 @@ class Trunk(nn.Module):
         self.transformer = transformer
         self.output_size = transformer.output_size if transformer else 0
         encoders: list[Encoder] = []
+        self.top: Encoder | None = None
         if config.has_encoder:
             self.embedder = Embedder(config, shapes)
             upper_sizes = [2 * config.hidden_size] * (config.layers - 1)
             for size in self.embedder.output_size + self.output_size, *upper_sizes:
-                encoders.append(new_encoder(config, size))
-            self.output_size += 2 * config.hidden_size
+                encoders.append(new_encoder(config, size, config.hidden_size))
+            if config.top_size:
+                self.top = new_encoder(config, 2 * config.hidden_size, config.top_size)
+            self.output_size += config.state_size
         self.encoders = cast(Sequence[Encoder], nn.ModuleList(encoders))
         self.dropout = Dropout(0.0)  # The rate belongs to a run, which sets it.
 
@@ -46,6 +49,9 @@ class Trunk(nn.Module):
         states = first.encode(chars, words, batch.lattice)
         for encoder in upper:
             states = states + encoder.encode(self.dropout(states), words, batch.lattice)
+        if self.top:
+            above = self.top.encode(self.dropout(states), words, batch.lattice)
+            states = torch.cat([states, above], dim=1)
         if self.transformer:  # The head sees it directly too, so the encoder need only add to it.
             states = torch.cat([states, inputs[:, self.embedder.output_size :]], dim=1)
         return states

@@ -1,6 +1,7 @@
 """A network that learns to predict a transformer's states, beside its entities."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy as np
 import torch
@@ -9,30 +10,30 @@ from torch import Tensor, nn
 from latticener.features.batch import Batch
 from latticener.head.flat import Targets
 from latticener.ops.tensors import to_device
+from latticener.pretraining.states import States, principal_axes
 from latticener.storage import Arrays
 from latticener.tagging.network import Network
 
-ReadStates = Callable[[Sequence[str]], np.ndarray]
-
 _COMPONENTS = 256
-# Each component is divided by this power of its variance. With 0, a few would drown the others
-# out, and with a half, the faintest would count as much as they do.
-_WHITENING = 0.25
 _RIDGE = 1e-2
+_STATE_WEIGHT = 1.0
 
 
 class Apprentice(Network):
     """Shares the trunk and the head of `network`, and adds a layer that only pretraining needs.
 
+    Of sentences that the teacher has not `read`, it learns only the entities.
+
     Attributes:
         centre, axes: [state size] and [state size, components], from a state to its target.
     """
 
-    def __init__(self, network: Network, read_states: ReadStates, size: int) -> None:
+    def __init__(self, network: Network, states: States, read: Collection[str]) -> None:
         nn.Module.__init__(self)
         self.trunk, self.head = network.trunk, network.head
-        self._read_states = lambda texts: read_states(texts)  # A copy of the network shares it.
-        components = min(_COMPONENTS, size)
+        # A copy of the network shares what is in a function.
+        self._states, self._was_read = lambda texts: states(texts), lambda text: text in read
+        size, components = states.size, min(_COMPONENTS, states.size)
         self.readout = nn.Linear(self.trunk.output_size, components)
         self.centre = nn.Parameter(torch.zeros(size), requires_grad=False)
         self.axes = nn.Parameter(torch.zeros(size, components), requires_grad=False)
@@ -40,17 +41,11 @@ class Apprentice(Network):
     @torch.no_grad()
     def prepare(self, sample: Batch) -> None:
         """Choose the targets, and fit the readout, so that a base that goes on is not shaken."""
-        states = torch.from_numpy(self._read_states(sample.texts)).double()
-        variances, axes = torch.linalg.eigh(states.T.cov(correction=0))
-        variances, axes = variances[-self.axes.shape[1] :], axes[:, -self.axes.shape[1] :]
-        scales = variances.clamp(min=1e-6 * variances.max() + 1e-12) ** -_WHITENING
-        self.centre[:] = states.mean(dim=0)
-        self.axes[:] = axes * scales / (variances * scales**2).mean().clamp(min=1e-12).sqrt()
-
+        self.centre[:], self.axes[:] = principal_axes(self._states(sample.texts), _COMPONENTS)
         own = self.trunk(sample)
         mean = own.mean(dim=0)
         spread = (own - mean).T @ (own - mean) + _RIDGE * len(own) * torch.eye(len(mean))
-        self.readout.weight[:] = torch.linalg.solve(spread, own.T @ self._targets(sample)).T
+        self.readout.weight[:] = torch.linalg.solve(spread, own.T @ self._targets(sample.texts)).T
         self.readout.bias[:] = -self.readout.weight @ mean
 
     def targets(self) -> Arrays:
@@ -62,7 +57,8 @@ class Apprentice(Network):
             self.get_parameter(name).copy_(torch.from_numpy(state[name]))
 
     def _loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
-        return self._error(states, batch) + self.head.loss(states, batch, targets, margin)
+        entities = self.head.loss(states, batch, targets, margin)
+        return _STATE_WEIGHT * self._error(states, batch) + entities
 
     @torch.inference_mode()
     def unexplained(self, batch: Batch) -> float:
@@ -71,10 +67,13 @@ class Apprentice(Network):
         return self._error(states, batch).item() / len(states)
 
     def _error(self, states: Tensor, batch: Batch) -> Tensor:
-        error = nn.functional.mse_loss(self.readout(states), self._targets(batch), reduction="sum")
-        return error / self.readout.out_features
+        read = np.array(list(map(self._was_read, batch.texts)))
+        rows = to_device(np.flatnonzero(read.repeat(np.diff(batch.lattice.offsets))), states.device)
+        guesses = self.readout(states.index_select(0, rows))
+        targets = self._targets(list(compress(batch.texts, read)))
+        return nn.functional.mse_loss(guesses, targets, reduction="sum") / self.readout.out_features
 
-    def _targets(self, batch: Batch) -> Tensor:
+    def _targets(self, texts: Sequence[str]) -> Tensor:
         """[rows, components], with a mean variance of 1."""
-        states = to_device(self._read_states(batch.texts), self.axes.device)
+        states = to_device(self._states(texts), self.axes.device)
         return torch.addmm(-self.centre @ self.axes, states, self.axes)

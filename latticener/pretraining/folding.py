@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from latticener.features.batch import UNKNOWN
+from latticener.features.batch import UNKNOWN, UNMARKED
 from latticener.features.vocabulary import FixedVectors, Index, Vocabulary, keys_of
 from latticener.nn.embedder import TokenEmbedding
 from latticener.tagging.network import Network, Trainable
@@ -31,4 +31,8 @@ def folded(model: Trainable) -> Trainable:
     weights = old.state_dict()
     for name, own in network.state_dict().items():
         own.copy_(weights[name][: len(own)])
+    if (marks := network.head.marks) is not None:
+        # Another head will not add this to each word, so the trunk takes it over.
+        network.trunk.embedder.words.table.weight[UNKNOWN] += marks[UNMARKED].sum(dim=0)
+        marks -= marks[UNMARKED].clone()
     return replace(model, featuriser=featuriser, network=network.eval())

@@ -9,17 +9,22 @@ from typing import Any, cast
 
 import torch
 
-from latticener.config.data import ReadOptions
 from latticener.config.schema import BaseConfig
-from latticener.distillation.sentences import distinct_sentences, read_texts
+from latticener.document import Document
 from latticener.errors import InputError
 from latticener.features.batch import Batch
 from latticener.ops.backends import choose_device
 from latticener.pretraining.apprentice import Apprentice
 from latticener.pretraining.folding import folded
+from latticener.pretraining.material import Material
 from latticener.pretraining.teacher import TransformerTeacher
+from latticener.pretraining.vectors import with_state_vectors
+from latticener.scoring.spans import score
 from latticener.storage import write_json
+from latticener.tagging.calibration import Calibration, outcomes
+from latticener.tagging.decoding import tag_documents
 from latticener.tagging.folder import save_model
+from latticener.tagging.inference import Loaded
 from latticener.tagging.network import for_inference
 from latticener.text.normalise import Normaliser
 from latticener.training.checkpoint import Checkpoints
@@ -40,7 +45,7 @@ _DEFAULTS: dict[str, Any] = {
 _CONTINUING_RATE = 2e-3
 _LEAST_COUNTS = {"chars": 2, "bigrams": 4, "words": 2}
 # Sentences that settle the targets, and that are held out to measure the error.
-_SAMPLE, _HELD_OUT, _LEAST_SENTENCES = 1000, 300, 20
+_SAMPLE, _HELD_OUT = 1000, 300
 
 
 def pretrain(config: BaseConfig, resume: bool = False, overwrite: bool = False) -> Record:
@@ -50,27 +55,30 @@ def pretrain(config: BaseConfig, resume: bool = False, overwrite: bool = False) 
     stamp = output.check(resume, overwrite)
     config, origin, earlier = _beginning(config, output, resume and output.checkpoint.exists())
     normaliser = origin.featuriser.normaliser if origin else Normaliser.of(config.text)
-    texts = _sentences(config, normaliser)
+    material = Material.read(config, normaliser)
     teacher = TransformerTeacher(config.pretrain.teacher)
-    with torch.random.fork_rng(devices=[]), teacher.lessons(texts, device) as (examples, states):
-        random.Random(config.seed).shuffle(examples)
-        count = min(_HELD_OUT, len(examples) // 10)
-        aside, examples = [example.text for example in examples[:count]], examples[count:]
+    with (
+        torch.random.fork_rng(devices=[]),
+        teacher.lessons(material.raw, device) as (taught, states),
+    ):
+        random.Random(config.seed).shuffle(taught)
+        count, texts = min(_HELD_OUT, len(taught) // 10), [example.text for example in taught]
+        aside, texts, examples = texts[:count], texts[count:], material.examples(taught[count:])
         checkpoints = Checkpoints(output.checkpoint, config, examples, teacher.checksums)
-        if earlier:
+        if origin and earlier:
             checkpoints.check(earlier)
-        model = (
-            origin
-            if origin and earlier
-            else starting_model(config, examples, origin, _LEAST_COUNTS)
-        )
+            model = origin
+        else:
+            model = starting_model(config, examples, origin, _LEAST_COUNTS)
+            if not origin:
+                model = with_state_vectors(model, texts, states, _LEAST_COUNTS)
         model = replace(model, pretrained=True)
         held_out = model.collate(aside)
-        apprentice = Apprentice(model.network, states, states.size)
+        apprentice = Apprentice(model.network, states, set(material.raw))
         if earlier:
             apprentice.restore_targets(earlier.state)
         else:
-            apprentice.prepare(model.collate([example.text for example in examples[:_SAMPLE]]))
+            apprentice.prepare(model.collate(texts[:_SAMPLE]))
         trainer = Trainer(
             replace(model, network=apprentice), examples, config, ProcessGroup(device)
         )
@@ -85,8 +93,10 @@ def pretrain(config: BaseConfig, resume: bool = False, overwrite: bool = False) 
             logger.info(trainer.describe())
             while len(history) < trainer.schedule.epochs:
                 history.append(_run_epoch(trainer, len(history), held_out, output))
-                learned = replace(model, network=trainer.averaged, history=tuple(history))
-                save_model(for_inference(folded(learned)), output.model, overwrite=True)
+                learned = for_inference(folded(model.with_network(trainer.averaged)))
+                if material.dev:
+                    learned = _scored(learned, material.dev, history[-1])
+                save_model(replace(learned, history=tuple(history)), output.model, overwrite=True)
                 checkpoints.save(trainer.state() | apprentice.targets(), history)
                 output.write_log(history)
             metrics = {"seed": config.seed, "unexplained": history[-1]["unexplained"]}
@@ -104,23 +114,16 @@ def _beginning(config: BaseConfig, output: Output, resumes: bool) -> Beginning[B
         cause = "a base can have no transformer, and only one word table"
         raise InputError(cause, "Continue another model", path=config.train.base)
     rate = {"learning_rate": _CONTINUING_RATE} if origin else {}
-    config = config.with_defaults("train", **_DEFAULTS | rate)
-    if config.train.run_on_rate:
-        raise InputError("the teacher reads each sentence as it is", "Set train.run_on_rate to 0")
-    return Beginning(config, origin)
+    return Beginning(config.with_defaults("train", **_DEFAULTS | rate), origin)
 
 
-def _sentences(config: BaseConfig, normaliser: Normaliser) -> list[str]:
-    """In their plain form, so that the teacher sees no more of a difference than the base does."""
-    block = config.pretrain
-    texts = read_texts(block.raw, ReadOptions(encoding=block.encoding, keys=block.keys), "pretrain")
-    plain = (normaliser.plain(normaliser.visible(text)) for text in texts)
-    sentences = distinct_sentences(plain, config.train.max_length)
-    if len(sentences) < _LEAST_SENTENCES:
-        cause = f"the raw text has only {len(sentences)} distinct sentences"
-        remedy = f"Give at least {_LEAST_SENTENCES}, and many thousands for a useful base"
-        raise InputError(cause, remedy, path=block.raw[0])
-    return sentences
+def _scored(model: Loaded, dev: list[Document], record: Record) -> Loaded:
+    """The model, calibrated on `dev`. Its scores there go into the epoch's `record`."""
+    predicted = tag_documents(model, dev)
+    scores = score(dev, predicted)
+    record["dev"] = {"precision": scores.precision, "recall": scores.recall, "f1": scores.f1}
+    logger.info(f"dev F1 {100 * scores.f1:6.2f}")
+    return replace(model, calibration=Calibration.fit(*outcomes(dev, predicted)))
 
 
 def _run_epoch(trainer: Trainer, done: int, held_out: Batch, output: Output) -> Record:

@@ -10,37 +10,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from latticener.distillation.cache import Cache, open_cache
+from latticener.distillation.cache import open_cache
 from latticener.distillation.teacher import Teacher
 from latticener.errors import InputError
 from latticener.example import Example
 from latticener.nn.transformer import Transformer
 from latticener.nn.transformer.blueprint import open_pretrained
+from latticener.pretraining.states import States
 from latticener.tagging.folder import content_checksum, is_saved_model
 
 logger = logging.getLogger("latticener")
-
-
-class States:
-    """The cached states of sentences. Each has one float32 scale, and then int8 [length, size]."""
-
-    def __init__(self, cache: Cache, size: int) -> None:
-        self._cache, self.size = cache, size
-
-    @staticmethod
-    def packed(states: np.ndarray) -> bytes:
-        scale = np.abs(states).max(keepdims=True).astype("<f4") / 127
-        return scale.tobytes() + np.rint(states / scale).astype(np.int8).tobytes()
-
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        """The characters of all the sentences, end to end: float32 [rows, size]."""
-        states, row = np.empty((sum(map(len, texts)), self.size), np.float32), 0
-        for text in texts:
-            packed = self._cache[text]
-            steps = np.frombuffer(packed, np.int8, offset=4).reshape(len(text), self.size)
-            np.multiply(steps, np.frombuffer(packed, "<f4", 1), out=states[row : row + len(text)])
-            row += len(text)
-        return states
 
 
 class TransformerTeacher:
@@ -65,7 +44,7 @@ class TransformerTeacher:
                 "google-bert/bert-base-chinese",
                 path=source,
             )
-        self._transformer = transformer
+        self._transformer = transformer.eval().requires_grad_(False)
         digest = hashlib.sha256(json.dumps(transformer.blueprint[1:]).encode())
         for weights in transformer.state_dict().values():
             digest.update(weights.contiguous().numpy())
@@ -84,18 +63,18 @@ class TransformerTeacher:
             (self._tagger.network if self._tagger else self._transformer).to(device)
             self._transformer.quantise()
             cache.fill(texts, self._read, device, self._source)
+            states = States(cache, self._transformer.output_size)
+            self._transformer.freeze()
+            self._transformer.recall = states.recall  # So that tagging needs no second pass.
             drawn = self._tagger.label(texts, device) if self._tagger else [((),)] * len(texts)
             self._transformer.cpu()
             examples = [
                 Example(text, draws, source="teacher")
                 for text, draws in zip(texts, drawn, strict=True)
             ]
-            yield examples, States(cache, self._transformer.output_size)
+            yield examples, states
 
     def _read(self, texts: list[str]) -> list[bytes]:
-        self._transformer.freeze()  # It remembers this batch, so that tagging needs no second pass.
         states = self._transformer(texts).numpy(force=True)
-        if self._tagger:
-            self._tagger.remember(texts)
         ends = np.cumsum(list(map(len, texts)))
         return list(map(States.packed, np.split(states, ends[:-1])))

@@ -103,9 +103,11 @@ def warn_of_unknown_types(scores: Scores, known: Sequence[str]) -> None:
             f"--labels {unknown[0]}=TYPE, or drop it with --labels {unknown[0]}=null."
         )
     if absent := [label for label, own in scores.labels.items() if not own.gold]:
+        shared = [label for label in known if label in scores.labels and label not in absent]
         logger.warning(
-            f"the data never labels {_listed(absent)}, so those predictions count as errors. To "
-            f"leave a type out, give --labels {absent[0]}=null."
+            f"the data never labels {_listed(absent)}, so those predictions count as errors."
+            + f" To score only the others, give --types {','.join(shared)} (types= in Python)."
+            * bool(shared)
         )
 
 

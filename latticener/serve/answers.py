@@ -9,7 +9,7 @@ from latticener.explanation.cropping import cropped
 from latticener.explanation.drawing import draw_lattice
 from latticener.serve.queries import ExplainQuery, PredictQuery, Query
 from latticener.tagging.explaining import explain
-from latticener.tagging.tagger import Tagger, model_of
+from latticener.tagging.tagger import Tagger, model_of, narrowed
 from latticener.text.utf16 import Utf16
 
 
@@ -26,10 +26,10 @@ def predictions(tagger: Tagger, orders: Sequence[Order]) -> list[bytes]:
     shared, answers = iter(tagger.predict(plain)), []
     for query, shape in orders:
         own = iter(_with_words(tagger, query).predict(query.inputs)) if query.words else shared
-        documents = [
-            Document(text, tuple(e for e in next(own) if (e.score or 0) >= query.threshold))
-            for text in query.inputs
-        ]
+        types, documents = narrowed(tagger, query.types).labels, []
+        for text in query.inputs:
+            kept = (e for e in next(own) if (e.score or 0) >= query.threshold and e.label in types)
+            documents.append(Document(text, tuple(kept)))
         answers.append(_encoded(shape(documents)))
     return answers
 
@@ -60,7 +60,7 @@ def _with_words(tagger: Tagger, query: Query) -> Tagger:
     own = Tagger(model_of(tagger))
     if query.words:
         own.add_words(query.words)
-    return own
+    return narrowed(own, query.types)
 
 
 def _counted(record: dict[str, Any], query: Query) -> dict[str, Any]:

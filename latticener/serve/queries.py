@@ -21,6 +21,7 @@ from latticener.text.utf16 import Utf16
 # An explanation reads its text some fifty times.
 MAX_EXPLAINED = 500
 MAX_WORDS = 10_000
+_MAX_TYPES = 10_000
 # To add a word takes about as long as to tag this many characters.
 _WORD_SIZE = 2
 
@@ -56,6 +57,9 @@ class Query(Body):
     words: _Words = Field(
         [], description="Names to add for this request: a list, or each with its type or null."
     )
+    types: Annotated[list[str], Field(fail_fast=True, max_length=_MAX_TYPES)] | None = Field(
+        None, description="Gives only the entities of these types."
+    )
     offsets: Literal["code-points", "utf-16"] = Field(
         "code-points", description="Java, JavaScript and C# count utf-16."
     )
@@ -78,7 +82,8 @@ class PredictQuery(Query):
     """Exactly one of `text` and `texts`."""
 
     usage = (
-        '{"text": "..."} or {"texts": ["..."]}, with "threshold", "words" or "offsets" if you wish'
+        '{"text": "..."} or {"texts": ["..."]}, '
+        'with "types", "threshold", "words" or "offsets" if you wish'
     )
 
     text: str | None = None

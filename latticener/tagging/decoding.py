@@ -1,5 +1,6 @@
 """From texts to entities: windows, batches, the network, and back to the user's offsets."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,27 +8,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from latticener.document import Document, Entity, Tagging
+from latticener.document import Document, Entity, Span, Tagging
 from latticener.head.decoder import Scored
 from latticener.tagging.inference import Loaded
 from latticener.tagging.pieces import Piece, read_pieces
-from latticener.text.invisible import Original
+from latticener.text.reading import Reading
 from latticener.text.windows import merge_window
 
 
 def find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
-    shown = list(map(model.featuriser.normaliser.visible, texts))
-    found = zip(texts, shown, _find_entities(model, shown), strict=True)
-    return [
-        own if text is seen else Original(text, seen).entities(own) for text, seen, own in found
-    ]
-
-
-def _find_entities(model: Loaded, texts: Sequence[str]) -> list[list[Entity]]:
+    readings = list(map(model.featuriser.read, texts))
     entities: list[list[Entity]] = [[] for _ in texts]
-    for piece, found in read_pieces(model, texts, partial(_decode, model)):
+    for piece, found in read_pieces(model, (r.text for r in readings), partial(_decode, model)):
         merge_window(entities[piece.number], piece.window, found)
-    return entities
+    return list(map(Reading.original_entities, readings, entities))
 
 
 def tag_documents(model: Loaded, documents: Sequence[Document]) -> list[Document]:
@@ -39,9 +33,9 @@ def tag_documents(model: Loaded, documents: Sequence[Document]) -> list[Document
 def best_taggings(model: Loaded, text: str, count: int) -> list[Tagging]:
     """Windows are independent, so the best taggings of a text combine the best of each window."""
     best: dict[tuple[Entity, ...], float] = {(): 0.0}
-    shown = model.featuriser.normaliser.visible(text)
-    for window in model.windowing(shown):
-        piece = Piece(0, shown, window)
+    reading = model.featuriser.read(text)
+    for window in model.windowing(reading.text):
+        piece = Piece(0, reading.text, window)
         decoder = model.network.decoder(model.collate([piece.content]))
         answers, log_probabilities = decoder.ranked(count)
         options = [entities_of(model, [piece], decoder.offsets, answer)[0] for answer in answers]
@@ -54,16 +48,21 @@ def best_taggings(model: Loaded, text: str, count: int) -> list[Tagging]:
                 best[tuple(kept)] = totals[pair]
             if len(best) == count:
                 break
-    original = Original(text, shown)
+    # Taggings that differ only in hidden types are one.
+    shares, shown = Counter[tuple[Span, ...]](), dict[tuple[Span, ...], list[Entity]]()
+    for found, log in best.items():
+        wanted = [entity for entity in found if entity.label not in model.hidden]
+        shown.setdefault(spans := tuple(entity.span for entity in wanted), wanted)
+        shares[spans] += np.exp(log)
     return [
-        Tagging(original.entities(list(found)), float(f"{np.exp(min(log, 0)):.6g}"))
-        for found, log in best.items()
+        Tagging(reading.original_entities(shown[spans]), float(f"{min(share, 1):.6g}"))
+        for spans, share in shares.most_common()
     ]
 
 
 def _decode(model: Loaded, pieces: Sequence[Piece]) -> Iterable[list[Entity]]:
     decoder = model.network.decoder(model.collate([piece.content for piece in pieces]))
-    return entities_of(model, pieces, decoder.offsets, decoder.best())
+    return entities_of(model, pieces, decoder.offsets, decoder.best().of_types(model.wanted))
 
 
 def entities_of(

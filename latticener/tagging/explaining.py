@@ -12,7 +12,7 @@ from latticener.tagging.decoding import entities_of
 from latticener.tagging.inference import Loaded
 from latticener.tagging.influence import scores_without
 from latticener.tagging.pieces import Piece
-from latticener.text.invisible import Original
+from latticener.text.reading import Reading
 from latticener.text.windows import merge_window
 
 _DECIMALS = 4
@@ -24,38 +24,37 @@ def explain(model: Loaded, text: str, stretch: range, missed: Entity | None = No
     Args:
         missed: an entity that the model does not find, to be listed and explained as if it did.
     """
-    visible = model.featuriser.normaliser.visible
-    shown, wanted = visible(text), None
+    reading, wanted = model.featuriser.read(text), None
     if missed and missed.label in model.labels:
-        start, end = (len(visible(text[:edge])) for edge in missed.span[:2])
+        start, end = reading.span(missed.start, missed.end)
         wanted = replace(missed, start=start, end=end)
-    original, entities, words = Original(text, shown), list[Entity](), list[WordWeight]()
-    for window in model.windowing(shown):
-        start, end = original.span(window.start, window.end)
+    entities, words = list[Entity](), list[WordWeight]()
+    for window in model.windowing(reading.text):
+        start, end = reading.original_span(window.start, window.end)
         if start >= stretch.stop:
             break
         if end > stretch.start:
-            reading = _Reading(model, Piece(0, shown, window), original, stretch)
-            reading.add_found(entities)
+            study = _Study(model, Piece(0, reading.text, window), reading, stretch)
+            study.add_found(entities)
             if wanted and window.start <= wanted.start < wanted.end <= window.end:
-                reading.add_missed(entities, wanted)
-            words += reading.words()
+                study.add_missed(entities, wanted)
+            words += study.words()
     spelt = (replace(word, word=text[word.start : word.end]) for word in words)
     in_order = sorted(spelt, key=lambda word: (word.start, word.end))
-    return Explanation(text, original.entities(entities), in_order)
+    return Explanation(text, reading.original_entities(entities), in_order)
 
 
-class _Reading:
+class _Study:
     """One window. Its own words gather their influence as its entities join a text's."""
 
-    def __init__(self, model: Loaded, piece: Piece, original: Original, stretch: range) -> None:
+    def __init__(self, model: Loaded, piece: Piece, reading: Reading, stretch: range) -> None:
         self._model, self._piece = model, piece
         window, batch = piece.window, model.collate([piece.content])
         self._decoder, lattice, words = model.network.decoder(batch), batch.lattice, {}
         marks = batch.marks[len(batch.marks) - lattice.num_words :, NAMED]
         columns = lattice.first, lattice.last + 1, marks, model.network.word_shares(batch)
         for start, end, mark, shares in zip(*(own.tolist() for own in columns), strict=False):
-            span = original.span(window.start + start, window.start + end)
+            span = reading.original_span(window.start + start, window.start + end)
             if window.own_start <= window.start + start < window.own_end and span[0] in stretch:
                 label = model.labels[mark - TYPED] if mark >= TYPED else None
                 word = WordWeight(*span, "", *shares)
@@ -65,7 +64,7 @@ class _Reading:
         self._influence: list[list[Influence]] = [[] for _ in words]
 
     def add_found(self, entities: list[Entity]) -> None:
-        answer, earlier = self._decoder.best(), len(entities)
+        answer, earlier = self._decoder.best().of_types(self._model.wanted), len(entities)
         merge_window(entities, self._piece.window, found := self._entities(answer))
         self._weigh(answer.spans, found, {e: n for n, e in enumerate(entities[earlier:], earlier)})
 

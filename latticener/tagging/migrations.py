@@ -56,7 +56,12 @@ def _from_format_3(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     return arrays
 
 
-MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3)
+def _from_format_4(arrays: Arrays, details: dict[str, Any]) -> Arrays:
+    details["manifest"]["model"].update(layout=False, capitals=False, top_size=0)
+    return arrays
+
+
+MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4)
 
 
 def as_trunk_and_head(weights: Arrays, num_parts: int, num_labels: int) -> Arrays:

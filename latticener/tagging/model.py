@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
+
+import numpy as np
 
 from latticener.features.batch import Batch
 from latticener.features.featuriser import Featuriser, Scan
@@ -23,6 +26,7 @@ class Model(Generic[Net]):
         seen: the keys of the gold entities' normalised text.
         history: one record for each epoch of training, as in `log.jsonl`.
         pretrained: whether its trunk is a base, or began as one.
+        hidden: the types that it finds, but that its caller does not want. They are not saved.
     """
 
     featuriser: Featuriser
@@ -33,10 +37,16 @@ class Model(Generic[Net]):
     calibration: Calibration = field(default_factory=Calibration)
     history: tuple[dict[str, Any], ...] = ()
     pretrained: bool = False
+    hidden: frozenset[str] = frozenset()
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.gazetteer.labels
+
+    @cached_property
+    def wanted(self) -> np.ndarray:
+        """Whether each of `labels` is given to the caller."""
+        return np.array([label not in self.hidden for label in self.labels], bool)
 
     def with_network(self, network: Other) -> "Model[Other]":
         return replace(cast(Model[Other], self), network=network)
@@ -49,6 +59,6 @@ class Model(Generic[Net]):
 
     def has_seen(self, names: Sequence[str]) -> list[bool]:
         """Whether each string was an entity in training."""
-        normaliser = self.featuriser.normaliser
-        keys = keys_of(normaliser.each(list(map(normaliser.visible, names))))
+        shown = [self.featuriser.read(name).text for name in names]
+        keys = keys_of(self.featuriser.normaliser.each(shown))
         return (self.seen(keys) > 0).tolist()

@@ -22,6 +22,8 @@ from latticener.text.schemes import fold_label
 if TYPE_CHECKING:
     import torch
 
+Types = str | Iterable[str] | None
+
 MAX_TAGGINGS = 100
 # For `n_best` and `explain`, which are made for looking closely. `predict` has no limit.
 MAX_DETAILED_LENGTH = 10_000
@@ -31,7 +33,7 @@ _EDITING = threading.Lock()
 
 
 def load(path: str | PathLike[str] = "general", device: "str | torch.device" = "auto") -> "Tagger":
-    """Open a model folder. With no path, the model that ships finds PER, LOC and ORG."""
+    """Open a model folder or, with no path, the general model that ships."""
     return Tagger(load_model(Path(path).expanduser(), device_name(device)))
 
 
@@ -45,51 +47,58 @@ class Tagger:
     @property
     def labels(self) -> tuple[str, ...]:
         """The entity types that it can find."""
-        return self._model.labels
+        return tuple(label for label in self._model.labels if label not in self._model.hidden)
 
     @overload
-    def predict(self, text: str, *, threshold: float = 0.0) -> list[Entity]: ...  # type: ignore[overload-overlap]
+    def predict(
+        self, text: str, *, threshold: float = 0.0, types: Types = None
+    ) -> list[Entity]: ...  # type: ignore[overload-overlap]
 
     @overload
-    def predict(self, text: Iterable[str], *, threshold: float = 0.0) -> list[list[Entity]]: ...
+    def predict(
+        self, text: Iterable[str], *, threshold: float = 0.0, types: Types = None
+    ) -> list[list[Entity]]: ...
 
     def predict(
-        self, text: str | Iterable[str], *, threshold: float = 0.0
+        self, text: str | Iterable[str], *, threshold: float = 0.0, types: Types = None
     ) -> list[Entity] | list[list[Entity]]:
         """The entities of a text, or a list of them for each of several texts.
 
         Args:
             threshold: leave out entities whose score is below this.
+            types: give only the entities of these types.
         """
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
-        found = find_entities(self._model, strings(text))
+        found = find_entities(self._giving(types), strings(text))
         if threshold:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
 
-    def evaluate(self, documents: Iterable[Document]) -> dict[str, Any]:
+    def evaluate(self, documents: Iterable[Document], *, types: Types = None) -> dict[str, Any]:
         """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""
+        from latticener.corpus.labels import of_types
         from latticener.corpus.splits import scorable
         from latticener.scoring.spans import score, warn_of_unknown_types
 
         gold = list(documents)
         if not all(isinstance(document, Document) for document in gold):
             raise TypeError("expected documents, as latticener.read(path) returns them")
-        gold = scorable(gold, required=True)
-        scores = score(gold, tag_documents(self._model, gold))
-        warn_of_unknown_types(scores, self.labels)
+        gold, tagger = scorable(gold, required=True), narrowed(self, types)
+        gold = gold if types is None else of_types(gold, tagger.labels)
+        scores = score(gold, tag_documents(tagger._model, gold))
+        warn_of_unknown_types(scores, tagger.labels)
         return scores.to_json()
 
-    def n_best(self, text: str, n: int = 3) -> list[Tagging]:
+    def n_best(self, text: str, n: int = 3, *, types: Types = None) -> list[Tagging]:
         """Up to `n` different taggings of a text, the likeliest first."""
         if not 1 <= n <= MAX_TAGGINGS:
             raise InputError(f"the number of taggings must be from 1 to {MAX_TAGGINGS}, not {n}")
-        return best_taggings(self._model, _short(text), n)
+        return best_taggings(self._giving(types), _short(text), n)
 
-    def explain(self, text: str) -> Explanation:
+    def explain(self, text: str, *, types: Types = None) -> Explanation:
         """The entities, and what each word of the lattice did. Draws itself in a notebook."""
-        return explain(self._model, _short(text), range(len(text)))
+        return explain(self._giving(types), _short(text), range(len(text)))
 
     def add_words(
         self,
@@ -113,10 +122,10 @@ class Tagger:
                     f"this model reads no words, since its encoder is {config.encoder}",
                     "Train one with model.encoder: lattice",
                 )
-            normaliser = gazetteer.normaliser
-            known, shown = gazetteer.added.names, map(normaliser.visible, given)
+            normaliser, read = gazetteer.normaliser, self._model.featuriser.read
+            known, shown = gazetteer.added.names, [read(name).text.strip() for name in given]
             new: dict[str, Name] = {}
-            for word, own in zip(normaliser.each(list(shown)), given.values(), strict=True):
+            for word, own in zip(normaliser.each(shown), given.values(), strict=True):
                 old = known.get(word, Name(None))
                 new[word] = Name(self._known(own) or old.label, force or old.forced)
             new.pop("", None)
@@ -131,6 +140,13 @@ class Tagger:
         """Write a model folder, with the words that were added."""
         save_model(self._model, Path(path).expanduser(), overwrite)
 
+    def _giving(self, types: Types) -> Loaded:
+        if types is None:
+            return self._model
+        if not (wanted := set(map(self._known, strings(types)))):
+            raise InputError("no entity type is chosen", f"Name some of {', '.join(self.labels)}")
+        return replace(self._model, hidden=frozenset(self._model.labels).difference(wanted))
+
     def _known(self, label: str | None) -> str | None:
         if label is None or label in self.labels:
             return label
@@ -144,6 +160,11 @@ class Tagger:
 
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.labels)}>"
+
+
+def narrowed(tagger: Tagger, types: Types) -> Tagger:
+    """A tagger of its own that gives only these types, whatever it is asked to do."""
+    return Tagger(tagger._giving(types))
 
 
 def model_of(tagger: Tagger) -> Loaded:

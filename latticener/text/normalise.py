@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from latticener.config.lexicon import TextConfig
-from latticener.text.invisible import visible
+from latticener.text.reading import visible
 from latticener.text.variants import known_variants
 
 # Characters that Chinese BERT vocabularies lack, and the ones whose vectors serve for them.
@@ -54,7 +54,7 @@ class Normaliser:
         return self._table.take(to_codes(text))
 
     def visible(self, text: str) -> str:
-        """The one step that moves offsets, so it comes before all the others, and apart."""
+        """For a word of a list. A text needs a `Reading`, which keeps its offsets."""
         return visible(text) if self.config.invisible else text
 
     def plain(self, text: str) -> str:

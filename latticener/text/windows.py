@@ -13,9 +13,13 @@ from latticener.document import Entity
 from latticener.example import Example
 from latticener.text.sentences import SURE_MARKS, sentence
 
-# With fewer of a type's entities around a mark, they are slips, and cutting there does more good.
 _FEW, _RARELY = 3, 0.02
 _SIZE = 1024
+
+
+def often(cases: Sequence[bool]) -> bool:
+    """Whether enough of a type's entities are so to be more than slips."""
+    return sum(cases) >= max(_FEW, _RARELY * len(cases))
 
 
 class Window(NamedTuple):
@@ -55,10 +59,7 @@ class Windowing:
                 names[label].append(example.text[start : end - 1])  # A cut may follow the last.
 
         def often_inside(mark: str) -> bool:
-            return any(
-                sum(mark in name for name in own) >= max(_FEW, _RARELY * len(own))
-                for own in names.values()
-            )
+            return any(often([mark in name for name in own]) for own in names.values())
 
         marks = "".join(mark for mark in SURE_MARKS if not often_inside(mark))
         return cls(whole_length, not any(map(often_inside, "\r\n")), marks)

@@ -57,7 +57,14 @@ def _from_format_2(state: Arrays, details: dict[str, Any], model: Model) -> Arra
     return state
 
 
-_MIGRATIONS = (_from_format_1, _from_format_2)
+def _from_format_3(state: Arrays, details: dict[str, Any], model: Model) -> Arrays:
+    details["settings"].update(
+        {"model.layout": False, "model.capitals": False, "model.top_size": 0}
+    )
+    return state
+
+
+_MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3)
 FORMAT_VERSION = 1 + len(_MIGRATIONS)
 
 

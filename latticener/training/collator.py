@@ -1,9 +1,6 @@
 """Turns examples into a batch and its targets, with noise that makes the model robust."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,9 +12,12 @@ from latticener.features.fitting import count_tokens
 from latticener.head.flat import Targets
 from latticener.ops.packing import Spans
 from latticener.tagging.model import Model
+from latticener.training.noise import with_layout, with_lists_run_on
 
 # A token seen this often is hidden half of the time: rare ones resemble those never seen at all.
 _RARE = 3
+# The share of sentences that are given blanks.
+_LAID_OUT = 0.08
 
 # How `add_words` is taught. Most sentences are left alone, so the model does not lean on it.
 _SENTENCES_WITH_ADDED = 0.2
@@ -41,10 +41,7 @@ class Collator:
 
     def __call__(self, indices: np.ndarray, rng: np.random.Generator) -> tuple[Batch, Targets]:
         run_on = rng.random(len(indices)) < self._config.run_on_rate
-        examples = [
-            with_lists_run_on(self._examples[index]) if chosen else self._examples[index]
-            for index, chosen in zip(indices, run_on, strict=True)
-        ]
+        examples = [self._varied(*own, rng) for own in zip(indices, run_on, strict=True)]
         scan, featuriser = self._model.scan([e.text for e in examples]), self._model.featuriser
         count = max(len(example.draws) for example in examples)
         draws = [self._spans(examples, scan.offsets.tolist(), draw) for draw in range(count)]
@@ -56,6 +53,15 @@ class Collator:
             ids = getattr(batch, kind).ids
             ids[rng.random(len(ids)) >= kept[ids]] = UNKNOWN
         return batch, Targets(draws, np.array([example.partial for example in examples]))
+
+    def _varied(self, index: int, runs_on: bool, rng: np.random.Generator) -> Example:
+        example, config = self._examples[index], self._model.featuriser.config
+        if config.layout and self._model.labels:
+            # A frozen transformer must read each new sentence, so it gets the same in every epoch.
+            rng = np.random.default_rng(index) if config.transformer else rng
+            if rng.random() < _LAID_OUT:
+                return with_layout(example, rng)
+        return with_lists_run_on(example) if runs_on else example
 
     def _spans(self, examples: list[Example], offsets: list[int], draw: int) -> Spans:
         spans = [
@@ -80,22 +86,3 @@ class Collator:
         labels[rng.random(len(labels)) < _ADDED_WITHOUT_TYPE] = UNTYPED
         starts = np.concatenate([words.starts[wrong], gold.starts[right]])
         return Spans(starts, np.concatenate([words.ends[wrong], gold.ends[right]]), labels)
-
-
-def with_lists_run_on(example: Example) -> Example:
-    """Take the 、 out of lists of names, as in a roll call. Few corpora show enough of those."""
-    text = example.text
-    commas = [
-        end
-        for (_, end, label), (start, _, next_label) in pairwise(example.spans)
-        if label == next_label and text[end:start] == "、"
-    ]
-    if len(commas) < 2:
-        return example
-    moved = [place - bisect_left(commas, place) for place in range(len(text) + 1)]
-    draws = tuple(
-        tuple((moved[a], moved[b], label) for a, b, label in draw if moved[a] < moved[b])
-        for draw in example.draws
-    )
-    pieces = pairwise([-1, *commas, len(text)])
-    return replace(example, text="".join(text[a + 1 : b] for a, b in pieces), draws=draws)

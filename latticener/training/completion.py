@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from latticener.config.schema import Config
-from latticener.corpus.labels import relabelled
+from latticener.corpus.labels import of_types
 from latticener.document import Document, Span
 from latticener.example import Example
 from latticener.ops.packing import Spans
@@ -82,8 +82,7 @@ def with_gaps_filled(
 def _f1(model: Loaded, dev: Sequence[Document]) -> float:
     """Over the types that dev labels."""
     labelled = {entity.label for document in dev for entity in document.entities}
-    others = dict.fromkeys(set(model.labels) - labelled)
-    return score(dev, relabelled(tag_documents(model, dev), others)).f1
+    return score(dev, of_types(tag_documents(model, dev), labelled)).f1
 
 
 def _filled(examples: Sequence[Example], model: Loaded) -> list[Example]:

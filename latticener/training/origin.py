@@ -1,7 +1,7 @@
 """What a run starts from, and the settings that follow from that."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
@@ -9,16 +9,22 @@ from typing import Any, Generic, NamedTuple
 from latticener.config.lexicon import LexiconConfig, TextConfig, VectorsConfig
 from latticener.config.model import ModelConfig
 from latticener.config.schema import AnyRecipe, Recipe
+from latticener.document import Document
 from latticener.errors import InputError
 from latticener.storage import under
-from latticener.tagging.folder import SHIPPED, load_model, saved_settings
+from latticener.tagging.folder import GENERAL, SHIPPED, load_model, saved_settings
 from latticener.tagging.network import Trainable, for_training
+from latticener.text.layout import spoiled_type
 from latticener.training.checkpoint import Checkpoint, read_checkpoint
 
 logger = logging.getLogger("latticener")
 
 # The defaults of `train` for a trunk that has something to lose.
 WARM_START: dict[str, Any] = {"learning_rate": 3e-3, "dropout": 0.3, "anchor": 0.03}
+WITHOUT_BASE = (
+    "Without the pretrained base, F1 on a few hundred sentences is about ten points lower. Leave "
+    "out the keys that do not fit it, or set train.base to none if you mean this."
+)
 
 
 class Beginning(NamedTuple, Generic[AnyRecipe]):
@@ -50,7 +56,8 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
             )
         model, text = origin.featuriser.config, origin.featuriser.normaliser.config
         # A flat model may learn to nest.
-        model = model.model_copy(update={"nested": model.nested or config.model.nested})
+        nested = model.nested or config.model.nested
+        model = model.model_copy(update={"nested": nested, "layout": config.model.layout})
         for misfit in _misfits(config, model, text, "the model in train.start_from"):
             raise InputError(misfit, "Leave the key out, or train a new model")
     elif base := _base(config):
@@ -59,8 +66,8 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
         return Beginning(config.with_values("train", base="none"), None)
     featuriser = origin.featuriser
     inherited = {"model": featuriser.config, "text": featuriser.normaliser.config}
-    head = _head_of(model)
-    return Beginning(config.model_copy(update=inherited).with_values("model", **head), origin)
+    free = _free_keys(model)
+    return Beginning(config.model_copy(update=inherited).with_values("model", **free), origin)
 
 
 def warmed(config: AnyRecipe, origin: Trainable | None) -> AnyRecipe:
@@ -68,24 +75,44 @@ def warmed(config: AnyRecipe, origin: Trainable | None) -> AnyRecipe:
     return config.with_defaults("train", **WARM_START) if is_warm else config
 
 
-def _head_of(model: ModelConfig) -> dict[str, Any]:
-    return model.model_dump(include={"head", "nested"})
+def has_lost_base(asked: Recipe, resolved: Recipe) -> bool:
+    """A transformer knows more than the base does, so a run that has one loses nothing."""
+    return (asked.train.base, resolved.train.base) == (
+        "auto",
+        "none",
+    ) and not asked.model.transformer
+
+
+def suiting(config: AnyRecipe, documents: Sequence[Document]) -> AnyRecipe:
+    """Without `model.layout`, unless that is set, where entities hold what it reads past."""
+    if "layout" in config.model.model_fields_set or not (label := spoiled_type(documents)):
+        return config
+    logger.info(f"model.layout is off, since {label} often holds tabs, emoji or markup")
+    return config.with_values("model", layout=False)
+
+
+def _free_keys(model: ModelConfig) -> dict[str, Any]:
+    """Those in which a run may differ from its base. The head is new, and the top can come off."""
+    is_topless = "top_size" in model.model_fields_set and not model.top_size
+    return model.model_dump(include={"head", "nested", "layout", *["top_size"] * is_topless})
 
 
 def _base(config: Recipe) -> Trainable | None:
     if (name := config.train.base) == "none":
         return None
-    folder = Path(config.train.base_folder or SHIPPED / "base")
+    folder = Path(config.train.base_folder or SHIPPED / GENERAL)
     model, text = saved_settings(folder)
-    # The head is made anew, so it may be of any kind.
-    misfits = _misfits(config.with_values("model", **_head_of(model)), model, text, "the base")
+    misfits = _misfits(config, model.model_copy(update=_free_keys(config.model)), text, "the base")
     vectors = [
         f"vectors.{kind} is set, but the base has its own" for kind, v in config.vectors if v
     ]
     for misfit in *misfits, *vectors:
         if name != "auto":
             raise InputError(misfit, "Leave the key out, or set train.base to none", path=name)
-        logger.info(f"Starting from random weights, since {misfit}")
+        if config.model.transformer:  # It knows more than the base does.
+            logger.info(f"Starting from random weights, since {misfit}")
+        else:
+            logger.warning(f"Starting from random weights, since {misfit}. {WITHOUT_BASE}")
         return None
     logger.info(f"Starting from the base {'that ships' if name == 'auto' else f'in {name}'}")
     return replace(for_training(load_model(folder)), pretrained=True)

@@ -28,12 +28,19 @@ from latticener.tagging.decoding import tag_documents
 from latticener.tagging.folder import content_checksum, load_model, save_model
 from latticener.tagging.inference import Loaded
 from latticener.tagging.network import Trainable, for_inference
-from latticener.text.invisible import visible_document
+from latticener.text.layout import read_document
 from latticener.text.split import training_examples
 from latticener.training.checkpoint import Checkpoint, Checkpoints
 from latticener.training.completion import restored, with_gaps_filled, with_old_types
 from latticener.training.judging import Judge
-from latticener.training.origin import find_origin, resumed, warmed
+from latticener.training.origin import (
+    WITHOUT_BASE,
+    find_origin,
+    has_lost_base,
+    resumed,
+    suiting,
+    warmed,
+)
 from latticener.training.output import Output, Record, Stamp
 from latticener.training.process_group import ProcessGroup, join_processes
 from latticener.training.start import starting_model
@@ -74,7 +81,10 @@ def run_once(config: Config, group: ProcessGroup, resume: bool, overwrite: bool)
         current = _Run(config, group, output, resume)
         group.from_leader(partial(current.claim_output, held, stamp, overwrite))
         current.learn()
-        return group.from_leader(current.finish)
+        metrics = group.from_leader(current.finish)
+    if has_lost_base(config, current.config):  # The first warning has scrolled away by now.
+        logger.warning(f"This run started from random weights. {WITHOUT_BASE}")
+    return metrics
 
 
 class _Start(NamedTuple):
@@ -121,7 +131,9 @@ class _Run:
         output = self.output
         warn_of_suspicions(self.splits.sources)
         config, origin, earlier = (
-            resumed(config, output.checkpoint, output.model) if resumes else find_origin(config)
+            resumed(config, output.checkpoint, output.model)
+            if resumes
+            else find_origin(suiting(config, self.splits.train))
         )
         config = warmed(config, origin)
         judge = Judge.of(self.splits, config)
@@ -149,7 +161,9 @@ class _Run:
 
     def _examples(self, config: Config, judge: Judge) -> list[Example]:
         def prepared(documents: list[Document]) -> list[Example]:
-            shown = map(visible_document, documents) if config.text.invisible else documents
+            shown = (
+                read_document(d, config.text.invisible, config.model.layout) for d in documents
+            )
             return training_examples(shown, config.train.max_length, config.model.nested)
 
         examples = prepared(self.splits.train)

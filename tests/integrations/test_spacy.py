@@ -22,6 +22,12 @@ def found(spans):
     return [(span.start_char, span.end_char, span.label_, span._.score) for span in spans]
 
 
+def test_the_config_chooses_the_types(toy_model):
+    nlp = pipeline(toy_model, types=["PER"])
+    assert [span.text for span in nlp(TEXT).ents] == ["张伟"]
+    assert nlp.get_pipe("latticener").labels == ("PER",)
+
+
 def test_the_entities_and_scores_are_those_of_predict(toy_model, tagger):
     texts = ["", " 😀 \r\n", *(document.text for document in toy.sentences(20, 5))]
     docs = list(pipeline(toy_model).pipe(texts, batch_size=7))

@@ -9,13 +9,19 @@ import yaml
 
 import latticener
 from latticener.cli import main
+from latticener.config.loading import load_config
+from latticener.document import Document, Entity
+from latticener.features.vocabulary import keys_of
 from latticener.nn.transformer import Transformer, int8
 from latticener.nn.transformer.blueprint import open_pretrained
 from latticener.pretraining import run as run_module
 from latticener.pretraining.folding import folded
+from latticener.pretraining.states import principal_axes
 from latticener.pretraining.teacher import TransformerTeacher
+from latticener.pretraining.vectors import with_state_vectors
 from latticener.tagging.folder import load_model
 from latticener.tagging.network import for_training
+from latticener.training.start import starting_model
 from tests import toy
 
 RAW = list(dict.fromkeys(document.text for document in toy.sentences(600, seed="raw")))
@@ -66,6 +72,42 @@ def test_a_saved_teacher_gives_its_entities_too_in_one_pass(
     assert pretrain(f"pretrain.teacher={tmp_path / 'run'}", "--resume") == 2
 
 
+def test_labels_are_learned_beside_the_raw_text_and_dev_stays_out_of_it(
+    pretrain, tmp_path, tiny_bert, monkeypatch
+):
+    latticener.train(
+        toy.config(tmp_path), [f"model.transformer={tiny_bert}", "train.transformer_rate=0"]
+    )
+    unlike = [Document(f"鲲鹏{n}号起飞了", (Entity(0, 2, "ORG", "鲲鹏"),)) for n in range(40)]
+    train = toy.write(tmp_path / "gold.jsonl", [*toy.sentences(20, "train"), *unlike])
+    dev = toy.write(tmp_path / "dev.jsonl", held_out := toy.sentences(10, "raw"))
+    read, vectors = [], Transformer._vectors
+    monkeypatch.setattr(Transformer, "_vectors", lambda own, s: read.extend(s) or vectors(own, s))
+    assert (
+        pretrain(f"pretrain.teacher={tmp_path / 'run'}", f"data.train={train}", f"data.dev={dev}")
+        == 0
+    )
+    assert read
+    assert set(read) <= set(RAW) - {document.text for document in held_out}
+    found = latticener.load(tmp_path / "base").predict("鲲鹏7号起飞了")
+    assert [entity.span for entity in found] == [(0, 2, "ORG")]
+    assert load_model(tmp_path / "base").history[-1]["dev"]["f1"] > 0.8
+
+
+def test_a_tokens_vector_is_the_mean_of_the_states_at_its_occurrences(tmp_path, tiny_bert):
+    config = load_config(toy.config(tmp_path), ["train.base=none"])
+    with TransformerTeacher(str(tiny_bert)).lessons(RAW, CPU) as (examples, states):
+        least = {"chars": 1, "bigrams": 1, "words": 1}
+        model = with_state_vectors(starting_model(config, examples), RAW, states, least)
+        centre, axes = (own.numpy() for own in principal_axes(states(RAW), 96))
+        for kind, token in ("bigrams", "在北"), ("words", "乌鲁木齐"):
+            places = [(text, found.span()) for text in RAW for found in re.finditer(token, text)]
+            mean = np.vstack([states([text])[a:b] for text, (a, b) in places]).mean(axis=0)
+            expected, vocabulary = (mean - centre) @ axes, model.featuriser.vocabularies[kind]
+            (vector,) = vocabulary(keys_of([token])).vectors
+            np.testing.assert_allclose(vector, expected / np.linalg.norm(expected), atol=1e-3)
+
+
 def test_a_stopped_run_ends_as_an_unbroken_one(pretrain, tmp_path, monkeypatch):
     assert pretrain(name="whole") == 0
     run_epoch = run_module._run_epoch
@@ -95,7 +137,7 @@ def test_a_stopped_run_ends_as_an_unbroken_one(pretrain, tmp_path, monkeypatch):
         ("pretrain.raw=[]", "pretrain.raw"),
         ("train.base={folder}/base", "would replace the base"),
         ("train.start_from={toy}", "name it as train.base"),
-        ("train.run_on_rate=0.4", "Set train.run_on_rate to 0"),
+        ("data.train={folder}/train.jsonl", "the teacher finds no entities"),
         ("model.transformer=bert", "name it as pretrain.teacher"),
     ],
 )
@@ -133,5 +175,7 @@ def test_folding_keeps_what_a_model_makes_of_seen_and_unseen_text(toy_model):
     small, texts = folded(model), [*RAW[:20], "从未见过的𠮷字 abc 周黄河"]
     assert not any(len(own.learned.keys) for own in small.featuriser.vocabularies.values())
     with torch.no_grad():
-        before, after = (own.network.trunk(own.collate(texts)) for own in (model, small))
+        batch = model.collate(texts)
+        before = model.network.trunk(batch, model.network.head.hints(batch))
+        after = small.network.trunk(small.collate(texts))  # As under another head.
     assert (before - after).abs().max() < 0.05 < before.abs().mean()

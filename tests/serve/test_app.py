@@ -38,6 +38,13 @@ def test_answers_are_the_records_of_predict(url, tagger):
     assert ask(url, "/predict", '\ufeff{"text": ""}'.encode()).json == expected[1]
 
 
+def test_a_request_chooses_its_types(url):
+    for route in "/predict", "/explain":
+        answer = ask(url, route, {"text": TEXTS[0], "types": ["LOC"]}).json
+        assert [entity["text"] for entity in answer["entities"]] == ["杭州"]
+        assert ask(url, route, {"text": TEXTS[0], "types": ["DATE"]}).status == 422
+
+
 def test_explain_gives_the_gates_and_their_picture(url, tagger):
     answer = ask(url, "/explain", {"text": TEXTS[0]}).json
 

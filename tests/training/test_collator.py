@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from latticener.config.loading import load_config
 from latticener.document import Document, Entity
 from latticener.example import Example
 from latticener.features.batch import NAMED, TYPED, UNKNOWN, UNMARKED, UNTYPED
-from latticener.training.collator import Collator, with_lists_run_on
+from latticener.text.layout import SEAM
+from latticener.training.collator import Collator
+from latticener.training.noise import with_layout, with_lists_run_on
 from latticener.training.start import starting_model
 from tests import toy
 
@@ -50,8 +53,22 @@ def test_every_draw_runs_on_with_its_sentence():
     assert with_lists_run_on(drawn) == replace(drawn, text="张伟王芳李敏", draws=draws)
 
 
-def collated(folder, examples, *overrides):
-    config = load_config(toy.config(folder), overrides)
+def test_blanks_leave_every_name_whole_and_off_its_edges():
+    rng, seen = np.random.default_rng(0), set()
+    for example in toy.examples(400, 1):
+        laid_out = with_layout(example, rng)
+        names = [(laid_out.text[a:b], label) for a, b, label in laid_out.spans]
+        assert [("".join(name.split()), label) for name, label in names] == [
+            (example.text[a:b], label) for a, b, label in example.spans
+        ]
+        assert all(name == name.strip() and "\t" not in name for name, _ in names)
+        seen |= {("inside", char) for name, _ in names for char in name if char.isspace()}
+        seen |= {("beside", laid_out.text[b : b + 1]) for _, b, _ in laid_out.spans}
+    assert seen >= {*product(["inside", "beside"], [" ", SEAM]), ("beside", "\t")}
+
+
+def collated(folder, examples, *overrides, layout=False):
+    config = load_config(toy.config(folder), [f"model.layout={layout}", *overrides])
     collate = Collator(starting_model(config, examples), examples, config.train)
     return collate(np.arange(len(examples)), np.random.default_rng(0))
 
@@ -61,6 +78,13 @@ def test_a_share_of_the_lists_run_on(tmp_path, rate):
     examples = [annotated("[P张伟]、[P王芳]、[P李敏]")] * 1000
     batch, _ = collated(tmp_path, examples, f"train.run_on_rate={rate}")
     assert np.mean(["、" not in text for text in batch.texts]) == pytest.approx(rate, abs=0.04)
+
+
+@pytest.mark.parametrize("layout", [False, True])
+def test_a_few_sentences_are_given_blanks(tmp_path, layout):
+    batch, _ = collated(tmp_path, toy.examples(1000, 1), layout=layout)
+    share = np.mean([bool(re.search(r"\s", text)) for text in batch.texts])
+    assert share == pytest.approx(0.06 * layout, abs=0.03 * layout)
 
 
 @pytest.mark.parametrize("rate", [0, 0.1])

@@ -22,10 +22,10 @@ from tests import toy
 @pytest.fixture
 def base(toy_model, tmp_path, monkeypatch):
     save_model(
-        for_inference(folded(for_training(load_model(toy_model)))), tmp_path / "shipped/base"
+        for_inference(folded(for_training(load_model(toy_model)))), tmp_path / "shipped/general"
     )
     monkeypatch.setattr("latticener.training.origin.SHIPPED", tmp_path / "shipped")
-    return tmp_path / "shipped/base"
+    return tmp_path / "shipped/general"
 
 
 @pytest.fixture
@@ -67,13 +67,36 @@ def test_a_config_that_does_not_fit_starts_from_nothing_and_says_why(
     base, settings, caplog, override
 ):
     asked, key = load_config(settings, [override]), override.partition("=")[0]
-    with caplog.at_level(logging.INFO, "latticener"):
+    with caplog.at_level(logging.WARNING, "latticener"):
         config, origin, _ = find_origin(asked)
     assert origin is None
     assert config == load_config(settings, [override, "train.base=none"])
     assert f"Starting from random weights, since {key} is" in caplog.text
     with pytest.raises(InputError, match=f"{key} is"):
         find_origin(load_config(settings, [override, f"train.base={base}"]))
+
+
+def test_a_run_that_lost_its_base_says_so_again_at_its_end(base, settings, caplog):
+    with caplog.at_level(logging.INFO, "latticener"):
+        latticener.train(settings, ["model.hidden_size=8"])
+        assert (caplog.records[-1].levelname, "ten points" in caplog.messages[-1]) == (
+            "WARNING",
+            True,
+        )
+        caplog.clear()
+        latticener.train(settings, ["model.hidden_size=8", "train.base=none"], overwrite=True)
+        assert "ten points" not in caplog.text
+
+
+def test_a_base_fits_without_its_top_layer(settings, tmp_path):
+    latticener.train(toy.config(tmp_path), ["model.top_size=4", "train.epochs=1"])
+    settings["train"]["base"], texts = str(tmp_path / "run"), ["张伟在北京工作。"]
+    whole = for_training(load_model(tmp_path / "run"))
+    config, origin, _ = find_origin(load_config(settings, ["model.top_size=0"]))
+    lower = starting_model(config, toy.examples(20, 1), origin)
+    ours, theirs = (own.network.eval().trunk(own.collate(texts)) for own in (lower, whole))
+    assert torch.allclose(ours, theirs[:, :32], atol=1e-6)
+    assert find_origin(load_config(settings)).config.model.top_size == 4
 
 
 def test_a_run_that_began_from_nothing_resumes_so_though_a_base_now_fits(base, tmp_path):

@@ -1,6 +1,6 @@
 """A Hugging Face encoder that gives one vector for each character, for text of any length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
@@ -28,7 +28,11 @@ _MEMORY_BYTES = 4 * 2**30
 
 
 class Transformer(nn.Module):
-    """Wraps `body`, a `transformers` model. Left out, it is built with random weights."""
+    """Wraps `body`, a `transformers` model. Left out, it is built with random weights.
+
+    Attributes:
+        recall: for a frozen one, gives a sentence's vectors if they are kept elsewhere.
+    """
 
     def __init__(self, blueprint: Blueprint, body: Any = None) -> None:
         super().__init__()
@@ -40,6 +44,7 @@ class Transformer(nn.Module):
         self._spellings = Spellings(blueprint)
         self._memory: dict[str, np.ndarray] | None = None
         self._room, self._quantised = _MEMORY_BYTES, False
+        self.recall: Callable[[str], np.ndarray | None] = lambda sentence: None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Once it has run, the body holds hooks that cannot be pickled.
@@ -62,7 +67,7 @@ class Transformer(nn.Module):
             if not self.training and len(set(sentences)) == 1:  # As `explain` reads a text.
                 return self._vectors(sentences[:1]).repeat(len(sentences), 1)
             return self._vectors(sentences)
-        found = {sentence: self._memory.get(sentence) for sentence in sentences}
+        found = {own: self._memory.get(own, self.recall(own)) for own in sentences}
         if new := [sentence for sentence, vectors in found.items() if vectors is None]:
             vectors = self._vectors(new).half().numpy(force=True)
             read = dict(zip(new, np.split(vectors, np.cumsum(list(map(len, new)))), strict=False))

@@ -7,9 +7,13 @@ from torch import Tensor, nn
 from latticener.ops.cpu.compiling import kernel
 from latticener.ops.tensors import to_floats
 
+_ZERO = 128  # Inputs are unsigned.
+# Without VNNI, pairs of products are summed in 16 bits, which weights of 8 bits would overflow.
+_WEIGHT_STEPS = 63
+
 
 def is_fast(device: torch.device) -> bool:
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
 def quantise(module: nn.Module) -> None:
@@ -26,22 +30,22 @@ class _Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self._steps, self._scales = _in_steps(linear.weight)
-        self._bias = np.zeros_like(self._scales) if linear.bias is None else to_floats(linear.bias)
+        weight = linear.weight.detach()
+        scales = weight.abs().amax(dim=1).clamp(min=1e-20) / _WEIGHT_STEPS
+        steps = (weight / scales[:, None]).round().to(torch.int8)
+        zeros = torch.zeros(len(weight), dtype=torch.int64)
+        self._weight = torch.ops.onednn.qlinear_prepack(steps, None), scales, zeros
+        self._bias = to_floats(torch.zeros(len(weight)) if linear.bias is None else linear.bias)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        steps, scales = _in_steps(inputs.flatten(0, -2))
-        sums = torch._int_mm(steps, self._steps.T)
-        outputs = torch.empty(sums.shape)
-        _rescale(sums.numpy(), scales, self._scales, self._bias, outputs.numpy())
+        rows = to_floats(inputs.flatten(0, -2))
+        steps, scales = torch.empty(rows.shape, dtype=torch.uint8), np.empty(len(rows), np.float32)
+        _round(rows, steps.numpy(), scales)
+        outputs = torch.ops.onednn.qlinear_pointwise(
+            steps, 1.0, _ZERO, *self._weight, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        _rescale(outputs.numpy(), scales, self._bias)
         return outputs.unflatten(0, inputs.shape[:-1])
-
-
-def _in_steps(rows: Tensor) -> tuple[Tensor, np.ndarray]:
-    """[rows, size] -> int8 [rows, size], and the size of each row's step."""
-    steps, scales = torch.empty(rows.shape, dtype=torch.int8), np.empty(len(rows), np.float32)
-    _round(to_floats(rows), steps.numpy(), scales)
-    return steps, scales
 
 
 @kernel
@@ -55,17 +59,13 @@ def _round(rows: np.ndarray, steps: np.ndarray, scales: np.ndarray) -> None:
         largest[row] = top
         factor = np.float32(127) / max(scales[row], np.float32(1e-20))
         for column in range(rows.shape[1]):
-            steps[row, column] = np.int32(np.rint(rows[row, column] * factor))
+            steps[row, column] = np.int32(np.rint(rows[row, column] * factor)) + _ZERO
         scales[row] = 1 / factor
 
 
 @kernel
-def _rescale(
-    sums: np.ndarray, rows: np.ndarray, columns: np.ndarray, bias: np.ndarray, out: np.ndarray
-) -> None:
+def _rescale(sums: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
     for row in range(len(sums)):
-        scale = rows[row]
+        scale = scales[row]
         for column in range(sums.shape[1]):
-            out[row, column] = (
-                np.float32(sums[row, column]) * scale * columns[column] + bias[column]
-            )
+            sums[row, column] = sums[row, column] * scale + bias[column]
