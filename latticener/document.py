@@ -1,8 +1,8 @@
 """Texts and the entities in them. Offsets are half-open code points into the user's own string."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, get_args
 
 Span = tuple[int, int, str]
 
@@ -23,8 +23,13 @@ class Entity:
         return self.start, self.end, self.label
 
     def to_json(self) -> dict[str, Any]:
-        record = {"start": self.start, "end": self.end, "label": self.label, "text": self.text}
-        return record if self.score is None else {**record, "score": self.score}
+        return {name: own for name in ENTITY_FIELDS if (own := getattr(self, name)) is not None}
+
+
+# Each one's type where it is present. JSON, CSV and the schemas of Ray and Spark follow from this.
+ENTITY_FIELDS: dict[str, Any] = {
+    own.name: (get_args(own.type) or [own.type])[0] for own in fields(Entity)
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +39,7 @@ class Document:
     Attributes:
         meta: the other fields of the record that it was read from, such as an id.
         partial: whether the text may hold entities besides these.
+        labelled: the types for which a partial one is complete all the same.
         lines: for `line_of`, by offset, where a text stands on several lines of its file.
     """
 
@@ -44,10 +50,15 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict, compare=False)
     partial: bool = False
     lines: Sequence[int] | Mapping[int, int] = field(default=(), compare=False, repr=False)
+    labelled: tuple[str, ...] = ()
+
+    def is_complete_for(self, label: str) -> bool:
+        return not self.partial or label in self.labelled
 
     def to_json(self) -> dict[str, Any]:
         record = {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
-        optional = {"meta": self.meta, "partial": self.partial}
+        optional: dict[str, Any] = {"meta": self.meta, "labelled": list(self.labelled)}
+        optional["partial"] = self.partial and not self.labelled
         return {**record, **{key: value for key, value in optional.items() if value}}
 
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 from statistics import mean
 
 from latticener import Entity, Lexicon, Tagger
+from latticener.data.scoring import score
 from latticener.document import Document
-from latticener.scoring import score
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.tagger import model_of
 from latticener.text.split import without_overlaps
 
 Words = Mapping[str, str]
@@ -19,20 +18,20 @@ Words = Mapping[str, str]
 def measure(tagger: Tagger, gold: Sequence[Document], seed: int) -> dict[str, float]:
     """Add half of the names that training never had, and give every figure in percent."""
     rng, types = random.Random(seed), usual_types(gold, tagger.labels)
-    seen = model_of(tagger).has_seen(list(types))
+    seen = tagger.model.has_seen(list(types))
     unseen = [name for name, was_seen in zip(types, seen, strict=True) if not was_seen]
     clean = {name: types[name] for name in rng.sample(unseen, len(unseen) // 2)}
-    lexicon = model_of(tagger).featuriser.lexicon
+    lexicon = tagger.model.featuriser.lexicon
     others = sorted({m.word for d in gold for m in lexicon.match(d.text)} - types.keys())
     wrong = {word: rng.choice(tagger.labels) for word in rng.sample(others, len(clean) // 2)}
     lists = {"clean": clean, "a third wrong": wrong | clean, "ambiguous": ambiguous(gold, types)}
 
-    before = tag_documents(model_of(tagger), gold)
+    before = tag_documents(tagger.model, gold)
     figures = {"F1, no list": score(gold, before).f1}
     for kind, words in lists.items():
-        edited = Tagger(model_of(tagger))
+        edited = tagger.only(None)
         edited.add_words(words)
-        after = tag_documents(model_of(edited), gold)
+        after = tag_documents(edited.model, gold)
         figures[f"F1, {kind}, in the lattice"] = score(gold, after).f1
         figures[f"F1, {kind}, pasted"] = score(gold, pasted(before, words)).f1
         if kind == "clean":

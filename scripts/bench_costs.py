@@ -17,10 +17,10 @@ from pages import DOCS, processor, rewrite, table
 
 import latticener
 from latticener.config.loading import load_config
-from latticener.example import Example
-from latticener.tagging.network import for_inference
-from latticener.training.origin import find_origin
-from latticener.training.start import starting_model
+from latticener.data.example import Example
+from latticener.model.network import for_tagging
+from latticener.training.new_model import starting_model
+from latticener.training.warm_start import find_origin
 
 TEXT = "王小明毕业于北京大学，现在住在杭州。"
 FIRST_ENTITY = f"import latticener; latticener.load(device='cpu').predict({TEXT!r})[0]"
@@ -64,7 +64,7 @@ def with_types(count: int) -> tuple[float, float]:
     """The base under a new head, which finds entities everywhere: the worst case."""
     config, origin, _ = find_origin(load_config({"data": {"name": "resume"}, "output": "unused"}))
     examples = [Example(TEXT, (((0, 3, f"type {n}"),),)) for n in range(count)]
-    tagger = latticener.Tagger(for_inference(starting_model(config, examples, origin)))
+    tagger = latticener.Tagger(for_tagging(starting_model(config, examples, origin)))
     return least(lambda: tagger.predict([TEXT * 2] * 300)), least(
         lambda: tagger.n_best(TEXT * 2, 5)
     )

@@ -19,13 +19,12 @@ import latticener
 from latticener.cli import main as command_line
 from latticener.config.data import DataConfig
 from latticener.config.loading import load_config
-from latticener.corpus import load_splits, read_documents, write_conll
-from latticener.features.fitting import extended, new_featuriser
+from latticener.data import load_splits, read_documents, write_conll
+from latticener.data.example import training_examples
 from latticener.lexicon import build_lexicons
+from latticener.model.features.fitting import extended, new_featuriser
 from latticener.nn import Lattice
-from latticener.tagging.tagger import model_of
 from latticener.text.normalise import Normaliser
-from latticener.text.split import training_examples
 
 CPU = torch.device("cpu")
 Cost = list[str]
@@ -62,7 +61,7 @@ def lexicon_size(bench: Bench, folder: Path) -> str:
     works = {}
     for sources in ["jieba"], ["jieba", folder / "words.txt"]:
         trainer, tagger = bench.trainer({}, lexicon={"sources": sources})
-        works[f"{len(model_of(tagger).featuriser.lexicon):,}"] = bench.steps(trainer)
+        works[f"{len(tagger.model.featuriser.lexicon):,}"] = bench.steps(trainer)
     return table(
         ["Words in the lexicon", "Training, characters/s"], list(bench.race(works).items())
     )

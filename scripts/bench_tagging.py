@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 import contenders
 
 from latticener import Document
-from latticener.corpus.datasets import read_dataset
-from latticener.scoring import score
+from latticener.data.datasets import read_dataset
+from latticener.data.scoring import score
 
 OURS, FLOATS, LAC, BERT = "latticener, general", "The same, in float32", "LAC", "BERT"
 ROUNDS, SHORT = 5, "王小明毕业于北京大学，现在住在杭州。"

@@ -15,7 +15,7 @@ from pages import DOCS, fill, hardware, spread, table
 from timing import Speed, Work, race
 
 import latticener
-from latticener.corpus import read_documents
+from latticener.data import read_documents
 
 CPU = torch.device("cpu")
 ROUNDS = 3

@@ -14,11 +14,10 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import latticener
-from latticener.corpus import read_documents
-from latticener.report.page import render_report
-from latticener.storage import write_text
+from latticener.data import read_documents
+from latticener.files.storage import write_text
+from latticener.reports.errors import render_report
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.tagger import model_of
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 WIDTH, HEIGHT = 1060, 800
@@ -57,9 +56,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     write_text(arguments.output / "lattice.svg", tagger.explain(arguments.text).to_svg() + "\n")
     # Only the ends of the paths, which say nothing about the machine that drew the pictures.
     model, data = ("/".join(Path(path).parts[-2:]) for path in (arguments.model, arguments.data))
-    html = render_report(
-        tagger, gold, tag_documents(model_of(tagger), gold), model=model, data=data
-    )
+    html = render_report(tagger, gold, tag_documents(tagger.model, gold), model=model, data=data)
     photograph(html, arguments.output)
 
 

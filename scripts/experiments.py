@@ -7,8 +7,8 @@ from typing import Any
 
 import latticener
 from latticener.config.loading import load_config
-from latticener.corpus import load_splits, write_jsonl
-from latticener.corpus.datasets import data_folder
+from latticener.data import load_splits, write_jsonl
+from latticener.data.datasets import data_folder
 
 RUNS = Path("runs")
 

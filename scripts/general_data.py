@@ -14,18 +14,18 @@ from pathlib import Path
 
 from latticener.config.data import ReadOptions
 from latticener.config.lexicon import TextConfig
-from latticener.corpus import read_documents, write_jsonl
-from latticener.corpus.datasets import data_folder
-from latticener.distillation.leaks import HeldOut
+from latticener.data import read_documents, write_jsonl
+from latticener.data.datasets import data_folder
 from latticener.document import Document, Entity
 from latticener.files import read_lines
-from latticener.labelling.suggestion import by_worth
-from latticener.tagging.folder import load_model
-from latticener.tagging.inference import Loaded
+from latticener.model.array_network import Loaded
+from latticener.model.folder import load_model
 from latticener.text.layout import read_document
 from latticener.text.normalise import Normaliser
 from latticener.text.sentences import sentence
 from latticener.text.split import split_document
+from latticener.training.distillation.leaks import HeldOut
+from latticener.training.labelling.suggestion import by_worth
 
 FOLDER = Path("runs/general-data")
 REAL_TEXT = Path(__file__).resolve().parents[1] / "tests/fixtures/faults/real-text.jsonl"

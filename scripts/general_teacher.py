@@ -15,17 +15,17 @@ import transformers
 from general_data import FOLDER, write
 
 from latticener.config.loading import load_config
-from latticener.corpus import load_splits, read_documents
+from latticener.data import load_splits, read_documents
+from latticener.data.example import Example
+from latticener.data.scoring import score
 from latticener.document import Document
-from latticener.example import Example
-from latticener.pretraining.teacher import TransformerTeacher
-from latticener.scoring import score
+from latticener.model.folder import is_saved_model, load_model, save_model
+from latticener.model.network import for_tagging
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.folder import is_saved_model, load_model, save_model
-from latticener.tagging.network import for_inference
 from latticener.text.split import without_overlaps
+from latticener.training.new_model import starting_model
+from latticener.training.pretraining.teacher import TransformerTeacher
 from latticener.training.process_group import ProcessGroup
-from latticener.training.start import starting_model
 from latticener.training.trainer import Trainer
 
 BERT = "google-bert/bert-base-chinese"
@@ -67,9 +67,9 @@ def main() -> None:
             trainer = Trainer(model, examples, config, ProcessGroup(cpu))
             for epoch in range(trainer.schedule.epochs):
                 loss, teacher = trainer.run_epoch(epoch), model.with_network(trainer.averaged)
-                dev = score(splits.dev, tag_documents(for_inference(teacher), splits.dev))
+                dev = score(splits.dev, tag_documents(for_tagging(teacher), splits.dev))
                 logging.info(f"epoch {epoch + 1}  loss {loss:.3f}  dev F1 {100 * dev.f1:.2f}")
-            save_model(for_inference(teacher), folder)
+            save_model(for_tagging(teacher), folder)
         saved = load_model(folder)
         saved.network.trunk.transformer.freeze()
         saved.network.trunk.transformer.recall = states.recall

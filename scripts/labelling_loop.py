@@ -20,8 +20,8 @@ from weak_labels import Trial
 import latticener
 from latticener import Document
 from latticener.cli import main as command_line
-from latticener.corpus import Splits
-from latticener.corpus.datasets import data_folder
+from latticener.data import Splits
+from latticener.data.datasets import data_folder
 
 START, FULL = 200, 2000
 # Percentages of the characters in `FULL` random sentences. The first stands for the `START`.

@@ -13,8 +13,8 @@ from pathlib import Path
 import yaml
 from general_data import FOLDER, SCARCE_SOURCES, pieces, scored_texts, write
 
-from latticener.corpus import read_documents
-from latticener.corpus.datasets import data_folder
+from latticener.data import read_documents
+from latticener.data.datasets import data_folder
 from latticener.document import Document, Entity
 from latticener.files import read_lines
 from latticener.lexicon.packaged import jieba_entries

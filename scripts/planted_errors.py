@@ -19,7 +19,7 @@ from weak_labels import Trial
 
 from latticener import Document, Entity
 from latticener.cli import main as command_line
-from latticener.corpus.datasets import read_dataset
+from latticener.data.datasets import read_dataset
 
 KINDS, SHARE = ("missed", "wrong type", "wrong boundary"), 0.05
 

@@ -24,9 +24,9 @@ from pages import fill, hardware, spread, table
 
 import latticener
 from latticener import Entity
-from latticener.corpus import read_documents
+from latticener.data import read_documents
 from latticener.document import Document
-from latticener.tagging.calibration import calibration_error, outcomes
+from latticener.model.calibration import calibration_error, outcomes
 
 PUBLISHED = [
     ["Lattice LSTM, as published", "94.46", "58.79", "93.18", "", "", ""],

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from added_words import measure
 from contenders import Predict, lac
-from open_data import read
+from general_data import read
 from opencc import OpenCC
 from pages import table
 
 import latticener
-from latticener.corpus import read_documents
-from latticener.corpus.datasets import read_dataset
+from latticener.data import read_documents
+from latticener.data.datasets import read_dataset
+from latticener.data.scoring import score
 from latticener.document import Document, Entity
-from latticener.scoring import score
 
 
 def f1(predict: Predict, gold: Sequence[Document], only: str = "") -> str:

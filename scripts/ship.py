@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from latticener.head.tags import Bonus
-from latticener.pretraining.folding import folded
-from latticener.tagging.folder import SHIPPED, load_model, save_to_ship, ship_lexicon
-from latticener.tagging.network import for_inference, for_training
+from latticener.model.folder import SHIPPED, load_model, save_to_ship, ship_lexicon
+from latticener.model.head.tags import Bonus
+from latticener.model.network import for_tagging, for_training
+from latticener.training.pretraining.folding import folded
 
 # The general model is surer of itself than one that had few labels. With the usual head start, it
 # passes over a seventh of added names that are made of everyday words.
@@ -24,7 +24,7 @@ def main() -> None:
     else:
         ship_lexicon(model.featuriser.lexicon)
     is_folded = not any(len(own.learned.keys) for own in model.featuriser.vocabularies.values())
-    save_to_ship(for_inference(model if is_folded else folded(model)), SHIPPED / arguments.name)
+    save_to_ship(for_tagging(model if is_folded else folded(model)), SHIPPED / arguments.name)
 
 
 if __name__ == "__main__":

@@ -14,16 +14,15 @@ from torch import Tensor, nn
 from latticener.config.data import DataConfig
 from latticener.config.lexicon import LexiconConfig, TextConfig
 from latticener.config.loading import load_config
-from latticener.corpus import load_splits
-from latticener.example import Example
+from latticener.data import load_splits
+from latticener.data.example import Example, training_examples
 from latticener.lexicon import Lexicon, build_lexicons
+from latticener.model.network import for_tagging
 from latticener.nn import BPTTLSTM, Lattice, LatticeLSTM
-from latticener.tagging.network import for_inference
 from latticener.tagging.tagger import Tagger
 from latticener.text.normalise import Normaliser
-from latticener.text.split import training_examples
+from latticener.training.new_model import starting_model
 from latticener.training.process_group import ProcessGroup
-from latticener.training.start import starting_model
 from latticener.training.trainer import Trainer
 
 THREADS = torch.get_num_threads()
@@ -91,7 +90,7 @@ class Bench:
         config = load_config(settings)
         start = starting_model(config, self.sentences)
         trainer = Trainer(start, self.sentences, config, ProcessGroup(self.device))
-        return trainer, Tagger(for_inference(start.with_network(trainer.averaged)))
+        return trainer, Tagger(for_tagging(start.with_network(trainer.averaged)))
 
     def batches(self, size: int, characters: int) -> list[np.ndarray]:
         """Length-sorted batches, spread evenly from the shortest to the longest."""

@@ -23,12 +23,11 @@ import latticener
 from latticener import Document
 from latticener.cli import main as command_line
 from latticener.config.loading import load_config
-from latticener.corpus import Splits, load_splits, write_jsonl
-from latticener.corpus.datasets import data_folder
-from latticener.corpus.labels import relabelled
-from latticener.scoring import score
+from latticener.data import Splits, load_splits, write_jsonl
+from latticener.data.datasets import data_folder
+from latticener.data.labels import relabelled
+from latticener.data.scoring import score
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.tagger import model_of
 from latticener.text.split import without_overlaps
 
 Figures = dict[str, float]
@@ -104,7 +103,7 @@ def new_types(trial: Trial, *overrides: str) -> Figures:
     train, dev, test = (relabelled(own, others) for own in (splits.train, splits.dev, splits.test))
     metrics = trial.on(Splits(train, dev, test), "train.start_from=general", *overrides)
     gold = latticener.read(data_folder() / "uner/dev.jsonl.gz")
-    found = tag_documents(model_of(latticener.load(trial.folder / "run")), gold)
+    found = tag_documents(latticener.load(trial.folder / "run").model, gold)
     return {
         "F1 of the new types": metrics["test"]["f1"],
         "`uner` dev, old types": score(gold, relabelled(found, dict.fromkeys(NEW_TYPES))).f1,

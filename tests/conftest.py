@@ -19,7 +19,7 @@ def own_cache(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def full_precision(monkeypatch):
     """A transformer gives the same numbers on a processor that has bfloat16."""
-    monkeypatch.setattr("latticener.nn.transformer._has_bfloat16", lambda device: False)
+    monkeypatch.setattr("latticener.model.trunk.transformer._has_bfloat16", lambda device: False)
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from latticener.data.example import Example
 from latticener.document import Document, Entity
-from latticener.example import Example
-from latticener.storage import read_arrays
+from latticener.files.storage import read_arrays
 
 SURNAMES, GIVEN_NAMES = "张王李赵刘陈杨黄", ["伟", "芳", "敏", "静", "晓明", "建国", "秀英", "丽华"]
 PLACES = ["北京", "上海", "杭州", "南京", "广州", "成都", "武汉", "西安", "哈尔滨", "乌鲁木齐"]

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from latticener import __version__
+from latticener.cli.code import add_code_argument, import_code
 from latticener.errors import InputError, LatticenerError
 
 COMMANDS = (
@@ -33,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
+        import_code(arguments.code)
         arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -62,6 +64,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
         module.add_arguments(command)
+        add_code_argument(command)
         command.set_defaults(run=module.run)
     if argv and argv[0] in COMMANDS:
         # Only a command's own parser lets flags stand between its positional arguments.

@@ -22,10 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     require_torch("an audit")
-    from latticener.corpus.writing import json_line
-    from latticener.labelling.audit import audit
-    from latticener.report.audit import render_audit
-    from latticener.report.destination import reserved
+    from latticener.data.writing import json_line
+    from latticener.reports.audit import render_audit
+    from latticener.reports.destination import reserved
+    from latticener.training.labelling.audit import audit
 
     config, report = config_of(arguments), arguments.report
     data = config.data

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.report.comparison import compare
+    from latticener.reports.comparison import compare
 
     result = compare(arguments.runs, arguments.split)
     print(json.dumps(result.to_json(), ensure_ascii=False) if arguments.json else result.table())

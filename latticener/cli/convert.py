@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus import read_documents
+    from latticener.data import read_documents
 
     if arguments.scheme and arguments.to != "conll":
         raise InputError("only columns have tags", "Give --to conll, or leave out --scheme")

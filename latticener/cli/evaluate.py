@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from latticener.cli.options import add_read_arguments, read_options
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
+from latticener.data.scoring.spans import score, warn_of_unknown_types
 from latticener.files import display_name
-from latticener.scoring.spans import score, warn_of_unknown_types
 
 logger = logging.getLogger("latticener")
 
@@ -23,12 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus import read_documents
-    from latticener.corpus.labels import of_types, relabelled
-    from latticener.corpus.splits import scorable
-    from latticener.report.destination import reserved
+    from latticener.data import read_documents
+    from latticener.data.labels import of_types, relabelled
+    from latticener.data.splits import scorable
+    from latticener.reports.destination import reserved
     from latticener.tagging.decoding import tag_documents
-    from latticener.tagging.tagger import model_of
 
     inputs = [*arguments.data, *arguments.words, *arguments.force_words]
     with nullcontext() if arguments.report is None else reserved(arguments.report, inputs) as draft:
@@ -38,11 +37,11 @@ def run(arguments: argparse.Namespace) -> None:
         gold = of_types(gold, tagger.labels) if arguments.types else gold
         nulls = {old for old, new in options.labels.items() if new is None}
         dropped = dict.fromkeys(nulls.difference(options.labels.values()))
-        predicted = relabelled(tag_documents(model_of(tagger), gold), dropped)
+        predicted = relabelled(tag_documents(tagger.model, gold), dropped)
         scores = score(gold, predicted)
         warn_of_unknown_types(scores, tagger.labels)
         if draft:
-            from latticener.report.page import render_report
+            from latticener.reports.errors import render_report
 
             data = ", ".join(map(display_name, arguments.data))
             page = render_report(tagger, gold, predicted, model=arguments.model, data=data)

@@ -45,8 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.config.data import DataConfig
-    from latticener.corpus import load_splits
-    from latticener.inspection import warn_of_suspicions
+    from latticener.data import load_splits
+    from latticener.data.inspection import warn_of_suspicions
     from latticener.text.split import nests
 
     if arguments.output and Path(arguments.output).exists():
@@ -70,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[Path]]:
-    from latticener.corpus.discovery import find_splits
+    from latticener.data.discovery import find_splits
 
     if "-" in paths:
         raise InputError("a config cannot read standard input", "Save the data to a file first")
@@ -84,8 +84,8 @@ def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[Path]]:
 
 
 def _is_labelled(path: Path, options: "ReadOptions") -> bool:
-    from latticener.corpus.reading import read_source
-    from latticener.corpus.source import UnlabelledError
+    from latticener.data.reading import read_source
+    from latticener.data.source import UnlabelledError
 
     try:
         is_labelled = any(document.entities for document in read_source(path, options).documents)

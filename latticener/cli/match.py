@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus import write_jsonl
-    from latticener.features.matcher import Matcher
+    from latticener.data import write_jsonl
+    from latticener.model.features.matcher import Matcher
 
     matcher, keys_of = Matcher(_typed_names(arguments)), source_keys(arguments.files)
     if undecided := matcher.undecided:

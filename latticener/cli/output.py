@@ -34,7 +34,7 @@ def add_form_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def opened(name: str | None, inputs: Iterable[str]) -> Iterator[TextIO]:
     """Standard output, or a file that is replaced only once it is whole."""
-    from latticener.storage import replacing
+    from latticener.files.storage import replacing
 
     if name in (None, "-"):
         yield sys.stdout
@@ -59,8 +59,8 @@ def write_documents(
     arguments: argparse.Namespace,
     more_keys: Callable[[Document], dict[str, object]] = lambda _: {},
 ) -> None:
-    from latticener.corpus import write_conll, write_csv, write_jsonl
-    from latticener.corpus.tools import write_doccano, write_label_studio
+    from latticener.data import write_conll, write_csv, write_jsonl
+    from latticener.data.formats.annotation_tools import write_doccano, write_label_studio
 
     if arguments.to == "csv":
         return write_csv(documents, file)

@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     require_torch("pretraining")
     from latticener.config.loading import load_settings
-    from latticener.config.schema import BaseConfig
-    from latticener.pretraining.run import pretrain
+    from latticener.config.schema import PretrainRecipe
+    from latticener.training.pretraining.run import pretrain
 
-    config = load_settings(BaseConfig, arguments.config, arguments.overrides)
+    config = load_settings(PretrainRecipe, arguments.config, arguments.overrides)
     metrics = pretrain(config, arguments.resume, arguments.overwrite)
     print(f"It leaves {metrics['unexplained']:.1%} of its teacher's variance unexplained.")
     print(f"Train from it with train.base={config.output / 'model'}")

@@ -33,7 +33,7 @@ def add_raw_arguments(parser: argparse.ArgumentParser) -> None:
 
 def raw_batches(arguments: argparse.Namespace) -> Iterator[list[Document]]:
     """A line that is typed at a terminal is a batch by itself, so that it is answered at once."""
-    from latticener.corpus.raw import read_raw
+    from latticener.data.raw import read_raw
 
     files = arguments.files or ["-"]
     is_typed = files == ["-"] and sys.stdin.isatty()

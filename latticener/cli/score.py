@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from latticener.cli.options import add_read_arguments, read_options
+from latticener.data.scoring import score
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.scoring import score
 
 if TYPE_CHECKING:
-    from latticener.corpus.source import Source
+    from latticener.data.source import Source
 
 logger = logging.getLogger("latticener")
 
@@ -31,8 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.corpus.reading import read_both_columns, read_sources
-    from latticener.corpus.splits import scorable
+    from latticener.data.labels import within_scope
+    from latticener.data.reading import read_both_columns, read_sources
+    from latticener.data.splits import is_scorable, scorable
 
     options = read_options(arguments)
     if arguments.predicted:
@@ -48,16 +49,17 @@ def run(arguments: argparse.Namespace) -> None:
             [own for own in side if own.text in shared] for side in (gold, predicted)
         )
     _check_same_texts(gold, predicted)
-    predicted = [guess for truth, guess in zip(gold, predicted, strict=True) if not truth.partial]
+    pairs = zip(gold, predicted, strict=True)
+    predicted = [within_scope(guess, truth) for truth, guess in pairs if is_scorable(truth)]
     scores = score(scorable(gold, required=True), predicted)
     print(json.dumps(scores.to_json(), ensure_ascii=False) if arguments.json else scores.table())
 
 
 def _well_formed(sources: Sequence["Source"], gold_scheme: str | None) -> list[Document]:
     """As in seqeval's strict mode, broken tags are no entity."""
-    from latticener.corpus.source import log_flaws
-    from latticener.corpus.tagged import without_repairs
-    from latticener.flaws import Flaws
+    from latticener.data.formats.tagged import without_repairs
+    from latticener.data.source import log_flaws
+    from latticener.files.flaws import Flaws
 
     documents = []
     for source in sources:
@@ -81,7 +83,7 @@ def _scheme(own: str | None, gold: str | None) -> str | None:
 
 
 def _check_same_texts(gold: Sequence[Document], predicted: Sequence[Document]) -> None:
-    from latticener.corpus.source import place, quoted
+    from latticener.data.source import place, quoted
 
     remedy = "Both files must hold the same texts in the same order"
     for truth, guess in zip(gold, predicted, strict=False):

@@ -34,9 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.labelling.suggestion import by_worth
     from latticener.tagging.decoding import tag_documents
-    from latticener.tagging.tagger import model_of
+    from latticener.training.labelling.suggestion import by_worth
 
     if arguments.count < 1:
         raise InputError(f"--count cannot be {arguments.count}", "Give 1 or more")
@@ -45,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(cause, "Name them before --labelled, or give - there for standard input")
     lists = *arguments.words, *arguments.force_words
     with opened(arguments.output, [*arguments.files, *arguments.labelled, *lists]) as file:
-        model, labelled = model_of(open_tagger(arguments)), _labelled(arguments)
+        model, labelled = open_tagger(arguments).model, _labelled(arguments)
         pool = _pool(arguments)
         order = by_worth(model, [document.text for document in pool], labelled)
         chosen = [pool[index] for index in islice(order, min(arguments.count, len(pool)))]
@@ -59,9 +58,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _labelled(arguments: argparse.Namespace) -> list[str]:
     """The texts that `train` would read, and all those of a file that has no labels."""
-    from latticener.corpus.discovery import annotated_files
-    from latticener.corpus.raw import read_raw
-    from latticener.corpus.reading import read_source
+    from latticener.data.discovery import annotated_files
+    from latticener.data.raw import read_raw
+    from latticener.data.reading import read_source
 
     own = argparse.Namespace(encoding=arguments.labelled_encoding, keys=arguments.keys)
     options, documents = read_options(own), []

@@ -45,7 +45,7 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_tagger(arguments: argparse.Namespace) -> "Tagger":
-    from latticener.tagging.tagger import load, narrowed
+    from latticener.tagging.tagger import load
 
     tagger = load(arguments.model, arguments.device)
     lists = [(path, False) for path in arguments.words]
@@ -70,4 +70,4 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
             tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed, force=force)
         except InputError as error:
             raise InputError(error.cause, error.remedy, path=path) from error
-    return narrowed(tagger, arguments.types)
+    return tagger.only(arguments.types)

@@ -16,10 +16,10 @@ KeyRole = Literal["text", "entities", "start", "end", "label", "surface", "token
 DatasetName = Literal["resume", "weibo", "msra", "cluener", "peoples-daily"]
 
 
-def _as_list(paths: Any) -> Any:
-    if paths is None:
+def _as_list(value: Any) -> Any:
+    if value is None:
         return ()
-    return (paths,) if isinstance(paths, str | PathLike) else paths
+    return (value,) if isinstance(value, str | PathLike) else value
 
 
 Paths = Annotated[tuple[UserPath, ...], BeforeValidator(_as_list)]
@@ -62,6 +62,7 @@ class DataConfig(ReadOptions):
         to 2,000 documents or 100,000 characters.
     limit: Train on a seeded sample of this many documents.
     partial: Every train record may hold entities besides those that it lists.
+    labelled: Every train record is complete for these types, and says nothing of others.
     """
 
     name: DatasetName | None = None
@@ -71,6 +72,7 @@ class DataConfig(ReadOptions):
     dev_share: Annotated[float, Field(gt=0, lt=1)] | None = None
     limit: PositiveInt | None = None
     partial: bool = False
+    labelled: Annotated[tuple[Name, ...], BeforeValidator(_as_list)] = ()
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -78,6 +80,8 @@ class DataConfig(ReadOptions):
             raise ValueError("data.name and data.train are both set; set one of them to null")
         if not self.name and not self.train:
             raise ValueError("there is nothing to train on; set data.train or data.name")
+        if self.partial and self.labelled:
+            raise ValueError("data.partial and data.labelled are both set; leave one of them out")
         return self
 
 

@@ -2,10 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
+from latticener.config.data import Name
 from latticener.config.lexicon import PathOrName
 from latticener.config.section import Section
+
+BUILT_IN_ENCODERS = "lattice", "bptt", "lstm", "softlexicon", "none"
 
 Size = Annotated[int, Field(ge=1, le=4096)]
 OptionalSize = Annotated[int, Field(ge=0, le=4096)]
@@ -14,7 +17,8 @@ OptionalSize = Annotated[int, Field(ge=0, le=4096)]
 class ModelConfig(Section):
     """The network. docs/config.md explains each key."""
 
-    encoder: Literal["lattice", "bptt", "lstm", "softlexicon", "none"] = "lattice"
+    encoder: Name = "lattice"
+    encoder_options: dict[Name, JsonValue] = {}  # noqa: RUF012 (pydantic copies defaults)
     transformer: PathOrName | None = None
     head: Literal["crf", "softmax"] = "crf"
     nested: bool = False
@@ -38,16 +42,21 @@ class ModelConfig(Section):
             raise ValueError("softlexicon reads words only as context; raise model.context_size")
         if self.encoder == "none" and not self.transformer:
             raise ValueError("with no encoder the head reads a transformer; set model.transformer")
+        if self.encoder_options and self.is_built_in:
+            raise ValueError(f"{self.encoder} takes no options; leave model.encoder_options out")
+        if self.word_table_per_direction and not self.is_built_in:
+            raise ValueError(
+                "your encoder reads one word table; leave out word_table_per_direction"
+            )
         return self
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.encoder in BUILT_IN_ENCODERS
 
     @property
     def has_encoder(self) -> bool:
         return self.encoder != "none"
-
-    @property
-    def state_size(self) -> int:
-        """Of the encoders' output."""
-        return 2 * (self.hidden_size + self.top_size)
 
     @property
     def weighs_words(self) -> bool:
@@ -56,4 +65,4 @@ class ModelConfig(Section):
 
     @property
     def reads_words(self) -> bool:
-        return self.encoder in ("lattice", "softlexicon")
+        return self.encoder not in ("bptt", "lstm", "none")

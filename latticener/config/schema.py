@@ -55,7 +55,7 @@ class Config(Recipe):
         return self
 
 
-class BaseConfig(Recipe):
+class PretrainRecipe(Recipe):
     """Only `pretrain.raw` and `output` are required. Any `data` is learned beside the raw text."""
 
     pretrain: PretrainConfig

@@ -8,7 +8,7 @@ from typing import Any
 
 from latticener.errors import InputError
 from latticener.ops.cpu.threads import one_thread
-from latticener.tagging.tagger import Tagger, Types, load, narrowed
+from latticener.tagging.tagger import Tagger, Types, load
 
 AnyModel = str | PathLike[str] | Tagger
 
@@ -21,7 +21,7 @@ class CellTagger:
     """Carries its model, so that workers need no file. A process opens it once."""
 
     def __init__(self, model: AnyModel, threshold: float, types: Types = None) -> None:
-        tagger = narrowed(model if isinstance(model, Tagger) else load(model, "cpu"), types)
+        tagger = (model if isinstance(model, Tagger) else load(model, "cpu")).only(types)
         tagger.predict([], threshold=threshold)  # Refuses a bad one before any job starts.
         self._name, self._packed, self._threshold = uuid.uuid4(), pickle.dumps(tagger), threshold
 

@@ -4,6 +4,7 @@ import pyarrow as pa
 import ray
 from ray.data import ActorPoolStrategy, Dataset
 
+from latticener.document import ENTITY_FIELDS
 from latticener.integrations.cells import AnyModel, CellTagger, check_columns
 from latticener.tagging.tagger import Types
 
@@ -11,17 +12,8 @@ __all__ = ["tag"]
 
 _BATCH_ROWS, _BLOCK_ROWS = 2000, 20_000
 # Stated, since a batch with no entities would give another type.
-_ENTITIES = pa.list_(
-    pa.struct(
-        {
-            "start": pa.int32(),
-            "end": pa.int32(),
-            "label": pa.string(),
-            "text": pa.string(),
-            "score": pa.float64(),
-        }
-    )
-)
+_KINDS = {int: pa.int32(), float: pa.float64(), str: pa.string()}
+_ENTITIES = pa.list_(pa.struct({name: _KINDS[kind] for name, kind in ENTITY_FIELDS.items()}))
 
 
 def tag(

@@ -15,7 +15,6 @@ from spacy.util import filter_spans, minibatch
 import latticener
 from latticener.document import Entity
 from latticener.integrations.spacy_tokens import split_tokens
-from latticener.tagging.tagger import narrowed
 
 _FILES = "model.json", "model.safetensors"
 
@@ -51,7 +50,7 @@ class Component:
     def labels(self) -> tuple[str, ...]:
         """spaCy asks before it loads a saved pipeline's copy, when the original may be gone."""
         try:
-            return narrowed(self.tagger, self._types).labels
+            return self.tagger.only(self._types).labels
         except latticener.InputError:
             return ()
 

@@ -4,12 +4,15 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import pandas_udf
 
+from latticener.document import ENTITY_FIELDS
 from latticener.integrations.cells import AnyModel, CellTagger, check_columns
 from latticener.tagging.tagger import Types
 
 __all__ = ["tag"]
 
-_ENTITIES = "array<struct<start: int, end: int, label: string, text: string, score: double>>"
+_KINDS = {int: "int", float: "double", str: "string"}
+_FIELDS = ", ".join(f"{name}: {_KINDS[kind]}" for name, kind in ENTITY_FIELDS.items())
+_ENTITIES = f"array<struct<{_FIELDS}>>"
 
 
 def tag(

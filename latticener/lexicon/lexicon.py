@@ -9,9 +9,9 @@ import numpy as np
 
 from latticener.config.lexicon import TextConfig
 from latticener.errors import InputError
+from latticener.files.storage import Arrays, read_arrays, write_arrays
 from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, entity_types_of
 from latticener.lexicon.trie import Trie
-from latticener.storage import Arrays, read_arrays, write_arrays
 from latticener.text.normalise import Normaliser, to_codes
 
 FORMAT_VERSION = 2

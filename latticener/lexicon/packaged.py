@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from latticener.errors import InputError, import_extra, missing_extra
-from latticener.flaws import Flaws
+from latticener.files.flaws import Flaws
 from latticener.lexicon.entries import Entries
 from latticener.lexicon.lexicon import Lexicon
 from latticener.lexicon.vector_files import BLOCK_ROWS, Block, read_vector_file

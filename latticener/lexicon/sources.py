@@ -10,7 +10,7 @@ from typing import NamedTuple
 from latticener.config.lexicon import Column, LexiconConfig, LexiconSource
 from latticener.errors import InputError, encoding_set_by
 from latticener.files import AnyPath, display_name
-from latticener.flaws import Flaws
+from latticener.files.flaws import Flaws
 from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries, Entry, entity_types_of
 from latticener.lexicon.fields import PARTS_OF_SPEECH
 from latticener.lexicon.lexicon import Lexicon

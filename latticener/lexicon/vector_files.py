@@ -15,7 +15,7 @@ import numpy as np
 from latticener.errors import EncodingError, InputError
 from latticener.files import AnyPath, display_name, open_bytes
 from latticener.files.binary import refuse_binary
-from latticener.flaws import Flaws
+from latticener.files.flaws import Flaws
 
 logger = logging.getLogger("latticener")
 

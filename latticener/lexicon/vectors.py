@@ -8,7 +8,7 @@ import numpy as np
 
 from latticener.config.lexicon import TextConfig, VectorSource
 from latticener.errors import InputError, encoding_set_by
-from latticener.flaws import Flaws
+from latticener.files.flaws import Flaws
 from latticener.lexicon.hub import is_model, read_model_characters
 from latticener.lexicon.packaged import is_packaged_table, read_packaged_table
 from latticener.lexicon.vector_files import BLOCK_ROWS, Block, read_vector_file

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from latticener.config.lexicon import LexiconSource
 from latticener.errors import InputError
 from latticener.files import display_name, read_text
+from latticener.files.flaws import Flaws
 from latticener.files.tables import NO_ROW, Row, read_rows
-from latticener.flaws import Flaws
 from latticener.lexicon.columns import delimiter_of, find_preamble, read_row, roles_of
 from latticener.lexicon.entries import MAX_WORD_LENGTH, Entries
 from latticener.lexicon.fields import Fields, KnownTags, frequency_of

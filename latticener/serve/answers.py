@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from latticener.document import Document
-from latticener.explanation.cropping import cropped
-from latticener.explanation.drawing import draw_lattice
 from latticener.serve.queries import ExplainQuery, PredictQuery, Query
 from latticener.tagging.explaining import explain
-from latticener.tagging.tagger import Tagger, model_of, narrowed
+from latticener.tagging.explanation.cropping import cropped
+from latticener.tagging.explanation.drawing import draw_lattice
+from latticener.tagging.tagger import Tagger
 from latticener.text.utf16 import Utf16
 
 
@@ -26,7 +26,7 @@ def predictions(tagger: Tagger, orders: Sequence[Order]) -> list[bytes]:
     shared, answers = iter(tagger.predict(plain)), []
     for query, shape in orders:
         own = iter(_with_words(tagger, query).predict(query.inputs)) if query.words else shared
-        types, documents = narrowed(tagger, query.types).labels, []
+        types, documents = tagger.only(query.types).labels, []
         for text in query.inputs:
             kept = (e for e in next(own) if (e.score or 0) >= query.threshold and e.label in types)
             documents.append(Document(text, tuple(kept)))
@@ -42,7 +42,7 @@ def records(query: PredictQuery, documents: list[Document]) -> Any:
 def explanations(tagger: Tagger, queries: Sequence[ExplainQuery]) -> list[bytes]:
     answers = []
     for query in queries:
-        whole = explain(model_of(_with_words(tagger, query)), query.text, query.stretch)
+        whole = explain(_with_words(tagger, query).model, query.text, query.stretch)
         part = cropped(whole, query.stretch, whole.entities)
         picture = draw_lattice(part, tagger.labels, query.columns, focus=query.focus)
         answers.append(_encoded(_counted(part.to_json(), query) | {"svg": picture}))
@@ -57,10 +57,10 @@ def warm_up(tagger: Tagger) -> None:
 
 
 def _with_words(tagger: Tagger, query: Query) -> Tagger:
-    own = Tagger(model_of(tagger))
+    own = tagger.only(None)
     if query.words:
         own.add_words(query.words)
-    return narrowed(own, query.types)
+    return own.only(query.types)
 
 
 def _counted(record: dict[str, Any], query: Query) -> dict[str, Any]:

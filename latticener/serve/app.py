@@ -8,14 +8,14 @@ from starlette.requests import ClientDisconnect
 
 from latticener import __version__
 from latticener.errors import InputError
-from latticener.explanation.colours import colours_of
-from latticener.explanation.pages import render_page
+from latticener.reports.pages import render_page
 from latticener.serve import answers, label_studio, metrics
 from latticener.serve.batching import AbandonedError, Batcher, QueueFullError
 from latticener.serve.bodies import BodyTooLargeError, TooLargeResponse, read_body
 from latticener.serve.queries import MAX_EXPLAINED, ExplainQuery, PredictQuery
 from latticener.serve.schema import Explained, Health, Record, described
-from latticener.tagging.tagger import Tagger, model_of
+from latticener.tagging.explanation.colours import colours_of
+from latticener.tagging.tagger import Tagger
 
 _BATCH_CHARACTERS = 16_000
 _MAX_WAITING_EXPLANATIONS = 16
@@ -110,7 +110,7 @@ def _playground(tagger: Tagger, max_body: int) -> str:
         "latticener.serve",
         "playground.html",
         colours=list(colours_of(tagger.labels).items()),
-        reads_words=model_of(tagger).featuriser.config.reads_words,
+        reads_words=tagger.model.featuriser.config.reads_words,
         limits={"explained": MAX_EXPLAINED, "body": max_body},
     )
 

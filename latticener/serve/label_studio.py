@@ -7,13 +7,13 @@ from xml.etree import ElementTree
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from latticener.corpus.tools import OURS, Controls, prediction
+from latticener.data.formats.annotation_tools import OURS, Controls, prediction
 from latticener.document import Document
 from latticener.errors import InputError
+from latticener.files.storage import checksum
 from latticener.serve.answers import Order
 from latticener.serve.queries import Body, PredictQuery
-from latticener.storage import checksum
-from latticener.tagging.tagger import Tagger, model_of
+from latticener.tagging.tagger import Tagger
 from latticener.text.schemes import fold_label
 
 _REMEDY = "Give the project the config that `latticener label-config MODEL` prints"
@@ -86,7 +86,7 @@ class Project(NamedTuple):
 
 def version_of(tagger: Tagger) -> str:
     """Label Studio asks again for a task's prediction only when this has changed."""
-    model = model_of(tagger)
+    model = tagger.model
     return (
         f"latticener-{checksum(model.network.head.weights(), ascii(model.gazetteer.added.names))}"
     )

@@ -14,8 +14,8 @@ from pydantic import (
 )
 
 from latticener.errors import InputError
-from latticener.explanation.drawing import COLUMNS, MIN_COLUMNS
-from latticener.explanation.glyphs import shortened
+from latticener.tagging.explanation.drawing import COLUMNS, MIN_COLUMNS
+from latticener.tagging.explanation.glyphs import shortened
 from latticener.text.utf16 import Utf16
 
 # An explanation reads its text some fifty times.

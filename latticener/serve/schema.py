@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from latticener.document import Entity
-from latticener.explanation import WordWeight
+from latticener.tagging.explanation import WordWeight
 
 
 class Record(BaseModel):

@@ -1,1 +1,1 @@
-"""A trained model: its folder on disk, and tagging text with it."""
+"""What users tag with: `Tagger`, and its way from texts to entities and explanations."""

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from latticener.document import Entity
-from latticener.explanation import Explanation, Influence, WordWeight
-from latticener.features.batch import NAMED, TYPED, UNMARKED
-from latticener.head.decoder import Scored
+from latticener.model.array_network import Loaded
+from latticener.model.features.batch import NAMED, TYPED, UNMARKED
+from latticener.model.head.decoder import Scored
 from latticener.ops.packing import Spans
-from latticener.tagging.decoding import entities_of
-from latticener.tagging.inference import Loaded
+from latticener.tagging.explanation import Explanation, Influence, WordWeight
 from latticener.tagging.influence import scores_without
-from latticener.tagging.pieces import Piece
+from latticener.tagging.pieces import Decoded, Piece, decode, pieces_of
 from latticener.text.reading import Reading
 from latticener.text.windows import merge_window
 
@@ -29,16 +29,18 @@ def explain(model: Loaded, text: str, stretch: range, missed: Entity | None = No
         start, end = reading.span(missed.start, missed.end)
         wanted = replace(missed, start=start, end=end)
     entities, words = list[Entity](), list[WordWeight]()
-    for window in model.windowing(reading.text):
-        start, end = reading.original_span(window.start, window.end)
-        if start >= stretch.stop:
-            break
-        if end > stretch.start:
-            study = _Study(model, Piece(0, reading.text, window), reading, stretch)
-            study.add_found(entities)
-            if wanted and window.start <= wanted.start < wanted.end <= window.end:
-                study.add_missed(entities, wanted)
-            words += study.words()
+
+    def place(piece: Piece) -> tuple[int, int]:
+        return reading.original_span(piece.window.start, piece.window.end)
+
+    before_stop = takewhile(lambda own: place(own)[0] < stretch.stop, pieces_of(model, [reading]))
+    pieces = (piece for piece in before_stop if place(piece)[1] > stretch.start)
+    for piece, decoded in decode(model, pieces, lambda decoded: [decoded], alone=True):
+        study, window = _Study(decoded, reading, stretch), piece.window
+        study.add_found(entities)
+        if wanted and window.start <= wanted.start < wanted.end <= window.end:
+            study.add_missed(entities, wanted)
+        words += study.words()
     spelt = (replace(word, word=text[word.start : word.end]) for word in words)
     in_order = sorted(spelt, key=lambda word: (word.start, word.end))
     return Explanation(text, reading.original_entities(entities), in_order)
@@ -47,10 +49,9 @@ def explain(model: Loaded, text: str, stretch: range, missed: Entity | None = No
 class _Study:
     """One window. Its own words gather their influence as its entities join a text's."""
 
-    def __init__(self, model: Loaded, piece: Piece, reading: Reading, stretch: range) -> None:
-        self._model, self._piece = model, piece
-        window, batch = piece.window, model.collate([piece.content])
-        self._decoder, lattice, words = model.network.decoder(batch), batch.lattice, {}
+    def __init__(self, decoded: Decoded, reading: Reading, stretch: range) -> None:
+        self._decoded, (self._model, (self._piece,), batch, self._decoder) = decoded, decoded
+        model, window, lattice, words = self._model, self._piece.window, batch.lattice, {}
         marks = batch.marks[len(batch.marks) - lattice.num_words :, NAMED]
         columns = lattice.first, lattice.last + 1, marks, model.network.word_shares(batch)
         for start, end, mark, shares in zip(*(own.tolist() for own in columns), strict=False):
@@ -64,7 +65,7 @@ class _Study:
         self._influence: list[list[Influence]] = [[] for _ in words]
 
     def add_found(self, entities: list[Entity]) -> None:
-        answer, earlier = self._decoder.best().of_types(self._model.wanted), len(entities)
+        answer, earlier = self._decoded.best(), len(entities)
         merge_window(entities, self._piece.window, found := self._entities(answer))
         self._weigh(answer.spans, found, {e: n for n, e in enumerate(entities[earlier:], earlier)})
 
@@ -80,7 +81,7 @@ class _Study:
             yield replace(word, influence=tuple(sorted(own, key=lambda one: -abs(one.change))))
 
     def _entities(self, answer: Scored) -> list[Entity]:
-        return entities_of(self._model, [self._piece], self._decoder.offsets, answer)[0]
+        return self._decoded.entities(answer)[0]
 
     def _weigh(self, spans: Spans, found: list[Entity], places: dict[Entity, int]) -> None:
         """`places` has the index in the text's list of each of `found` that joined it."""

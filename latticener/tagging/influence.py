@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from latticener.model.array_network import Loaded
 from latticener.ops.packing import Spans
-from latticener.tagging.inference import Loaded
 
 # A word is taken to have no say over an entity that is further away than this. So words that lie
 # far apart are left out together, and the cost grows with the text and not with its square.

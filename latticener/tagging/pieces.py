@@ -1,14 +1,18 @@
-"""Reading any number of texts, of any length, as batches of windows."""
+"""The one loop that reads any number of texts, of any length, as batches of windows."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from latticener.document import Entity
+from latticener.model.array_network import Loaded
+from latticener.model.features.batch import Batch
+from latticener.model.head.decoder import Decoder, Scored
 from latticener.ops.cpu.threads import in_parallel, thread_count
-from latticener.tagging.inference import Loaded
+from latticener.text.reading import Reading
 from latticener.text.windows import Window
 
 Result = TypeVar("Result")
@@ -31,18 +35,55 @@ class Piece(NamedTuple):
         return self.text[self.window.start : self.window.end]
 
 
-def read_pieces(
-    model: Loaded, texts: Iterable[str], work: Callable[[list[Piece]], Iterable[Result]]
+class Decoded(NamedTuple):
+    """A batch of pieces that the network has read."""
+
+    model: Loaded
+    pieces: list[Piece]
+    batch: Batch
+    decoder: Decoder
+
+    def best(self) -> Scored:
+        return self.decoder.best().of_types(self.model.wanted)
+
+    def entities(self, answer: Scored) -> list[list[Entity]]:
+        """Each piece's, with offsets into its whole text."""
+        pieces, offsets, labels = self.pieces, self.decoder.offsets, self.model.labels
+        spans, scores = answer.spans, self.model.calibration(answer.log_odds)
+        owners = offsets.searchsorted(spans.starts, side="right") - 1
+        shifts = (np.array([piece.window.start for piece in pieces]) - offsets[:-1])[owners]
+        columns = owners, spans.starts + shifts, spans.ends + shifts, spans.labels, scores
+        entities = [
+            Entity(start, end, labels[label], pieces[owner].text[start:end], score)
+            for owner, start, end, label, score in zip(*(c.tolist() for c in columns), strict=True)
+        ]
+        return [entities[a:b] for a, b in pairwise(spans.starts.searchsorted(offsets).tolist())]
+
+
+def pieces_of(model: Loaded, readings: Iterable[Reading]) -> Iterator[Piece]:
+    for number, reading in enumerate(readings):
+        yield from (Piece(number, reading.text, own) for own in model.windowing(reading.text))
+
+
+def decode(
+    model: Loaded,
+    pieces: Iterator[Piece],
+    work: Callable[[Decoded], Iterable[Result]],
+    alone: bool = False,
 ) -> Iterator[tuple[Piece, Result]]:
-    """Each piece in order, with what `work` gives for it in a batch of similar ones."""
-    pieces = (Piece(n, text, w) for n, text in enumerate(texts) for w in model.windowing(text))
+    """Each piece in order, with what `work` gives for it in a batch of similar ones, or `alone`."""
+
+    def job(own: list[Piece]) -> Iterable[Result]:
+        batch = model.collate([piece.content for piece in own])
+        return work(Decoded(model, own, batch, model.network.decoder(batch)))
+
     on_cpu = model.network.trunk.on_cpu
     # With a batch for each thread, one thread's Python overlaps another's kernels.
     threads = thread_count() if on_cpu else 1
-    while pool := list(islice(pieces, _POOL)):
+    while pool := list(islice(pieces, 1 if alone else _POOL)):
         batches = similar_lengths([p.window.length for p in pool], batch_limit(on_cpu), threads)
         jobs = [[pool[index] for index in batch] for batch in batches]
-        results = (in_parallel if on_cpu else map)(work, jobs)
+        results = (in_parallel if on_cpu else map)(job, jobs)
         found = dict(zip(chain(*batches), chain(*results), strict=True))
         yield from ((piece, found[index]) for index, piece in enumerate(pool))
 

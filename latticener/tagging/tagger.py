@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, overload
 
 from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
-from latticener.explanation import Explanation
-from latticener.features.added import Name
+from latticener.model.array_network import Loaded
+from latticener.model.features.added import Name
+from latticener.model.folder import load_model, save_model
 from latticener.ops.devices import device_name
 from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
 from latticener.tagging.explaining import explain
-from latticener.tagging.folder import load_model, save_model
-from latticener.tagging.inference import Loaded
+from latticener.tagging.explanation import Explanation
 from latticener.text.schemes import fold_label
 
 if TYPE_CHECKING:
@@ -38,21 +38,33 @@ def load(path: str | PathLike[str] = "general", device: "str | torch.device" = "
 
 
 class Tagger:
-    """Finds entities in text. Get one from `latticener.load`. Safe to share between threads."""
+    """Finds entities in text. Get one from `latticener.load`. Safe to share between threads.
+
+    Attributes:
+        model: for the package's own use. It is never changed, only replaced, so each call works
+            with one consistent model.
+    """
 
     def __init__(self, model: Loaded) -> None:
-        # Never changed, only replaced, so each call works with one consistent model.
-        self._model = model
+        self.model = model
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The entity types that it can find."""
-        return tuple(label for label in self._model.labels if label not in self._model.hidden)
+        return tuple(label for label in self.model.labels if label not in self.model.hidden)
+
+    def only(self, types: Types) -> "Tagger":
+        """A copy that gives only these types, or with None, all that this one gives."""
+        if types is None:
+            return Tagger(self.model)
+        if not (wanted := set(map(self._known, strings(types)))):
+            raise InputError("no entity type is chosen", f"Name some of {', '.join(self.labels)}")
+        return Tagger(replace(self.model, hidden=frozenset(self.model.labels).difference(wanted)))
 
     @overload
-    def predict(
+    def predict(  # type: ignore[overload-overlap]
         self, text: str, *, threshold: float = 0.0, types: Types = None
-    ) -> list[Entity]: ...  # type: ignore[overload-overlap]
+    ) -> list[Entity]: ...
 
     @overload
     def predict(
@@ -70,23 +82,23 @@ class Tagger:
         """
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
-        found = find_entities(self._giving(types), strings(text))
+        found = find_entities(self.only(types).model, strings(text))
         if threshold:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
 
     def evaluate(self, documents: Iterable[Document], *, types: Types = None) -> dict[str, Any]:
         """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""
-        from latticener.corpus.labels import of_types
-        from latticener.corpus.splits import scorable
-        from latticener.scoring.spans import score, warn_of_unknown_types
+        from latticener.data.labels import of_types
+        from latticener.data.scoring.spans import score, warn_of_unknown_types
+        from latticener.data.splits import scorable
 
         gold = list(documents)
         if not all(isinstance(document, Document) for document in gold):
             raise TypeError("expected documents, as latticener.read(path) returns them")
-        gold, tagger = scorable(gold, required=True), narrowed(self, types)
+        gold, tagger = scorable(gold, required=True), self.only(types)
         gold = gold if types is None else of_types(gold, tagger.labels)
-        scores = score(gold, tag_documents(tagger._model, gold))
+        scores = score(gold, tag_documents(tagger.model, gold))
         warn_of_unknown_types(scores, tagger.labels)
         return scores.to_json()
 
@@ -94,11 +106,11 @@ class Tagger:
         """Up to `n` different taggings of a text, the likeliest first."""
         if not 1 <= n <= MAX_TAGGINGS:
             raise InputError(f"the number of taggings must be from 1 to {MAX_TAGGINGS}, not {n}")
-        return best_taggings(self._giving(types), _short(text), n)
+        return best_taggings(self.only(types).model, _short(text), n)
 
     def explain(self, text: str, *, types: Types = None) -> Explanation:
         """The entities, and what each word of the lattice did. Draws itself in a notebook."""
-        return explain(self._giving(types), _short(text), range(len(text)))
+        return explain(self.only(types).model, _short(text), range(len(text)))
 
     def add_words(
         self,
@@ -116,13 +128,13 @@ class Tagger:
         """
         given = typed_names(words, label, self.labels)
         with _EDITING:
-            config, gazetteer = self._model.featuriser.config, self._model.gazetteer
+            config, gazetteer = self.model.featuriser.config, self.model.gazetteer
             if not config.reads_words:
                 raise InputError(
                     f"this model reads no words, since its encoder is {config.encoder}",
                     "Train one with model.encoder: lattice",
                 )
-            normaliser, read = gazetteer.normaliser, self._model.featuriser.read
+            normaliser, read = gazetteer.normaliser, self.model.featuriser.read
             known, shown = gazetteer.added.names, [read(name).text.strip() for name in given]
             new: dict[str, Name] = {}
             for word, own in zip(normaliser.each(shown), given.values(), strict=True):
@@ -133,19 +145,12 @@ class Tagger:
                 cause = f"{untyped[0]} has no type, so it cannot be forced"
                 raise InputError(cause, f"Give it one of {', '.join(self.labels)}")
             edited = replace(gazetteer, added=gazetteer.added.adding(new, normaliser))
-            windowing = self._model.windowing.keeping_whole(name for name in given if force)
-            self._model = replace(self._model, gazetteer=edited, windowing=windowing)
+            windowing = self.model.windowing.keeping_whole(name for name in given if force)
+            self.model = replace(self.model, gazetteer=edited, windowing=windowing)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, with the words that were added."""
-        save_model(self._model, Path(path).expanduser(), overwrite)
-
-    def _giving(self, types: Types) -> Loaded:
-        if types is None:
-            return self._model
-        if not (wanted := set(map(self._known, strings(types)))):
-            raise InputError("no entity type is chosen", f"Name some of {', '.join(self.labels)}")
-        return replace(self._model, hidden=frozenset(self._model.labels).difference(wanted))
+        save_model(self.model, Path(path).expanduser(), overwrite)
 
     def _known(self, label: str | None) -> str | None:
         if label is None or label in self.labels:
@@ -160,16 +165,6 @@ class Tagger:
 
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.labels)}>"
-
-
-def narrowed(tagger: Tagger, types: Types) -> Tagger:
-    """A tagger of its own that gives only these types, whatever it is asked to do."""
-    return Tagger(tagger._giving(types))
-
-
-def model_of(tagger: Tagger) -> Loaded:
-    """For the package's own use: as a method, it would become a part of the public interface."""
-    return tagger._model
 
 
 def _short(text: str) -> str:

@@ -54,7 +54,7 @@ class Reading:
             return self
         rows = np.arange(len(self.text))
         stretches = np.stack([rows, rows + 1]) if self.stretches is None else self.stretches.copy()
-        kept, parts, done = np.ones(len(rows), bool), [], 0
+        kept, parts, done = np.ones(len(rows), bool), list[str](), 0
         for start, end, new in changes:
             stretches[1, start], kept[start + len(new) : end] = stretches[1, end - 1], False
             parts += self.text[done:start], new

@@ -1,46 +1,18 @@
 """Turning documents into what a head can learn from: short, and with no spans that cross."""
 
-import logging
 import re
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from latticener.document import Document, Entity, Span
-from latticener.example import Example
 from latticener.text.sentences import sentence_end
-
-logger = logging.getLogger("latticener")
 
 _SLIPS = 0.01
 # Where to cut, best first: after a sentence, after a clause, after a space.
 _BREAKS = sentence_end(), re.compile(r"[；;，,、：:](?!\d)"), re.compile(r"\s")
-
-
-def training_examples(
-    documents: Iterable[Document], max_length: int, nested: bool = False
-) -> list[Example]:
-    """Keep the entities that the head can learn, and split long documents. No text is dropped."""
-    examples: list[Example] = []
-    dropped = inner = 0
-    for document in documents:
-        by_span = {entity.span: entity for entity in document.entities}
-        if len(kept := learnable([*by_span], nested)) < len(by_span):
-            dropped += len(by_span) - len(kept)
-            inner += len(learnable([*by_span], nested=True)) - len(kept)
-            document = replace(document, entities=tuple(map(by_span.__getitem__, kept)))
-        if document.text:
-            examples += map(Example.of, split_document(document, max_length))
-    if dropped:
-        logger.warning(
-            f"overlapping entities left out of training: {dropped}. The longest of each overlap is "
-            "kept, and scores still count them all."
-            + f" Set model.nested to true to learn the {inner} that lie inside another."
-            * bool(inner)
-        )
-    return examples
 
 
 def learnable(spans: Sequence[Span], nested: bool) -> tuple[Span, ...]:

@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 from unicodedata import normalize
 
 from latticener.document import Entity
-from latticener.example import Example
 from latticener.text.sentences import SURE_MARKS, sentence
 
 _FEW, _RARELY = 3, 0.02
@@ -52,11 +51,11 @@ class Windowing:
     margin: int = 128
 
     @classmethod
-    def learned_from(cls, examples: Sequence[Example], whole_length: int) -> Self:
+    def learned_from(cls, entities: Iterable[tuple[str, str]], whole_length: int) -> Self:
+        """From the text and the type of each entity in training."""
         names = defaultdict(list)
-        for example in examples:
-            for start, end, label in example.spans:
-                names[label].append(example.text[start : end - 1])  # A cut may follow the last.
+        for name, label in entities:
+            names[label].append(name[:-1])  # A cut may follow the last character.
 
         def often_inside(mark: str) -> bool:
             return any(often([mark in name for name in own]) for own in names.values())

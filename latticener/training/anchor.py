@@ -4,8 +4,8 @@ import copy
 
 from torch import Tensor, nn
 
-from latticener.features.batch import Batch
-from latticener.nn.trunk import Trunk
+from latticener.model.features.batch import Batch
+from latticener.model.trunk.trunk import Trunk
 
 
 class Anchor(nn.Module):

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from latticener.config.schema import Recipe
+from latticener.data.example import Example
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.example import Example
-from latticener.storage import (
+from latticener.files.storage import (
     Arrays,
     check_version,
     damaged,
@@ -19,8 +19,8 @@ from latticener.storage import (
     under,
     write_arrays,
 )
-from latticener.tagging.migrations import as_trunk_and_head
-from latticener.tagging.model import Model
+from latticener.model.migrations import as_trunk_and_head
+from latticener.model.model import Model
 from latticener.training.output import Record
 from latticener.training.sampler import epoch_of
 
@@ -58,9 +58,8 @@ def _from_format_2(state: Arrays, details: dict[str, Any], model: Model) -> Arra
 
 
 def _from_format_3(state: Arrays, details: dict[str, Any], model: Model) -> Arrays:
-    details["settings"].update(
-        {"model.layout": False, "model.capitals": False, "model.top_size": 0}
-    )
+    then = {"layout": False, "capitals": False, "top_size": 0, "encoder_options": {}}
+    details["settings"].update(_flatten({"model": then}))
     return state
 
 
@@ -109,7 +108,7 @@ class Checkpoints:
         for example in chain(map(examples.__getitem__, epoch_of(examples)), map(Example.of, dev)):
             # A teacher may round otherwise on another machine, and draw other spans.
             spans: list[Any] = list(example.spans) if example.source == "gold" else []
-            spans += ["partial"] * example.partial
+            spans += [] if example.labelled is None else ["partial", *sorted(example.labelled)]
             self._data = zlib.crc32(ascii((example.text, spans)).encode(), self._data)
 
     def save(self, state: Arrays, history: list[Record]) -> None:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from latticener.config.train import TrainConfig
-from latticener.example import Example
-from latticener.features.batch import NAMED, TYPED, UNKNOWN, UNTYPED, Batch
-from latticener.features.featuriser import Scan
-from latticener.features.fitting import count_tokens
-from latticener.head.flat import Targets
+from latticener.data.example import Example
+from latticener.model.features.batch import NAMED, TYPED, UNKNOWN, UNTYPED, Batch
+from latticener.model.features.featuriser import Scan
+from latticener.model.features.fitting import count_tokens
+from latticener.model.head.flat import Targets
+from latticener.model.model import Model
 from latticener.ops.packing import Spans
-from latticener.tagging.model import Model
 from latticener.training.noise import with_layout, with_lists_run_on
+from latticener.training.openness import further_costs
 
 # A token seen this often is hidden half of the time: rare ones resemble those never seen at all.
 _RARE = 3
@@ -30,7 +31,7 @@ class Collator:
     def __init__(self, model: Model, examples: Sequence[Example], config: TrainConfig) -> None:
         self._model, self._examples, self._config = model, examples, config
         self._label_numbers = {label: number for number, label in enumerate(model.labels)}
-        self._kept_shares = {}
+        self._further, self._kept_shares = further_costs(examples, model.labels), {}
         if config.unknown_rate:
             texts = [example.text for example in examples]
             for kind, (keys, counts) in count_tokens(model.featuriser, texts).items():
@@ -52,7 +53,7 @@ class Collator:
         for kind, kept in self._kept_shares.items():
             ids = getattr(batch, kind).ids
             ids[rng.random(len(ids)) >= kept[ids]] = UNKNOWN
-        return batch, Targets(draws, np.array([example.partial for example in examples]))
+        return batch, Targets(draws, self._further[indices])
 
     def _varied(self, index: int, runs_on: bool, rng: np.random.Generator) -> Example:
         example, config = self._examples[index], self._model.featuriser.config

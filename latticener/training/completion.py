@@ -1,4 +1,4 @@
-"""Fills in what the labels leave unknown, so that a run can learn from complete examples."""
+"""Fills in what the labels leave open, so that a run can learn from complete examples."""
 
 import copy
 import logging
@@ -9,16 +9,18 @@ from dataclasses import replace
 import numpy as np
 
 from latticener.config.schema import Config
-from latticener.corpus.labels import of_types
+from latticener.data.example import Example
+from latticener.data.labels import of_types
+from latticener.data.scoring.spans import score
 from latticener.document import Document, Span
-from latticener.example import Example
+from latticener.model.array_network import Loaded
+from latticener.model.head.decoder import Labels
+from latticener.model.network import Trainable, for_tagging
 from latticener.ops.packing import Spans
-from latticener.scoring.spans import score
 from latticener.tagging.decoding import find_entities, tag_documents
-from latticener.tagging.inference import Loaded
-from latticener.tagging.network import Trainable, for_inference
 from latticener.tagging.pieces import batch_limit, similar_lengths
 from latticener.text.split import learnable
+from latticener.training.openness import completed_for, further_costs
 from latticener.training.process_group import ProcessGroup
 from latticener.training.trainer import Trainer
 
@@ -29,18 +31,19 @@ _FIRST_PASS_EPOCHS, _FIRST_PASS_STEPS = 6, 400
 
 
 def with_old_types(
-    examples: Sequence[Example], origin: Loaded, types: Collection[str], nested: bool
+    examples: Sequence[Example], origin: Loaded, types: Collection[str], model: Trainable
 ) -> list[Example]:
-    """Have the model that a run starts from label the `types` that the new data never does."""
+    """Have the model that a run starts from label the `types` for which no example is complete."""
     logger.info(
-        f"Train never labels {', '.join(types)}. The starting model labels those, so that they "
+        f"Train says nothing of {', '.join(types)}. The starting model labels those, so that they "
         "are kept. A split that never labels them is scored without them."
     )
     found = find_entities(origin, [example.text for example in examples])
-    completed = []
+    completed, nested = [], model.featuriser.config.nested
     for example, entities in zip(examples, found, strict=True):
         old = [entity.span for entity in entities if entity.label in types]
-        completed.append(_holding(example, _beside(example.spans, old, nested), nested))
+        filled = _holding(example, _beside(example.spans, old, nested), nested)
+        completed.append(completed_for(filled, types, model.labels))
     return completed
 
 
@@ -49,7 +52,7 @@ def restored(
 ) -> list[Example]:
     """The examples as they were completed, given the first draw of each."""
     pairs = zip(examples, saved, strict=True)
-    return [replace(_holding(example, spans, nested), partial=False) for example, spans in pairs]
+    return [replace(_holding(example, spans, nested), labelled=None) for example, spans in pairs]
 
 
 def with_gaps_filled(
@@ -74,9 +77,9 @@ def with_gaps_filled(
         loss = trainer.run_epoch(epoch)
         trainer.check_finite(loss, 0, config.output)
         logger.info(f"first pass {epoch + 1:>3}  loss {loss:7.3f}")
-        if dev and group.leads and (f1 := _f1(for_inference(latest), dev)) >= best_f1:
+        if dev and group.leads and (f1 := _f1(for_tagging(latest), dev)) >= best_f1:
             best, best_f1 = replace(model, network=copy.deepcopy(trainer.averaged)), f1
-    return group.from_leader(lambda: _filled(examples, for_inference(best)))
+    return group.from_leader(lambda: _filled(examples, for_tagging(best)))
 
 
 def _f1(model: Loaded, dev: Sequence[Document]) -> float:
@@ -87,7 +90,8 @@ def _f1(model: Loaded, dev: Sequence[Document]) -> float:
 
 def _filled(examples: Sequence[Example], model: Loaded) -> list[Example]:
     filled, numbers = list(examples), {label: n for n, label in enumerate(model.labels)}
-    gaps = [index for index, example in enumerate(examples) if example.partial]
+    gaps = [index for index, example in enumerate(examples) if example.labelled is not None]
+    further = further_costs(examples, model.labels)
     lengths = [len(examples[index].text) for index in gaps]
     for places in similar_lengths(lengths, batch_limit(model.network.trunk.on_cpu)):
         indices = [gaps[place] for place in places]
@@ -98,11 +102,11 @@ def _filled(examples: Sequence[Example], model: Loaded) -> list[Example]:
             for first, index in zip(firsts, indices, strict=False)
             for start, end, label in examples[index].spans
         ]
-        found = model.network.decoder(batch, Spans.of(known)).best().spans
+        found = model.network.decoder(batch, Labels(Spans.of(known), further[indices])).best().spans
         parts = np.split(np.transpose(found), found.starts.searchsorted(firsts[1:-1]))
         for first, index, part in zip(firsts, indices, parts, strict=False):
             spans = tuple((a - first, b - first, model.labels[n]) for a, b, n in part.tolist())
-            filled[index] = replace(examples[index], draws=(spans,), partial=False)
+            filled[index] = replace(examples[index], draws=(spans,), labelled=None)
     given, total = (sum(len(side[index].spans) for index in gaps) for side in (examples, filled))
     logger.info(f"Added {total - given:,} model-labelled entities to the {given:,} that were given")
     return filled

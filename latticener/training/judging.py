@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from latticener.config.schema import Config
-from latticener.corpus import Splits
+from latticener.data import Splits
 from latticener.training.output import Record
 
 logger = logging.getLogger("latticener")

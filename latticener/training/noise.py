@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from latticener.example import Example
+from latticener.data.example import Example
 from latticener.text.layout import SEAM, SPACE, WALL
 
 _PUNCTUATION = frozenset("，、：；。,;")
@@ -80,7 +80,7 @@ def _any_blank(rng: np.random.Generator) -> str:
 
 def _edited(example: Example, instead: Mapping[int, str], before: Mapping[int, str]) -> Example:
     """With other text `instead` of some characters, and blanks `before` those that have none."""
-    text, parts = example.text, []
+    text, parts = example.text, list[str]()
     for row, char in enumerate(text):
         is_free = row > 0 and not (char.isspace() or text[row - 1].isspace())
         parts += before.get(row, "") * is_free, instead.get(row, char)

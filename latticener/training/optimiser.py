@@ -5,19 +5,19 @@ import torch
 from torch import Tensor, nn
 
 from latticener.config.train import TrainConfig
+from latticener.files.storage import Arrays, under
 from latticener.ops import rows
-from latticener.storage import Arrays, under
 
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8
 _PRETRAINED = "trunk.transformer."
 
 
 def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:
-    """The embedding tables by name, apart from a transformer's, which learn with the rest of it."""
+    """The embedder's tables by name. Any in a transformer or an encoder learn with the rest."""
     return {
         name: module
         for name, module in network.named_modules()
-        if isinstance(module, nn.Embedding) and not name.startswith(_PRETRAINED)
+        if isinstance(module, nn.Embedding) and name.startswith("trunk.embedder.")
     }
 
 

@@ -11,12 +11,12 @@ from filelock import FileLock, Timeout
 
 from latticener.config.loading import dump_config
 from latticener.config.schema import Recipe
-from latticener.corpus import write_jsonl
+from latticener.data import write_jsonl
+from latticener.data.example import Example
 from latticener.document import Document, Entity, Span
 from latticener.errors import InputError
-from latticener.example import Example
-from latticener.storage import damaged, remove, replacing, write_text
-from latticener.tagging.folder import model_folder
+from latticener.files.storage import damaged, remove, replacing, write_text
+from latticener.model.folder import model_folder
 
 Record = dict[str, Any]
 Stamp = list[tuple[str, int, int]]
@@ -26,8 +26,6 @@ _CONFIG, _LOG, _UNFOLDED = "config.yaml", "log.jsonl", "checkpoint.model"
 _COMPLETED = "completed.jsonl"
 # In the order of removal: a checkpoint must never outlive its model.
 _CONTENTS = _METRICS, _CHECKPOINT, _UNFOLDED, _COMPLETED, _MODEL, "predictions", "tensorboard"
-# What safetensors left of a killed write, up to model format 2.
-_OLD_LEFTOVER = ".tmp" + "[0-9A-Za-z]" * 6
 
 
 @dataclass(frozen=True)
@@ -106,10 +104,6 @@ class Output:
                 cause = "another run wrote to this folder while this one was loading"
                 remedy = "Set another output, or run the command again with --resume or --overwrite"
                 raise InputError(cause, remedy, path=self.folder)
-            if (self.folder / _LOG).exists():
-                old = *self.folder.glob(_OLD_LEFTOVER), *self.model.glob(_OLD_LEFTOVER)
-                for path in filter(Path.is_file, old):
-                    path.unlink()
             yield
 
     def _stamp(self) -> Stamp:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from latticener.config.train import TrainConfig
-from latticener.example import Example
+from latticener.data.example import Example
 
 _FINE_TUNING_BUCKET = 4  # A transformer pays for padding.
 

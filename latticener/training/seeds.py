@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from latticener.config.schema import Config
-from latticener.scoring.spans import INTERVAL_HEADING, aligned, shown_interval
-from latticener.storage import write_json
+from latticener.data.scoring.spans import INTERVAL_HEADING, aligned, shown_interval
+from latticener.files.storage import write_json
 from latticener.training.output import Output
 from latticener.training.process_group import ProcessGroup
 from latticener.training.run import run_once

@@ -11,12 +11,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from latticener.config.schema import Recipe
+from latticener.data.example import Example
 from latticener.errors import TrainingError
-from latticener.example import Example
-from latticener.features.batch import Batch
-from latticener.head.flat import Targets
-from latticener.storage import Arrays, prefixed, under
-from latticener.tagging.network import Trainable
+from latticener.files.storage import Arrays, prefixed, under
+from latticener.model.features.batch import Batch
+from latticener.model.head.flat import Targets
+from latticener.model.network import Trainable
 from latticener.training.anchor import Anchor
 from latticener.training.collator import Collator
 from latticener.training.optimiser import Optimiser, own_tables

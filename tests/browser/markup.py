@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from latticener.tagging.tagger import Tagger, model_of
+from latticener.tagging.tagger import Tagger
 
 # Would end any element or attribute around it, and add an <i>, which neither page has.
 MARKUP = "\"'></script></svg><i>&lt;"
@@ -8,7 +8,7 @@ MARKUP = "\"'></script></svg><i>&lt;"
 
 def with_markup(tagger):
     """The same model, with markup in every label and as a word."""
-    model, labels = model_of(tagger), tuple(label + MARKUP for label in tagger.labels)
+    model, labels = tagger.model, tuple(label + MARKUP for label in tagger.labels)
     edited = Tagger(replace(model, gazetteer=replace(model.gazetteer, labels=labels)))
     edited.add_words(["<i>"])
     return edited

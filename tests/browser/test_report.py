@@ -1,10 +1,10 @@
 import pytest
 
+from latticener.data.scoring.breakdown import find_mistakes
 from latticener.document import Document, Entity
-from latticener.labelling.findings import Finding
-from latticener.report.audit import render_audit
-from latticener.report.page import render_report
-from latticener.scoring.breakdown import find_mistakes
+from latticener.reports.audit import render_audit
+from latticener.reports.errors import render_report
+from latticener.training.labelling.findings import Finding
 from tests.browser.markup import MARKUP, overflows, with_markup
 
 

@@ -7,7 +7,7 @@ from statistics import mean, stdev
 import pytest
 
 from latticener.cli import main
-from latticener.scoring import score
+from latticener.data.scoring import score
 from latticener.training.output import Output
 from tests import toy
 

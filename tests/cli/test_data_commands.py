@@ -13,7 +13,7 @@ import yaml
 from latticener.cli import main
 from latticener.config.data import Format, ReadOptions
 from latticener.config.schema import Config
-from tests.corpus.helpers import HANGZHOU, INPUTS, document, jsonl
+from tests.data.helpers import HANGZHOU, INPUTS, document, jsonl
 
 EXPECTED = (INPUTS / "expected.jsonl").read_text(encoding="utf-8")
 GOOD = sorted(path.name for path in INPUTS.iterdir() if not path.name.startswith(("bad", "needs")))

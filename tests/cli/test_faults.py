@@ -12,7 +12,7 @@ from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2, IOBES
 
 from latticener.text.schemes import to_tags
-from tests.corpus.helpers import HANGZHOU, INPUTS, document, jsonl, random_spans
+from tests.data.helpers import HANGZHOU, INPUTS, document, jsonl, random_spans
 
 FAULTS = INPUTS.with_name("faults")
 READABLE = {path.name.split(".")[0]: path for path in FAULTS.glob("*.expected.jsonl")}

@@ -14,11 +14,11 @@ import pytest
 import latticener
 from latticener.cli import main
 from latticener.config.data import ReadOptions
-from latticener.corpus.json_values import json_values
-from latticener.corpus.records import delimited_rows
-from latticener.corpus.source import Source
+from latticener.data.formats.json_values import json_values
+from latticener.data.formats.table_rows import delimited_rows
+from latticener.data.source import Source
 from latticener.files import tables
-from tests.corpus.helpers import INPUTS, jsonl
+from tests.data.helpers import INPUTS, jsonl
 
 TEXTS = ["张伟在北京工作。", "", '他说:"上海,\n欢迎你"', "360"]
 FAULTS = INPUTS.with_name("faults")

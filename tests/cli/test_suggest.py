@@ -4,8 +4,8 @@ import random
 import pytest
 
 from latticener.config.lexicon import TextConfig
-from latticener.labelling.repeats import Seen
 from latticener.text.normalise import Normaliser
+from latticener.training.labelling.repeats import Seen
 from tests import toy
 
 NORMALISER = Normaliser.of(TextConfig())

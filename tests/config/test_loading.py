@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from latticener.config.loading import dump_config, load_config, load_settings
-from latticener.config.schema import BaseConfig, Config
+from latticener.config.schema import Config, PretrainRecipe
 from latticener.errors import InputError
 
 BASE = "data:\n  train: a.txt\noutput: runs/a\n"
@@ -228,7 +228,7 @@ def test_shipped_configs_load_by_name_even_beside_a_folder_of_that_name(tmp_path
         load_config("resmue")
     for name in SHIPPED:
         (tmp_path / Path(name).stem).mkdir()
-        schema = BaseConfig if name == "base.yaml" else Config
+        schema = PretrainRecipe if name == "base.yaml" else Config
         config = load_settings(schema, Path(name).stem, [])
         assert load_settings(schema, yaml.safe_load(dump_config(config)), []) == config
 

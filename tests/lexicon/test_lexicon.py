@@ -7,9 +7,9 @@ import pytest
 
 from latticener.config.lexicon import TextConfig
 from latticener.errors import InputError
+from latticener.files.storage import write_arrays
 from latticener.lexicon import SEPARATOR, Entry, Lexicon
 from latticener.lexicon.entries import MAX_WORD_LENGTH
-from latticener.storage import write_arrays
 from latticener.text.normalise import Normaliser
 
 ALPHABET = "南京\0a\ud800\U0010ffff"

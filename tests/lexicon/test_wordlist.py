@@ -8,7 +8,7 @@ from latticener.config.lexicon import LexiconSource
 from latticener.errors import InputError
 from latticener.lexicon import Entry, read_entries
 from latticener.lexicon.sources import IN_A_CONFIG, read_source
-from tests.corpus.helpers import INPUTS
+from tests.data.helpers import INPUTS
 
 FULL_COLUMNS = ["word", "frequency", "tag"]
 FULL = [

@@ -6,7 +6,7 @@ import pytest
 
 import latticener
 from latticener.tagging import influence
-from latticener.tagging.tagger import Tagger, model_of
+from latticener.tagging.tagger import Tagger
 from tests import toy
 
 
@@ -17,7 +17,7 @@ def score_in(tagger, text, entity):
 
 
 def test_influence_is_the_score_less_that_without_the_word(tagger):
-    model = replace(model_of(tagger), calibration=type(model_of(tagger).calibration)())
+    model = replace(tagger.model, calibration=type(tagger.model.calibration)())
     text, names = "在云学堂见阿宝", {"云学堂": "ORG", "阿宝": "PER", "堂见": None}
 
     def with_names(own):

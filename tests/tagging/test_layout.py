@@ -10,9 +10,9 @@ import torch
 import latticener
 from latticener.config.loading import load_config
 from latticener.document import Document, Entity
-from latticener.tagging.network import for_inference
+from latticener.model.network import for_tagging
 from latticener.tagging.tagger import Tagger
-from latticener.training.start import starting_model
+from latticener.training.new_model import starting_model
 from tests import toy
 
 
@@ -30,7 +30,7 @@ def test_even_a_random_network_keeps_its_entities_off_blanks_and_emoji(tmp_path,
     parts = [*"北京大学张伟，a \t\n\u3000", "👍🏻", "👨‍👩‍👧", "🇨🇳", "&nbsp;", "<br>"]
     texts, tagger = (
         ["".join(rng.choices(parts, k=20)) for _ in range(100)],
-        Tagger(for_inference(model)),
+        Tagger(for_tagging(model)),
     )
     found = [entity for own in tagger.predict(texts) for entity in own]
     found += [e for text in texts[:10] for own in tagger.n_best(text, 5) for e in own.entities]
@@ -69,7 +69,7 @@ def test_capitals_are_seen_unless_they_are_switched_off(tagger, tmp_path):
 
     config = load_config(toy.config(tmp_path), ["train.base=none", "model.capitals=false"])
     assert differ(tagger)
-    assert not differ(Tagger(for_inference(starting_model(config, toy.examples(20, 1)))))
+    assert not differ(Tagger(for_tagging(starting_model(config, toy.examples(20, 1)))))
 
 
 def test_a_corpus_whose_entities_are_emoji_is_still_learned(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 import latticener
 from latticener.cli import main
-from latticener.tagging.tagger import Tagger, model_of
+from latticener.tagging.tagger import Tagger
 from tests import toy
 
 TEXT = "我的朋友张伟毕业于杭州青禾大学。"
@@ -33,7 +33,7 @@ def test_it_finds_both_levels_in_order_and_scores_them(nested, nested_folder):
 
 @pytest.mark.parametrize("shift", range(0, 16, 3))
 def test_a_window_cut_loses_no_inner_entity(nested, shift):
-    model = model_of(nested)
+    model = nested.model
     windowing = replace(model.windowing, sentence_marks="", size=48 + shift, margin=16)
     found = Tagger(replace(model, windowing=windowing)).predict(TEXT * 12)
     assert spans(found) == [

@@ -13,7 +13,6 @@ import pytest
 import latticener
 from latticener import InputError
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.tagger import model_of
 from tests import toy
 
 
@@ -56,14 +55,14 @@ def test_a_result_does_not_depend_on_its_batch(tagger):
 
 def test_a_long_line_is_read_a_sentence_at_a_time(tagger):
     documents = [d for d in toy.sentences(3000, "long") if d.text.endswith("。")]
-    expected = toy.joined(tag_documents(model_of(tagger), documents))
+    expected = toy.joined(tag_documents(tagger.model, documents))
     assert spans(tagger.predict(expected.text)) == spans(expected.entities)
 
 
 def test_no_entity_is_lost_where_unpunctuated_text_is_cut(tagger):
     text = toy.joined(toy.sentences(900, "book")).text.replace("。", "")
     in_windows = spans(tagger.predict(text))
-    model = model_of(tagger)
+    model = tagger.model
     whole = replace(model, windowing=replace(model.windowing, size=2 * len(text)))
     assert in_windows == spans(latticener.Tagger(whole).predict(text))
     assert len(in_windows) > 900
@@ -77,7 +76,7 @@ def test_threads_share_one_tagger(tagger, set_threads):
         edits = [pool.submit(tagger.add_words, [f"新词{name}"], "ORG") for name in "甲乙丙丁"]
         assert list(pool.map(tagger.predict, batches)) == expected
     assert not any(edit.exception() for edit in edits)
-    assert len(model_of(tagger).gazetteer.added.names) == 4
+    assert len(tagger.model.gazetteer.added.names) == 4
 
 
 def test_a_tagger_can_be_sent_to_another_process(tagger):
@@ -135,7 +134,7 @@ def test_added_words_keep_their_digits_their_edges_and_their_type(tagger):
     tagger.add_words(["360", "AI", "301医院"], label="ORG")
     tagger.add_words(["ai"])
     text = "2024年said100元，304医院，3600，３６０和AI在301医院"
-    named = model_of(tagger).collate([text, "AI"]).names
+    named = tagger.model.collate([text, "AI"]).names
     found = [(text + "AI")[a:b] for a, b in sorted(zip(*named[:2], strict=True))]
     assert found == [
         "３６０",
@@ -150,7 +149,7 @@ def test_a_bad_word_list_changes_nothing(tagger):
         tagger.add_words({"青禾云": "ORG", "明天": "TIME"})
     with pytest.raises(InputError, match="limit"):
         tagger.add_words(["青禾云", "长" * 100_000])
-    assert not model_of(tagger).gazetteer.added.names
+    assert not tagger.model.gazetteer.added.names
 
 
 @pytest.mark.parametrize("name", ["张伟云", "王晓明", "北京"])
@@ -196,13 +195,13 @@ def test_a_series_gives_the_names_that_were_meant(tagger, caplog, words, added, 
     with pytest.raises(TypeError, match="DataFrame"):
         tagger.add_words(pd.DataFrame({"name": ["青禾云"], "type": ["ORG"]}))
     tagger.add_words(words)
-    assert {k: v.label for k, v in model_of(tagger).gazetteer.added.names.items()} == added
+    assert {k: v.label for k, v in tagger.model.gazetteer.added.names.items()} == added
     assert ("to_dict" in caplog.text) == warns
 
 
 def test_words_that_overlap_without_end_are_bounded(tagger):
     tagger.add_words(["哈" * length for length in range(2, 256)], "ORG")
-    model = model_of(tagger)
+    model = tagger.model
     batch = model.collate(["哈" * 1000])
     assert batch.lattice.num_words < 31 * 1000
     assert len(batch.context.words) < 512 * 1000

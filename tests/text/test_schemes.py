@@ -3,7 +3,7 @@ import random
 import pytest
 
 from latticener.text.schemes import SCHEMES, Tag, are_suffixed, parse_tag, to_spans, to_tags
-from tests.corpus.helpers import random_spans
+from tests.data.helpers import random_spans
 
 
 @pytest.mark.parametrize(

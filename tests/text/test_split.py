@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from latticener.text.split import training_examples
-from tests.corpus.helpers import document, random_spans
+from latticener.data.example import training_examples
+from tests.data.helpers import document, random_spans
 
 
 @pytest.mark.parametrize(

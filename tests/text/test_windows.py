@@ -2,11 +2,10 @@ import random
 
 import pytest
 
-from latticener.distillation.leaks import HeldOut
+from latticener.data.example import training_examples
 from latticener.document import Document, Entity
-from latticener.example import Example
-from latticener.text.split import training_examples
 from latticener.text.windows import Window, Windowing, merge_window
+from latticener.training.distillation.leaks import HeldOut
 
 
 def pieces(windowing, text):
@@ -24,8 +23,7 @@ def test_only_long_lines_are_cut_into_sentences():
 
 
 def learned(*names):
-    examples = [Example(name, (((0, len(name), label),),)) for name, label in names]
-    return Windowing.learned_from(examples, 2)
+    return Windowing.learned_from(names, 2)
 
 
 @pytest.mark.parametrize("mark", "。！？!?\n")

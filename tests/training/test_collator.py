@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from latticener.config.loading import load_config
+from latticener.data.example import Example
 from latticener.document import Document, Entity
-from latticener.example import Example
-from latticener.features.batch import NAMED, TYPED, UNKNOWN, UNMARKED, UNTYPED
+from latticener.model.features.batch import NAMED, TYPED, UNKNOWN, UNMARKED, UNTYPED
 from latticener.text.layout import SEAM
 from latticener.training.collator import Collator
+from latticener.training.new_model import starting_model
 from latticener.training.noise import with_layout, with_lists_run_on
-from latticener.training.start import starting_model
 from tests import toy
 
 
@@ -112,8 +112,8 @@ def test_some_names_and_a_few_wrong_words_are_shown_as_added(tmp_path):
 
 def test_gold_stands_in_every_draw_beside_a_teachers_doubts(tmp_path):
     drawn = Example("去北京", (((1, 3, "L"),), (), ((1, 2, "L"),)), source="teacher")
-    partial = replace(annotated("[P张伟]"), partial=True)
+    partial = replace(annotated("[P张伟]"), labelled=frozenset())
     _, targets = collated(tmp_path, [partial, drawn])
     spans = [np.transpose(draw).tolist() for draw in targets.draws]
     assert spans == [[[0, 2, 1], [3, 5, 0]], [[0, 2, 1]], [[0, 2, 1], [3, 4, 0]]]
-    assert targets.partial.tolist() == [True, False]
+    assert np.isfinite(targets.further).tolist() == [[True, True], [False, False]]

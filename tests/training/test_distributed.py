@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import latticener
-from latticener.storage import read_arrays
+from latticener.files.storage import read_arrays
 from tests import toy
 
 KILL_RANK_ONE = """

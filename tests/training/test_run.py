@@ -12,14 +12,14 @@ from filelock import FileLock
 
 import latticener
 from latticener import InputError
+from latticener.data.scoring.spans import Scores
 from latticener.document import Document, Entity
 from latticener.errors import TrainingError
-from latticener.scoring.spans import Scores
-from latticener.storage import read_arrays, write_arrays
-from latticener.tagging.calibration import Calibration, outcomes
+from latticener.files.storage import read_arrays, write_arrays
+from latticener.model.calibration import Calibration, outcomes
+from latticener.model.folder import load_model, save_model
+from latticener.model.network import for_training
 from latticener.tagging.decoding import tag_documents
-from latticener.tagging.folder import load_model, save_model
-from latticener.tagging.network import for_training
 from latticener.training import run as run_module
 from latticener.training.trainer import Trainer
 from tests import toy
@@ -116,7 +116,7 @@ def test_a_finished_run_can_be_given_more_epochs(config, unbroken):
 
 KILL_IN_A_WRITE = """
 import json, os, sys, torch, latticener
-from latticener import storage
+from latticener.files import storage
 torch.set_num_threads(1)
 save_file, writes = storage.save_file, []
 def torn(arrays, path, header):
@@ -134,7 +134,6 @@ latticener.train(json.loads(sys.argv[1]), ["train.epochs=4"])
 def test_resume_is_exact_after_a_kill_in_a_write(config, unbroken, file, write):
     command = [sys.executable, "-c", KILL_IN_A_WRITE, json.dumps(config), file, str(write)]
     assert subprocess.run(command, check=False).returncode == 9
-    Path(config["output"], ".tmpAb3dE9").touch()  # As releases up to model format 2 left them.
     latticener.train(config, SHORT, resume=True)
     assert toy.same_weights(config["output"], unbroken)
     assert {path.name for path in Path(config["output"]).rglob(".*")} <= {".lock"}
@@ -211,7 +210,7 @@ def test_a_tilde_is_the_home_folder(config, tmp_path, monkeypatch):
 )
 def test_training_stops_when_dev_stops_improving(config, monkeypatch, correct, best, last):
     scripted = (Scores(9, 9, count, {}) for count in [*correct, 0, 0])
-    monkeypatch.setattr("latticener.training.run.score", lambda *_: next(scripted))
+    monkeypatch.setattr("latticener.training.recorder.score", lambda *_: next(scripted))
     metrics = latticener.train(config, ["train.epochs=20", "train.patience=2"])
     epochs = len(Path(config["output"], "log.jsonl").read_text().splitlines())
     assert (metrics["best_epoch"], epochs) == (best, last)

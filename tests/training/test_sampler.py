@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from latticener.config.train import TrainConfig
-from latticener.example import Example
+from latticener.data.example import Example
 from latticener.training.sampler import Sampler
 
 

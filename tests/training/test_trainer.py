@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from latticener.config.loading import load_config
+from latticener.training.new_model import starting_model
 from latticener.training.process_group import ProcessGroup
-from latticener.training.start import starting_model
 from latticener.training.trainer import Trainer
 from tests import toy
 

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 import latticener
 from latticener import InputError
-from latticener.storage import read_arrays, under
+from latticener.files.storage import read_arrays, under
 from latticener.training.trainer import Trainer
 from tests import toy
 

@@ -11,9 +11,9 @@ import pytest
 import latticener
 from latticener.cli import main
 from latticener.config.data import DataConfig
-from latticener.corpus import load_splits
-from latticener.corpus.labels import relabelled
-from latticener.scoring.spans import Counts
+from latticener.data import load_splits
+from latticener.data.labels import relabelled
+from latticener.data.scoring.spans import Counts
 from latticener.training.checkpoint import Checkpoints
 from latticener.training.collator import Collator
 from tests import toy

@@ -1,0 +1,64 @@
+"""Writing documents one at a time, in forms that read back as they were."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import Any, TextIO
+
+from latticener.data.formats.columns import EMPTY_DOCUMENT, ESCAPES
+from latticener.document import ENTITY_FIELDS, Document
+from latticener.text.schemes import to_tags
+from latticener.text.split import without_overlaps
+
+# JSON allows these raw, but many programs would end the line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠](?![0-9.]*\Z)")
+_LEADING = "text", "label"
+_FIELDS = *_LEADING, *(name for name in ENTITY_FIELDS if name not in _LEADING)
+_COLUMNS = "record", "entity", *_FIELDS[1:], "context", "path", "line"
+_CONTEXT, _SAMPLE = 100, 1000
+
+
+def json_line(record: object) -> str:
+    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+
+def write_jsonl(document: Document, file: TextIO, **more_keys: object) -> None:
+    file.write(json_line(document.to_json() | more_keys))
+
+
+def write_conll(document: Document, file: TextIO, scheme: str = "bio") -> None:
+    """Write a row for each character. Of entities that overlap, columns hold only the longest."""
+    spans = (entity.span for entity in without_overlaps(document.entities))
+    tags = to_tags(spans, len(document.text), scheme)
+    rows = [
+        f"{ESCAPES.get(char, char)}\t{tag}" for char, tag in zip(document.text, tags, strict=True)
+    ]
+    file.write("\n".join(rows or [EMPTY_DOCUMENT]) + "\n\n")
+
+
+def write_csv(documents: Iterable[Document], file: TextIO) -> None:
+    """A row for each entity. The first records' fields get columns, and others share `meta`."""
+    documents = iter(documents)
+    top = list(islice(documents, _SAMPLE))
+    used = dict.fromkeys(key for document in top for key in document.meta)
+    fields = [key for key in used if key not in (*_COLUMNS, "meta")]
+    file.write("\ufeff")  # Without it, Excel reads the file in the system's encoding.
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(map(_cell, [*_COLUMNS, *fields, "meta"]))
+    for number, document in enumerate(chain(top, documents), 1):
+        others = dict(document.meta)
+        shared = [document.path, document.line, *(others.pop(key, None) for key in fields)]
+        for entity in document.entities:
+            context = document.text[max(0, entity.start - _CONTEXT) : entity.end + _CONTEXT]
+            own = number, *(getattr(entity, name) for name in _FIELDS), context
+            writer.writerow(map(_cell, [*own, *shared, others or None]))
+
+
+def _cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -1,1 +1,0 @@
-"""A trunk that only reads: the arithmetic of `nn`, on arrays, with its weights packed once."""

@@ -1,0 +1,162 @@
+"""Turns sentences into a batch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from latticener.config.model import ModelConfig
+from latticener.lexicon.lexicon import WORD_BUDGET, Lexicon
+from latticener.model.features import kernels
+from latticener.model.features.batch import (
+    NAMED,
+    PLACES,
+    UNMARKED,
+    Batch,
+    Blanks,
+    Context,
+    InputShapes,
+)
+from latticener.model.features.vocabulary import Vocabulary
+from latticener.model.features.words import INVENTORY, Matches, WordFacts
+from latticener.ops.lattice.graph import Lattice
+from latticener.ops.packing import Spans, offsets_of
+from latticener.text import layout
+from latticener.text.normalise import Normaliser, to_codes
+from latticener.text.reading import Reading
+
+_NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
+_NO_BLANKS = Blanks(*np.zeros((2, 0), np.int64))
+
+
+class Scan(NamedTuple):
+    """Packed sentences as written and as normalised code points [rows], and the words in them.
+
+    Attributes:
+        names: those of the words that a user gave a type.
+        forced: those of the names that must be entities. They do not overlap.
+    """
+
+    texts: Sequence[str]
+    codes: np.ndarray
+    offsets: np.ndarray
+    words: Matches
+    names: Spans = _NO_SPANS
+    forced: Spans = _NO_SPANS
+
+    def spans(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and ends of the `chars`, `bigrams` or `words`."""
+        if kind == "words":
+            return self.words.starts, self.words.ends
+        starts = np.arange(len(self.codes))
+        if kind == "chars":
+            return starts, starts + 1
+        ends = starts + 2
+        ends[:-1] += self.codes[1:] == kernels.SEAM
+        return starts, np.minimum(ends, self.offsets[1:].repeat(np.diff(self.offsets)))
+
+    def without(self, starts: np.ndarray, ends: np.ndarray) -> "Scan":
+        """As if no lexicon and no user had the words at these spans."""
+
+        def others(spans: Matches | Spans) -> np.ndarray:
+            return ~np.isin(spans.starts << 32 | spans.ends, starts << 32 | ends)
+
+        words, names, forced = self.words, self.names, self.forced
+        return self._replace(
+            words=words.where(others(words)),
+            names=names.where(others(names)),
+            forced=forced.where(others(forced)),
+        )
+
+    def keys(self, kind: str) -> np.ndarray:
+        return kernels.span_keys(self.codes, *self.spans(kind))
+
+
+@dataclass(frozen=True, eq=False)
+class Featuriser:
+    """All that a trunk knows of text apart from its weights. It never changes.
+
+    Attributes:
+        vocabularies: for `chars`, `bigrams` and `words`.
+        parts_of_speech: those that have a row of their own.
+    """
+
+    config: ModelConfig
+    normaliser: Normaliser
+    lexicon: Lexicon
+    vocabularies: Mapping[str, Vocabulary]
+    parts_of_speech: tuple[str, ...] = INVENTORY
+    word_budget: int = WORD_BUDGET
+
+    @property
+    def shapes(self) -> InputShapes:
+        return InputShapes(
+            **{kind: vocabulary.shape for kind, vocabulary in self.vocabularies.items()},
+            segments=self._facts.num_segments + self.config.capitals,
+            word_features=self._facts.num_features,
+        )
+
+    def read(self, text: str) -> Reading:
+        """What is to be scanned of a user's text."""
+        return layout.read(text, self.normaliser.config.invisible, self.config.layout)
+
+    def scan(self, texts: Sequence[str]) -> Scan:
+        codes, offsets = self.normaliser.codes("".join(texts)), offsets_of(list(map(len, texts)))
+        words = Matches.find(self.lexicon, codes, offsets, self.word_budget)
+        return Scan(texts, codes, offsets, words)
+
+    def collate(self, scan: Scan) -> Batch:
+        rows, config = len(scan.codes), self.config
+        features, segments = self._facts.describe(scan.words, rows, config.word_features)
+        if config.capitals:
+            segments[_capitals(scan.texts)] = self._facts.num_segments
+        starts, ends, _, marks = scan.words
+        # The lattice has no shortcut for one character, and learns as much from the segments.
+        used = (ends - starts > 1) | (marks[:, NAMED] != UNMARKED) | config.weighs_words
+        scan = scan._replace(words=scan.words.where(used))
+        starts, ends, _, marks = scan.words
+        singles = np.count_nonzero(ends - starts == 1)
+        return Batch(
+            texts=list(map(self.normaliser.plain, scan.texts))
+            if config.transformer
+            else scan.texts,
+            lattice=Lattice(scan.offsets, starts[singles:], ends[singles:] - 1),
+            **{kind: known(scan.keys(kind)) for kind, known in self.vocabularies.items()},
+            segments=segments,
+            word_features=features.compress(used, axis=0),
+            context=self._context(scan),
+            marks=marks,
+            names=scan.names,
+            forced=scan.forced,
+            blanks=_blanks(scan.codes) if config.layout else _NO_BLANKS,
+        )
+
+    def _context(self, scan: Scan) -> Context:
+        starts, ends, ids, _ = scan.words
+        offsets, words = kernels.words_by_place(starts, ends, len(scan.codes))
+        if not self.config.weighs_words:
+            return Context(offsets, words, None)
+        # Ma et al. weigh each word by its frequency, against all of a character's words.
+        rows = np.arange(len(scan.codes)).repeat(np.diff(offsets[:: len(PLACES)]))
+        counts = self._facts.counts[ids[words]]
+        weights = len(PLACES) * counts / np.bincount(rows, counts)[rows]
+        return Context(offsets, words, weights.astype(np.float32))
+
+    @cached_property
+    def _facts(self) -> WordFacts:
+        return WordFacts(self.lexicon, self.parts_of_speech)
+
+
+def _capitals(texts: Sequence[str]) -> np.ndarray:
+    """Whether each row is a capital from A to Z, in either width: [rows]."""
+    codes = to_codes("".join(texts))
+    return ((codes >= ord("A")) & (codes <= ord("Z"))) | (
+        (codes >= ord("Ａ")) & (codes <= ord("Ｚ"))
+    )
+
+
+def _blanks(codes: np.ndarray) -> Blanks:
+    rows = np.flatnonzero(codes <= ord(layout.SPACE))
+    return Blanks(rows, rows[codes[rows] == ord(layout.WALL)])

@@ -1,0 +1,98 @@
+"""The words in a batch, and what is known of each besides its spelling."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from latticener.lexicon import Lexicon
+from latticener.lexicon.fields import PARTS_OF_SPEECH
+from latticener.model.features import kernels
+from latticener.model.features.batch import PLACES, UNMARKED
+from latticener.ops.packing import Spans
+
+# The parts of speech that a new model has a row for. The first is none, and the last any other.
+INVENTORY = ("", *sorted(PARTS_OF_SPEECH), "other")
+
+_FREQUENCY_CLASSES, _LENGTH_CLASSES = 24, 8
+# Costs are whole numbers, so that a tie breaks the same way wherever in a batch it falls.
+_COST_SCALE = 2**16
+
+
+class Matches(NamedTuple):
+    """Words by length and then by start. All int64 [words], and `marks` [words, 2].
+
+    Attributes:
+        ids: in the lexicon, or -1 for a word that is only a user's name.
+    """
+
+    starts: np.ndarray
+    ends: np.ndarray
+    ids: np.ndarray
+    marks: np.ndarray
+
+    @classmethod
+    def find(cls, lexicon: Lexicon, codes: np.ndarray, offsets: np.ndarray, budget: int) -> Self:
+        starts, ends, ids = _find_across_seams(lexicon, codes, budget)
+        within = ends <= offsets[1:].repeat(np.diff(offsets))[starts]
+        return cls(starts, ends, ids, np.full((len(ids), 2), UNMARKED)).where(within)
+
+    def where(self, wanted: np.ndarray) -> Self:
+        return type(self)(*(column.compress(wanted, axis=0) for column in self))
+
+    def marking(self, spans: Spans, *columns: int) -> Self:
+        """Give these spans their labels as marks, as new words where the lexicon lacks them."""
+        own, new = ((ends - starts) << 32 | starts for starts, ends, *_ in (self, spans))
+        keys = np.sort(np.concatenate([own, new]))
+        keys = keys[np.diff(keys, prepend=-1) > 0]  # np.union1d would take ten times as long.
+        ids, marks = np.full(len(keys), -1), np.full((len(keys), 2), UNMARKED)
+        kept = keys.searchsorted(own)
+        ids[kept], marks[kept] = self.ids, self.marks
+        marks[keys.searchsorted(new)[:, None], columns] = spans.labels[:, None]
+        lengths, starts = np.divmod(keys, 1 << 32)
+        return type(self)(starts, starts + lengths, ids, marks)
+
+
+def _find_across_seams(lexicon: Lexicon, codes: np.ndarray, budget: int) -> tuple[np.ndarray, ...]:
+    if kernels.SEAM not in codes:
+        return lexicon.find(codes, budget)
+    rows = np.flatnonzero(codes != kernels.SEAM)
+    starts, ends, ids = lexicon.find(codes[rows], budget)
+    starts, ends = rows[starts], rows[ends - 1] + 1
+    order = np.lexsort((starts, ends - starts))
+    return starts[order], ends[order], ids[order]
+
+
+def parts_of_speech(lexicon: Lexicon, inventory: Sequence[str]) -> np.ndarray:
+    """Each word's place in `inventory`, whose last stands for any that it lacks: [words]."""
+    places = {name: place for place, name in enumerate(inventory)}
+    return np.take([places.get(n, len(inventory) - 1) for n in lexicon.tag_names], lexicon.tags)
+
+
+class WordFacts:
+    """Turns what a lexicon knows into rows of the trunk's small tables."""
+
+    def __init__(self, lexicon: Lexicon, inventory: Sequence[str]) -> None:
+        # Each array ends with the entry for id -1.
+        self._parts = np.append(parts_of_speech(lexicon, inventory), 0)
+        frequencies = np.append(lexicon.frequencies, 0).astype(np.float64)
+        self._frequency_classes = np.minimum(np.frexp(frequencies)[1], _FREQUENCY_CLASSES - 1)
+        self.counts = np.maximum(frequencies, 1)
+        self._costs = (np.log(self.counts.sum() / self.counts) * _COST_SCALE).astype(np.int64)
+        sizes = [len(inventory), _FREQUENCY_CLASSES, 2 * _LENGTH_CLASSES]
+        self._firsts = np.cumsum([0, *sizes[:-1]])
+        self.num_features, self.num_segments = sum(sizes), len(inventory) * len(PLACES)
+
+    def describe(self, words: Matches, rows: int, detailed: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Return `Batch.word_features` and `Batch.segments`. Those are bare unless `detailed`."""
+        starts, ends, ids, _ = words
+        unknown_cost = self._costs[-1] + 1
+        # Added words stay out of the segmentation, or training would learn to trust it blindly.
+        costs = np.where(ids >= 0, self._costs[ids], np.iinfo(np.int64).max // 2)
+        covering, places = kernels.segment(starts, ends, costs, unknown_cost, rows)
+        chosen = covering[starts] == np.arange(len(starts))
+        lengths = np.minimum(ends - starts, _LENGTH_CLASSES) - 1
+        parts = self._parts[ids]
+        columns = [parts, self._frequency_classes[ids], 2 * lengths + chosen]
+        segments = np.append(parts, 0)[covering] * len(PLACES) + places if detailed else places
+        return np.stack(columns, axis=1) + self._firsts, segments

@@ -1,0 +1,93 @@
+"""The head that learns entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from latticener.config.model import ModelConfig
+from latticener.model.features.batch import TYPED, Batch
+from latticener.model.head.tags import Bonus, TagSet
+from latticener.nn.crf import CRF, chain_of, log_partition, path_scores
+from latticener.ops.packing import Spans
+from latticener.ops.tensors import to_device
+
+
+class Targets(NamedTuple):
+    """The right answers for a batch.
+
+    Attributes:
+        draws: equally likely answers. A gold sentence has the same spans in each.
+        further: as in `Labels`.
+    """
+
+    draws: list[Spans]
+    further: np.ndarray
+
+
+class FlatHead(nn.Module):
+    """All of a network that knows the entity types.
+
+    Attributes:
+        marks: [TYPED + labels, 2, word size], what each of a word's marks adds to its embedding.
+    """
+
+    def __init__(self, config: ModelConfig, input_size: int, num_labels: int, bonus: Bonus) -> None:
+        super().__init__()
+        self._tags, self._chained, self.bonus = TagSet(num_labels), config.head == "crf", bonus
+        self.output = nn.Linear(input_size, len(self._tags))
+        # A softmax learns each tag alone, but still needs the chain to forbid illegal moves.
+        self.crf = CRF(self._tags.names()).requires_grad_(self._chained)
+        marks = torch.zeros(TYPED + num_labels, 2, config.word_size)
+        self.marks = nn.Parameter(marks) if config.reads_words else None
+
+    def hints(self, batch: Batch) -> Tensor | float:
+        """What the trunk should add to each word's embedding, [words, word size]."""
+        if self.marks is None:
+            return 0.0
+        rows = to_device(2 * batch.marks + (0, 1), self.marks.device)
+        return functional.embedding_bag(rows, self.marks.flatten(0, 1), mode="sum")
+
+    def loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
+        """The cross-entropy with `targets`, summed over sentences. `states` is [rows, input]."""
+        emissions = self._favouring(self.output(states), batch.names)
+        return self._loss(emissions, batch.lattice.offsets, self.crf, targets, margin)
+
+    def _loss(
+        self, emissions: Tensor, offsets: np.ndarray, crf: CRF, targets: Targets, margin: float
+    ) -> Tensor:
+        device = emissions.device
+        drawn = np.stack([self._tags.encode(own, len(emissions)) for own in targets.draws], axis=1)
+        is_partial, lengths = np.isfinite(targets.further).any(axis=1), np.diff(offsets)
+        unknown = (drawn == 0) & is_partial.repeat(lengths)[:, None]
+        tags = to_device(drawn, device)
+        shares = to_device(~unknown / np.float32(len(targets.draws)), device)
+        if margin:  # Softmax-margin: the right tags must win even with a handicap.
+            emissions = emissions.scatter_add(1, tags, -margin * shares)
+        if not self._chained and not unknown.any():
+            return -(emissions.log_softmax(dim=1).gather(1, tags) * shares).sum()
+        chain = chain_of(crf)
+        right = path_scores(emissions, offsets, chain, tags)
+        if is_partial.any():  # Every path that agrees with the known tags is right.
+            costs = self._tags.costs(drawn[:, 0], targets.further.repeat(lengths, axis=0))
+            agreeing = log_partition(emissions - to_device(costs, device), offsets, chain)
+            right = agreeing.where(to_device(is_partial, device), right)
+        return (log_partition(emissions, offsets, chain) - right).sum()
+
+    def _favouring(self, emissions: Tensor, names: Spans) -> Tensor:
+        """Training sees the bonus too, and so learns to offset it for a list that misleads."""
+        if not len(names.starts):
+            return emissions
+        bonus = self._tags.favouring(names, len(emissions), self.bonus)
+        return emissions + to_device(bonus, emissions.device)
+
+    @torch.no_grad()
+    def inherit(self, other: "FlatHead") -> None:
+        """Take the weights of a head that knew only the first of these types."""
+        tags = torch.tensor(list(map(self._tags.names().index, other._tags.names())))
+        for name, old in other.state_dict().items():
+            is_square = name.endswith(("transitions", "within"))
+            place = (tags[:, None], tags) if is_square else tags
+            self.get_parameter(name)[slice(len(old)) if name == "marks" else place] = old

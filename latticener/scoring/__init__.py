@@ -1,5 +1,0 @@
-"""How well predicted entities match gold ones."""
-
-from latticener.scoring.spans import Counts, Scores, score
-
-__all__ = ["Counts", "Scores", "score"]

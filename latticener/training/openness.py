@@ -1,0 +1,44 @@
+"""What labels leave open: which types each example is silent on, and who can speak for it."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from latticener.data.example import Example, labels_of
+
+# In nats, for each entity that partial labels leave out: each had an even chance of a label. With
+# no cost, anything may be an entity, and with a high one, the labels count as complete.
+UNLABELLED_COST = math.log(2)
+
+
+def further_costs(examples: Sequence[Example], labels: Sequence[str]) -> np.ndarray:
+    """The cost of one more entity than each example has, [examples, labels].
+
+    A record that names its types has not looked for the others, so those are free, if another
+    record is complete for them.
+    """
+    scopes = {example.labelled for example in examples}
+    settled = [any(own is None or label in own for own in scopes) for label in labels]
+
+    def costs(scope: frozenset[str] | None) -> np.ndarray:
+        open_costs = np.where(np.logical_and(settled, bool(scope)), 0, UNLABELLED_COST)
+        return np.where([scope is None or label in scope for label in labels], np.inf, open_costs)
+
+    rows = {scope: costs(scope) for scope in scopes}
+    return np.array([rows[example.labelled] for example in examples], np.float32)
+
+
+def taught_types(examples: Sequence[Example]) -> set[str]:
+    """Those that the data speaks for. A stray label outside its record's types does not count."""
+    named = (example.labelled for example in examples if example.labelled)
+    return set(labels_of([own for own in examples if not own.labelled])).union(*named)
+
+
+def completed_for(example: Example, types: Collection[str], labels: Sequence[str]) -> Example:
+    """Complete for these `types` too. An example that is complete for no type stays so."""
+    if not example.labelled:
+        return example
+    labelled = example.labelled.union(types)
+    return replace(example, labelled=None if labelled.issuperset(labels) else labelled)

@@ -1,0 +1,102 @@
+"""All that the leader of a run prepares: its settings, its data and the model to start with."""
+
+import logging
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+
+from latticener.config.schema import Config
+from latticener.data import Splits, load_splits
+from latticener.data.example import Example, training_examples
+from latticener.data.inspection import warn_of_suspicions
+from latticener.document import Document
+from latticener.errors import InputError, import_extra
+from latticener.model.folder import content_checksum
+from latticener.model.network import Trainable, for_tagging
+from latticener.text.layout import read_document
+from latticener.training.checkpoint import Checkpoint, Checkpoints
+from latticener.training.completion import restored, with_old_types
+from latticener.training.distillation import with_model_labelled
+from latticener.training.judging import Judge
+from latticener.training.new_model import starting_model
+from latticener.training.openness import completed_for, taught_types
+from latticener.training.output import Output
+from latticener.training.warm_start import find_origin, resumed, suiting, warmed
+
+logger = logging.getLogger("latticener")
+
+
+class Plan(NamedTuple):
+    """`old_types` are those of the starting model on which the data is silent."""
+
+    config: Config
+    splits: Splits
+    judge: Judge
+    model: Trainable
+    examples: list[Example]
+    old_types: list[str]
+    checkpoints: Checkpoints
+    earlier: Checkpoint | None
+
+
+def make_plan(config: Config, output: Output, resume: bool, device: torch.device) -> Plan:
+    if config.train.tensorboard:
+        import_extra("tensorboard", "tensorboard")
+    splits = load_splits(config.data, config.seed, continues=bool(config.train.start_from))
+    warn_of_suspicions(splits.sources)
+    if resume and output.checkpoint.exists():
+        config, origin, earlier = resumed(config, output.checkpoint, output.model)
+    else:
+        config, origin, earlier = find_origin(suiting(config, splits.train))
+    config = warmed(config, origin)
+    judge = Judge.of(splits, config)
+    if origin and not earlier and splits.dev_is_share and _learned_dev(origin):
+        logger.warning(
+            "The starting model learned from its own dev set. If this one is drawn from the "
+            "same data, its F1 is too high."
+        )
+    examples = _examples(config, splits, judge, device)
+    teachers = list(map(content_checksum, config.distill.teachers))
+    checkpoints = Checkpoints(output.checkpoint, config, examples, teachers, splits.dev)
+    if earlier:
+        checkpoints.check(earlier)
+    model = origin if origin and earlier else starting_model(config, examples, origin)
+
+    examples = [completed_for(example, (), model.labels) for example in examples]
+    old_types = _old_types(config, origin, examples)
+    if earlier and earlier.completed:
+        examples = restored(examples, output.read_completed(len(examples)), config.model.nested)
+    elif origin and old_types and not earlier:
+        origin.network.to(device)
+        examples = with_old_types(examples, for_tagging(origin), old_types, model)
+    return Plan(config, splits, judge, model, examples, old_types, checkpoints, earlier)
+
+
+def _examples(config: Config, splits: Splits, judge: Judge, device: torch.device) -> list[Example]:
+    def prepared(documents: list[Document]) -> list[Example]:
+        flags = config.text.invisible, config.model.layout
+        shown = (read_document(document, *flags) for document in documents)
+        return training_examples(shown, config.train.max_length, config.model.nested)
+
+    examples = prepared(splits.train)
+    if config.distill.teachers:
+        if config.model.transformer:
+            cause = "a student has no transformer, and the model in train.start_from has one"
+            raise InputError(cause, "Leave train.start_from out")
+        examples = with_model_labelled(examples, splits, config, device)
+    lent = prepared(splits.dev) if judge.lends_dev else []
+    return examples + [replace(own, source="dev", weight=examples[0].weight) for own in lent]
+
+
+def _old_types(config: Config, origin: Trainable | None, examples: list[Example]) -> list[str]:
+    """Not those that `data.labels` renames or drops, which the saved model is to lose."""
+    if not (origin and config.train.start_from):
+        return []
+    lost = (label for label, renamed in config.data.labels.items() if renamed != label)
+    decided = taught_types(examples).union(lost)
+    return [label for label in origin.labels if label not in decided]
+
+
+def _learned_dev(model: Trainable) -> bool:
+    return any("dev_learned" in record for record in model.history)
