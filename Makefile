@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench install
+.PHONY: demo test quick lint bench install
 
 demo: .venv/has-demo
-	$(BIN)/latticener predict general --text 新华社记者王小明从杭州赶到北京大学采访。
+	$(BIN)/latticener predict general --text 新华社记者王小明昨天从杭州赶到北京大学采访。
 	$(BIN)/latticener train demo --overwrite
 
 test: .venv/has-test
 	$(BIN)/pytest
+
+quick: .venv/has-test
+	$(BIN)/pytest -m "not slow"
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check

@@ -1,6 +1,6 @@
 """FLAT (Li, Yan, Qiu and Huang, ACL 2020), as an encoder of your own.
 
-    latticener train resume --code examples/flat.py model.encoder=flat train.base=none
+    latticener train examples/flat.yaml --code examples/flat.py
 
 The lattice is laid flat: each character and each word is a span, and every span attends to every
 other. What it knows of their places is the four distances between their heads and tails.

@@ -1,6 +1,6 @@
 """What it costs to start, to have many entity types, and to add names.
 
-Writes its section of docs/benchmark.md. It needs Linux or macOS, and a quiet machine.
+It prints tables of docs/speed.md. It needs Linux or macOS, and a quiet machine.
 """
 
 import os
@@ -13,7 +13,7 @@ from functools import partial
 from tempfile import TemporaryDirectory
 from timeit import repeat
 
-from pages import DOCS, processor, rewrite, table
+from tables import processor, table
 
 import latticener
 from latticener.config.loading import load_config
@@ -92,9 +92,7 @@ def names() -> str:
 
 
 def main() -> None:
-    intro = f"`python scripts/bench_costs.py` measures these, on {processor()}."
-    parts = "## Starting, many types and added names", intro, starts(), types(), names()
-    rewrite(DOCS / "benchmark.md", "\n\n".join(parts))
+    print(starts(), types(), names(), processor(), sep="\n\n")
 
 
 if __name__ == "__main__":

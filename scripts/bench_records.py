@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from memory import in_new_process, peak_megabytes
-from pages import table
+from tables import table
 
 from latticener.cli import main as command_line
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from bench_lexicon import made_up_words
 from memory import in_new_process, peak_megabytes
-from pages import table
+from tables import table
 from timing import FUSED, TRAINING, Bench, encoder_work
 
 import latticener

@@ -1,6 +1,6 @@
 """Time the encoders side by side on real lattices, then whole training steps and prediction.
 
-Writes its section of docs/benchmark.md, and its plot. Run it on a quiet machine.
+It prints tables of docs/speed.md, and draws its plot. Run it on a quiet machine.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from matplotlib.figure import Figure
 from memory import in_new_process, peak_megabytes
-from pages import DOCS, hardware, rewrite, table
+from tables import IMAGES, hardware, table
 from timing import (
     BATCH_SIZE,
     ENCODERS,
@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--dataset", default="resume", help="resume, weibo or peoples-daily")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--docs", type=Path, default=DOCS, help="the folder to write into")
+    parser.add_argument("--plot", type=Path, default=IMAGES / "speed.png")
     arguments = parser.parse_args()
     try:
         bench = Bench(arguments.dataset, choose_device(arguments.device), arguments.rounds)
@@ -140,46 +140,10 @@ def main() -> None:
     except InputError as error:
         parser.exit(2, f"{error}\nOr give --dataset peoples-daily, which needs no download.\n")
     encoder_table, speeds, rate = encoders(bench)
-    plot(speeds, arguments.docs / "images" / "speed.png")
+    plot(speeds, arguments.plot)
     density = lattice.num_words / lattice.num_chars
-    page = f"""## Against `nn.LSTM`
-
-`make bench` writes this section. All is in float32, except that tagging may use
-[integers](kernels.md#tagging-in-16-bit-integers). It ran on
-{hardware(bench.device)}.
-
-The lattices are jieba's dictionary over the `{bench.dataset}` training set, with {density:.2f}
-words for each character. Batches are sorted by length, and only real characters count, not
-`nn.LSTM`'s padding. Each figure is the median of {bench.rounds} rounds, ± half the range of their
-middle half. Contenders take turns within a round, and ratios are taken round by round.
-
-### Encoders
-
-![Characters a second for each encoder](images/speed.png)
-
-{INPUT_SIZE}-d inputs and {HIDDEN_SIZE} units each way. Training is the forward and the backward
-pass. "Of peak" is useful arithmetic as a share of what a 1024 × 1024 matrix product reached in the
-same rounds, about {rate / 1e9:,.0f} GFLOP/s. "Peak MB" is what one batch of median length adds to
-a new process. The reference backend reads one sentence at a time, whatever the batch.
-
-{encoder_table}
-
-### Other widths and threads
-
-Batches of {BATCH_SIZE}.
-
-{widths(bench)}
-
-{threads(bench)}
-
-### Whole jobs
-
-A training step matches words, builds the batch, and runs the embeddings, the encoder, the CRF and
-the optimiser. Tagging goes from strings to `Entity` objects with their scores.
-
-{whole_jobs(bench)}
-"""
-    rewrite(arguments.docs / "benchmark.md", page)
+    print(encoder_table, widths(bench), threads(bench), whole_jobs(bench), sep="\n\n")
+    print(f"\n{hardware(bench.device)}: {rate / 1e9:,.0f} GFLOP/s, {density:.2f} words a character")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python scripts/bench_tagging.py [--spacy PIPELINE] [--bert MODEL]
 
-Writes its section of docs/benchmark.md, and its plot. Run it on a quiet machine.
+It prints a table of docs/speed.md, and draws its plot. Run it on a quiet machine.
 """
 
 import argparse
@@ -60,7 +60,7 @@ def race(field: dict[str, Any], threads: int, gold: list[Document]) -> dict[str,
 def report(one: dict[str, Result], two: dict[str, Result]) -> None:
     # Imported here, since each contender's process runs this file's top too, and these bring torch.
     from matplotlib.figure import Figure
-    from pages import DOCS, processor, rewrite, table
+    from tables import IMAGES, processor, table
     from timing import Speed
 
     figure, rows = Figure(figsize=(6, 3.4), layout="constrained"), []
@@ -69,7 +69,7 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
         f1, cells = 100 * (two[name].f1 or 0), list[object]()
         for own in one, two:
             speed = Speed(own[name].rounds)
-            cells += speed, f"{speed.against(Speed(own[LAC].rounds)):.2f}×"
+            cells += speed, f"{speed.median / Speed(own[LAC].rounds).median:.2f}×"
         rows.append([name, f"{f1:.2f}", *cells, f"{1000 * one[name].latency:.1f} ms"])
         if name == FLOATS:  # It would hide the point beside it.
             continue
@@ -79,11 +79,9 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
     axes.set(xscale="log", xlabel="characters a second, on one thread", ylabel="F1 on MSRA test")
     axes.margins(0.18)
     axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(DOCS / "images/peers.png", dpi=110)
+    figure.savefig(IMAGES / "peers.png", dpi=110)
     header = "", "F1", "1 thread", "Against LAC", "2 threads", "Against LAC", "One short text"
-    template = (DOCS.parent / "scripts/peers.template.md").read_text(encoding="utf-8")
-    fields = {"table": table(header, rows), "rounds": ROUNDS, "short": len(SHORT)}
-    rewrite(DOCS / "benchmark.md", template.format(processor=processor(), **fields))
+    print(table(header, rows), processor(), sep="\n\n")
 
 
 def main() -> None:

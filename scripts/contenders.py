@@ -13,12 +13,13 @@ from latticener import Entity
 
 Predict = Callable[[list[str]], list[list[Entity]]]
 
+THREE_TYPES = "PER", "LOC", "ORG"
 _LAC_TYPES = {"nr": "PER", "ns": "LOC", "nt": "ORG", "PER": "PER", "LOC": "LOC", "ORG": "ORG"}
 _SPACY_TYPES = {"PERSON": "PER", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC", "ORG": "ORG"}
 
 
 def ours(model: str, threads: int) -> Predict:
-    return latticener.load(model, "cpu").predict
+    return partial(latticener.load(model, "cpu").predict, types=THREE_TYPES)
 
 
 def ours_in_floats(model: str, threads: int) -> Predict:

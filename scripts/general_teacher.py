@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 import transformers
+from contenders import THREE_TYPES
 from general_data import FOLDER, write
 
 from latticener.config.loading import load_config
@@ -31,7 +32,6 @@ from latticener.training.trainer import Trainer
 BERT = "google-bert/bert-base-chinese"
 # The upper third mostly guesses masked characters, and its time buys half as much text again.
 _LAYERS = 8
-_THREE_TYPES = "PER", "LOC", "ORG"
 
 
 def save_first_layers(folder: str) -> None:
@@ -41,7 +41,7 @@ def save_first_layers(folder: str) -> None:
 
 def completed(given: Document, found: Document) -> Document:
     """With the teacher's other types. As in the convention, the 北京 of 北京奥运会 gives way."""
-    others = [replace(e, score=None) for e in found.entities if e.label not in _THREE_TYPES]
+    others = [replace(e, score=None) for e in found.entities if e.label not in THREE_TYPES]
     return replace(given, entities=without_overlaps([*given.entities, *others]))
 
 

@@ -14,7 +14,7 @@ from itertools import accumulate, product, takewhile
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from pages import DOCS, table
+from tables import IMAGES, table
 from weak_labels import Trial
 
 import latticener
@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--dev", action="store_true", help="score dev in place of test")
     parser.add_argument("--output", type=Path, default=Path("runs/labelling-loop"))
-    parser.add_argument("--plot", type=Path, default=DOCS / "images/loop.png")
+    parser.add_argument("--plot", type=Path, default=IMAGES / "loop.png")
     arguments, rows = parser.parse_args(), []
     curves: Curves = {}
     for corpus, seed in product(arguments.corpora, arguments.seeds):

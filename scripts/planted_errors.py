@@ -14,7 +14,7 @@ from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
-from pages import table
+from tables import table
 from weak_labels import Trial
 
 from latticener import Document, Entity

@@ -1,115 +1,99 @@
-"""Write docs/results.md, first training whichever of its runs are not yet in runs/.
+"""Print the tables of docs/results.md, first training whichever of their runs are not in runs/.
 
-From nothing that takes about two hours of one core. It needs all four datasets and the `vectors`
-extra. Stop it at any time: it goes on where it left off.
+It needs Resume, Weibo and CLUENER, and about 80 minutes of one core. Stop it at any time: it goes
+on where it left off. The baselines end with a race, which needs a quiet machine.
 """
 
+import argparse
 import json
 import logging
-import shlex
-from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
-from added_words import measure
-from experiments import (
-    ABLATION_STARTS,
-    ABLATIONS,
-    BASELINES,
-    SHIPPED,
-    VECTORS,
-    Ablation,
-    Experiment,
-)
-from pages import fill, hardware, spread, table
+from tables import hardware, spread, table
+from timing import Work, race
 
 import latticener
-from latticener import Entity
-from latticener.data import read_documents
-from latticener.document import Document
+from latticener.cli.code import import_code
 from latticener.model.calibration import calibration_error, outcomes
 
-PUBLISHED = [
-    ["Lattice LSTM, as published", "94.46", "58.79", "93.18", "", "", ""],
-    ["The paper's character baseline", "93.48", "52.77", "88.81", "", "", ""],
-]
+CPU, SEEDS = torch.device("cpu"), (1, 2, 3)
+DEFAULTS = {
+    "Resume": ("resume",),
+    "Weibo": ("weibo",),
+    "CLUENER": ("cluener",),
+    "CLUENER, 2,000": ("cluener", "data.limit=2000"),
+    "CLUENER, 500": ("cluener", "data.limit=500"),
+}
+BASELINES = {
+    "The lattice": ("resume", "train.base=none"),
+    **{f"`baseline-{own}`": (f"baseline-{own}",) for own in ("chars", "segments", "softlexicon")},
+    "`baseline-bptt`": ("baseline-bptt",),
+    "FLAT": ("examples/flat.yaml",),
+}
 
 
-def headline() -> str:
-    rows = [["**latticener**", *(f"**{spread(e.percents('test'))}**" for e in SHIPPED.values())]]
-    for baseline, runs in BASELINES.items():
-        scores = [spread(runs[name].percents("test")) if name in runs else "" for name in SHIPPED]
-        rows.append([f"`baseline-{baseline}`, seed 1", *scores])
-    return table(["Test F1", *SHIPPED], rows + PUBLISHED)
+class Run(NamedTuple):
+    config: str
+    overrides: tuple[str, ...]
+
+    @classmethod
+    def of(cls, config: str, *overrides: str) -> "Run":
+        return cls(config, overrides)
+
+    @property
+    def folder(self) -> Path:
+        return Path("runs/results", "-".join([Path(self.config).stem, *self.overrides]))
+
+    def metrics(self) -> dict[str, Any]:
+        if not (path := self.folder / "metrics.json").exists():
+            latticener.train(self.config, [*self.overrides, f"output={self.folder}"], resume=True)
+        return json.loads(path.read_bytes())
+
+    def f1(self, split: str) -> float:
+        return 100 * self.metrics()[split]["f1"]
+
+    def test_set(self, side: str) -> list[latticener.Document]:
+        return latticener.read(self.folder / f"predictions/test{side}.jsonl", offsets="code-points")
 
 
-def calibration(experiment: Experiment, seed: int) -> float:
-    folder = experiment.folder(seed) / "predictions"
-    records = map(json.loads, (folder / "test.jsonl").read_bytes().splitlines())
-    predicted = [Document(r["text"], tuple(Entity(**e) for e in r["entities"])) for r in records]
-    return calibration_error(*outcomes(read_documents(folder / "test.gold.jsonl"), predicted))
+def defaults() -> str:
+    rows = []
+    for name, command in DEFAULTS.items():
+        runs = [Run.of(*command, f"seed={seed}") for seed in SEEDS]
+        dev, test = ([run.f1(split) for run in runs] for split in ("dev", "test"))
+        errors = [calibration_error(*outcomes(r.test_set(".gold"), r.test_set(""))) for r in runs]
+        minutes = max(run.metrics()["seconds"] for run in runs) / 60
+        each = [", ".join(f"{f1:.2f}" for f1 in own) for own in (test, dev)]
+        own = f"**{spread(test)}**", *each, f"{max(errors):.3f}", f"{minutes:.1f}"
+        rows.append([name, f"`{' '.join(command)}`", *own])
+    header = "", "`latticener train`", "Test F1", "Each seed", "Dev", "Calibration error", "Minutes"
+    return table(header, rows)
 
 
-def every_seed() -> str:
-    rows = [
-        [
-            f"`latticener train {' '.join([each.config, *each.overrides])} seed={seed}`",
-            *(f"{100 * metrics[split]['f1']:.2f}" for split in ("dev", "test")),
-            metrics["best_epoch"],
-            f"{metrics['seconds'] / 60:.1f}",
-            f"{calibration(each, seed):.3f}",
-        ]
-        for each in SHIPPED.values()
-        for seed, metrics in zip(each.seeds, each.metrics(), strict=True)
-    ]
-    return table(["Command", "Dev", "Test", "Best epoch", "Minutes", "Calibration error"], rows)
-
-
-def ablation() -> str:
-    def dev(ablation: Ablation, corpus: str) -> str:
-        f1, whole = (each.on(corpus).percents("dev")[0] for each in (ablation, ABLATIONS[0]))
-        return f"{f1:.1f} ({f1 - whole:+.1f})" if ablation.changes else f"{f1:.1f}"
-
-    rows = [
-        [
-            each.title,
-            *(dev(each, corpus) for corpus in ABLATION_STARTS),
-            " ".join(f"`{change}`" for change in each.changes),
-        ]
-        for each in ABLATIONS
-    ]
-    return table(["Dev F1", "Weibo", "CLUENER", "Overrides"], rows)
-
-
-def added_words() -> str:
-    columns = {}
-    for corpus, title in ("weibo", "Weibo"), ("cluener", "CLUENER"):
-        experiment = replace(ABLATIONS[0].on(corpus), seeds=(1, 2, 3))
-        experiment.metrics()
-        runs = [
-            measure(latticener.load(own), read_documents(own / "predictions/dev.gold.jsonl"), seed)
-            for seed, own in zip(
-                experiment.seeds, map(experiment.folder, experiment.seeds), strict=True
-            )
-        ]
-        columns[title] = {figure: spread([run[figure] for run in runs], 1) for figure in runs[0]}
-    rows = [[figure, *(column[figure] for column in columns.values())] for figure in runs[0]]
-    return table(["On dev", *columns], rows)
+def baselines() -> str:
+    import_code([Path("examples/flat.py")])
+    scores, works = {}, {}
+    for name, command in BASELINES.items():
+        resume, weibo = (Run.of(*command, f"data.name={own}") for own in ("resume", "weibo"))
+        scores[name] = f"{resume.f1('test'):.2f}", f"{weibo.f1('test'):.2f}"
+        texts = [document.text for document in resume.test_set(".gold")]
+        predict = latticener.load(resume.folder, CPU).predict
+        works[name] = Work(partial(predict, texts), sum(map(len, texts)), threads=1)
+    speeds = race(works, 5, CPU)
+    rows = [[name, *own, speeds[name]] for name, own in scores.items()]
+    return table(["From random weights", "Resume", "Weibo", "Characters/s"], rows)
 
 
 def main() -> None:
+    tables = {"defaults": defaults, "baselines": baselines}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(tables), help=" or ".join(tables))
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    fill(
-        "results",
-        hardware=hardware(torch.device("cpu")),
-        headline=headline(),
-        every_seed=every_seed(),
-        ablation_commands="\n".join(
-            f"latticener train {corpus} {shlex.join([*start, *VECTORS])}"
-            for corpus, start in ABLATION_STARTS.items()
-        ),
-        ablation=ablation(),
-        added_words=added_words(),
-    )
+    for name in parser.parse_args().tables:
+        print(tables[name](), hardware(CPU), sep="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,69 +1,68 @@
-"""Print the figures of the general model's card, beside those of Baidu's LAC.
+"""Print the figures of the general model's card, beside those of Baidu's LAC and of a teacher.
 
-It needs the `bench` extra, the corpora under $LATTICENER_DATA and the files of open_data.py.
+It needs the `bench` extra, and the corpora under $LATTICENER_DATA.
 """
 
 import argparse
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-from added_words import measure
-from contenders import Predict, lac
-from general_data import read
+from added_words import recall_of_added
+from contenders import THREE_TYPES, Predict, lac
+from general_data import REAL_TEXT, read
 from opencc import OpenCC
-from pages import table
+from tables import table
 
 import latticener
-from latticener.data import read_documents
 from latticener.data.datasets import read_dataset
-from latticener.data.scoring import score
-from latticener.document import Document, Entity
+from latticener.data.scoring import Scores, score
+from latticener.document import Document
 
 
-def f1(predict: Predict, gold: Sequence[Document], only: str = "") -> str:
-    """Over the entities whose text matches the pattern `only`."""
-
-    def kept(text: str, entities: Sequence[Entity]) -> Document:
-        return Document(text, tuple(e for e in entities if re.search(only, e.text)))
-
-    texts = [document.text for document in gold]
-    predicted = list(map(kept, texts, predict(texts)))
-    return f"{100 * score([kept(d.text, d.entities) for d in gold], predicted).f1:.2f}"
+def scored(predict: Predict, gold: Sequence[Document]) -> Scores:
+    found = zip(gold, predict([document.text for document in gold]), strict=True)
+    return score(gold, [replace(document, entities=tuple(own)) for document, own in found])
 
 
-def converted(gold: Sequence[Document], conversion: str) -> list[Document]:
-    convert = OpenCC(conversion).convert
-    return [replace(document, text=convert(document.text)) for document in gold]
+def wholly_right(predict: Predict, gold: Sequence[Document]) -> str:
+    found = zip(gold, predict([document.text for document in gold]), strict=True)
+    right = sum([e.span for e in d.entities] == [e.span for e in own] for d, own in found)
+    return f"{right} of {len(gold)}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", default="general")
-    parser.add_argument("--data", type=Path, default=Path("runs/open-data"))
-    arguments = parser.parse_args()
-    tagger, msra = latticener.load(arguments.model), read_dataset("msra")
-    sets = {
-        "MSRA test": (msra["test"], ""),
-        "`uner` dev": (read("uner/dev.jsonl.gz"), ""),
-        "`cmner` test": (read("cmner/test.jsonl.gz"), ""),
-        "MSRA test in Traditional characters": (converted(msra["test"], "s2t"), ""),
-        "The same, as Taiwan writes them": (converted(msra["test"], "s2tw"), ""),
-        "Names with Latin letters in `cmner` test": (read("cmner/test.jsonl.gz"), "[A-Za-z]"),
-        "Unseen Latin names, put into dev": (
-            read_documents(arguments.data / "latin-dev.jsonl"),
-            "[A-Za-z]",
-        ),
-    }
-    contenders: dict[str, Predict] = {"general": tagger.predict, "LAC": lac("", threads=1)}
-    rows = [[name, *(f1(own, *data) for own in contenders.values())] for name, data in sets.items()]
-    print(table(["F1", *contenders], rows))
+    parser.add_argument("models", nargs="*", default=["general"], help="such as a teacher too")
+    taggers = {name: latticener.load(name) for name in parser.parse_args().models}
 
-    for name in "MSRA test", "`uner` dev", "`cmner` test":
-        figures = measure(tagger, sets[name][0], seed=1)
-        before, after = (figures[f"recall, added names, {when}"] for when in ("before", "after"))
-        print(f"Recall of added names on {name}: {before:.1f} before, and {after:.1f} after")
+    corpus = read("general/test.jsonl.gz")
+    scores = [scored(tagger.predict, corpus) for tagger in taggers.values()]
+    rows = [["All", scores[0].gold, *(f"{100 * own.f1:.2f}" for own in scores)]]
+    for label, counts in sorted(scores[0].labels.items(), key=lambda item: -item[1].gold):
+        rows.append([label, counts.gold, *(f"{100 * s.labels[label].f1:.1f}" for s in scores)])
+    print(table(["F1, model-labelled test set", "Entities", *taggers], rows), end="\n\n")
+
+    msra, traditional = read_dataset("msra")["test"], OpenCC("s2tw").convert
+    sets = {"MSRA test": msra, "`uner` dev": read("uner/dev.jsonl.gz")}
+    sets["`cmner` test"] = read("cmner/test.jsonl.gz")
+    converted = [replace(document, text=traditional(document.text)) for document in msra]
+    field: dict[str, Predict] = {
+        name: partial(tagger.predict, types=THREE_TYPES) for name, tagger in taggers.items()
+    }
+    field["LAC"] = lac("", threads=1)
+    rows = [
+        [name, *(f"{100 * scored(predict, gold).f1:.2f}" for predict in field.values())]
+        for name, gold in (sets | {"MSRA test, as Taiwan writes it": converted}).items()
+    ]
+    rows.append(["Hard texts", *(wholly_right(own, read(REAL_TEXT)) for own in field.values())])
+    print(table(["F1, three types", *field], rows), end="\n\n")
+
+    first = next(iter(taggers.values()))
+    rows = [
+        [name, *(f"{r:.1f}" for r in recall_of_added(first, own))] for name, own in sets.items()
+    ]
+    print(table(["Recall of new names", "Before", "Once added"], rows))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ PLAIN_MODEL = {
     "hidden_size": HIDDEN_SIZE,
     "word_features": False,
     "char_profiles": False,
+    "layout": False,
 }
 ENCODERS = FUSED, LSTM, BPTT, REFERENCE = (
     "lattice, fused",

@@ -17,7 +17,7 @@ from pathlib import Path
 from timeit import timeit
 from typing import Any
 
-from pages import table
+from tables import table
 
 import latticener
 from latticener import Document
@@ -25,7 +25,7 @@ from latticener.cli import main as command_line
 from latticener.config.loading import load_config
 from latticener.data import Splits, load_splits, write_jsonl
 from latticener.data.datasets import data_folder
-from latticener.data.labels import relabelled
+from latticener.data.labels import of_types, relabelled
 from latticener.data.scoring import score
 from latticener.tagging.decoding import tag_documents
 from latticener.text.split import without_overlaps
@@ -106,8 +106,7 @@ def new_types(trial: Trial, *overrides: str) -> Figures:
     found = tag_documents(latticener.load(trial.folder / "run").model, gold)
     return {
         "F1 of the new types": metrics["test"]["f1"],
-        "`uner` dev, old types": score(gold, relabelled(found, dict.fromkeys(NEW_TYPES))).f1,
-        "`uner` dev, new types as errors": score(gold, found).f1,
+        "`uner` dev, old types": score(gold, of_types(found, ["PER", "LOC", "ORG"])).f1,
     }
 
 

@@ -4,13 +4,11 @@ import argparse
 import json
 import logging
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from latticener.cli.options import add_read_arguments, read_options
 from latticener.data.scoring import score
 from latticener.document import Document
-from latticener.errors import InputError
 
 if TYPE_CHECKING:
     from latticener.data.source import Source
@@ -31,9 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.data.labels import within_scope
     from latticener.data.reading import read_both_columns, read_sources
-    from latticener.data.splits import is_scorable, scorable
+    from latticener.data.scoring.pairing import paired
 
     options = read_options(arguments)
     if arguments.predicted:
@@ -48,10 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         gold, predicted = (
             [own for own in side if own.text in shared] for side in (gold, predicted)
         )
-    _check_same_texts(gold, predicted)
-    pairs = zip(gold, predicted, strict=True)
-    predicted = [within_scope(guess, truth) for truth, guess in pairs if is_scorable(truth)]
-    scores = score(scorable(gold, required=True), predicted)
+    scores = score(*paired(gold, predicted))
     print(json.dumps(scores.to_json(), ensure_ascii=False) if arguments.json else scores.table())
 
 
@@ -72,29 +66,10 @@ def _well_formed(sources: Sequence["Source"], gold_scheme: str | None) -> list[D
         )
         if broken := before - after:
             logger.warning(f"{source.path}: runs of broken tags, which are no entity: {broken:,}.")
-        # Columns from other tools cannot hold an empty text, and it has nothing to score.
-        documents += [document for document in kept if document.text]
+        documents += kept
     return documents
 
 
 def _scheme(own: str | None, gold: str | None) -> str | None:
     """Predictions in which no entity opens rightly look like IOB1."""
     return "bio" if own == "iob1" and gold not in ("iob1", None) else own
-
-
-def _check_same_texts(gold: Sequence[Document], predicted: Sequence[Document]) -> None:
-    from latticener.data.source import place, quoted
-
-    remedy = "Both files must hold the same texts in the same order"
-    for truth, guess in zip(gold, predicted, strict=False):
-        if truth.text != guess.text:
-            agreeing = takewhile(bool, map(str.__eq__, truth.text, guess.text))
-            start = max(0, sum(agreeing) - 10)
-            cause = (
-                f"the text has {quoted(guess.text[start:])} where "
-                f"{place(truth.path, truth.line)} has {quoted(truth.text[start:])}"
-            )
-            raise InputError(cause, remedy, path=guess.path, line=guess.line)
-    if extra := gold[len(predicted) :] or predicted[len(gold) :]:
-        cause = f"the gold file has {len(gold)} texts and the predicted one {len(predicted)}"
-        raise InputError(cause, remedy, path=extra[0].path, line=extra[0].line)

@@ -1,12 +1,16 @@
-"""Runs side by side, each set against the first."""
+"""Runs and other taggers side by side, each set against the first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
 import numpy as np
 
+from latticener.config.data import ReadOptions
+from latticener.data import read_documents
+from latticener.data.scoring.pairing import paired
 from latticener.data.scoring.significance import (
     CONFIDENCE,
     SAMPLES,
@@ -15,7 +19,7 @@ from latticener.data.scoring.significance import (
     p_value,
     tally,
 )
-from latticener.data.scoring.spans import Scores, aligned, score
+from latticener.data.scoring.spans import aligned, score
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.reports.runs import Run, read_predictions
@@ -67,27 +71,51 @@ class Comparison:
         return "\n".join([*map(str.rstrip, aligned(rows).split("\n")), "", *notes])
 
 
-def compare(names: Sequence[str], split: str | None = None) -> Comparison:
-    """Compare output folders on `split`: by default test if all have it, and otherwise dev."""
-    runs = [Run.find(name) for name in names]
-    split = split or ("test" if all(run.has("test") for run in runs) else "dev")
-    for run in runs:
+def compare(
+    names: Sequence[str], split: str | None, gold: str | None, options: ReadOptions
+) -> Comparison:
+    """Compare runs, and files of predictions for the same texts.
+
+    Args:
+        split: of the runs. By default it is test if all have it, and otherwise dev.
+        gold: the file with the right entities, which is needed if there is no run.
+    """
+    runs = {name: Run.find(name) for name in names if not Path(name).is_file()}
+    split = split or ("test" if all(run.has("test") for run in runs.values()) else "dev")
+    for run in runs.values():
         if not run.has(split):
             remedy = f"Choose another --split, or train with data.{split} set"
             raise InputError(f"the run was not scored on {split}", remedy, path=run.name)
-    reference, _ = read_predictions(runs[0].folders[0], split)
-    scores, tallies = zip(*(_scored(run, split, reference) for run in runs), strict=True)
+    if gold:
+        reference = read_documents(gold, options)
+    elif runs:
+        reference, _ = read_predictions(next(iter(runs.values())).folders[0], split)
+    else:
+        raise InputError("files of predictions do not say what is right", "Give --gold FILE")
+
+    def predictions(name: str) -> Iterator[list[Document]]:
+        for folder in runs[name].folders if name in runs else ():
+            own_gold, predicted = read_predictions(folder, split)
+            if not gold:
+                _check_same_data(own_gold, reference, split)
+            yield predicted
+        if name not in runs:
+            yield read_documents(name, options)
+
+    pairs = [[paired(reference, own) for own in predictions(name)] for name in names]
+    scores = [[score(*pair) for pair in seeds] for seeds in pairs]
+    tallies = [np.stack([tally(*pair) for pair in seeds]) for seeds in pairs]
     resampled = bootstrap(tallies)
 
     rows: list[Row] = []
-    for run, seeds, own_tallies, samples in zip(runs, scores, tallies, resampled, strict=True):
+    for name, seeds, own_tallies, samples in zip(names, scores, tallies, resampled, strict=True):
         f1, difference = mean(seed.f1 for seed in seeds), None
         if rows:
             gaps = interval(samples - resampled[0])
             difference = Difference(f1 - rows[0].f1, gaps, p_value(tallies[0], own_tallies))
         rows.append(
             Row(
-                run=run.name,
+                run=name,
                 seeds=len(seeds),
                 precision=mean(seed.precision for seed in seeds),
                 recall=mean(seed.recall for seed in seeds),
@@ -97,18 +125,7 @@ def compare(names: Sequence[str], split: str | None = None) -> Comparison:
                 difference=difference,
             )
         )
-    return Comparison(split, len(reference), rows)
-
-
-def _scored(run: Run, split: str, reference: list[Document]) -> tuple[list[Scores], np.ndarray]:
-    """Each seed's scores and tallies."""
-    scores, tallies = [], []
-    for folder in run.folders:
-        gold, predicted = read_predictions(folder, split)
-        _check_same_data(gold, reference, split)
-        scores.append(score(gold, predicted))
-        tallies.append(tally(gold, predicted))
-    return scores, np.stack(tallies)
+    return Comparison(gold or split, len(pairs[0][0][0]), rows)
 
 
 def _check_same_data(gold: list[Document], reference: list[Document], split: str) -> None:

@@ -23,8 +23,7 @@ class Run:
         folder = Path(name)
         remedy = "Name the output folder of a finished `latticener train`"
         if not folder.is_dir():
-            cause = "this is a file" if folder.exists() else "there is no such folder"
-            raise InputError(cause, remedy, path=name)
+            raise InputError("there is no such folder or file", remedy, path=name)
         summary = folder / "summary.json"
         if summary.exists() and (folder / "predictions").is_dir():
             cause = "the folder holds both a single run and a run with --seeds"

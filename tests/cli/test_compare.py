@@ -6,7 +6,9 @@ from statistics import mean, stdev
 
 import pytest
 
+import latticener
 from latticener.cli import main
+from latticener.data import write_conll
 from latticener.data.scoring import score
 from latticener.training.output import Output
 from tests import toy
@@ -57,6 +59,24 @@ def test_each_run_is_set_against_the_first(compare):
     assert good["difference"]["p_value"] < 0.001
     assert compare("base", "same", "好", "--json") == result
     assert f"{100 * (better - base):+.2f}" in compare("base", "好").splitlines()[2]
+
+
+def test_files_of_predictions_are_compared_as_runs_are(compare):
+    write_run("theirs", 30), write_run("ours", 5)
+    gold = toy.write(Path("gold.jsonl"), GOLD)
+    with Path("theirs.conll").open("w", encoding="utf-8") as file:
+        for document in latticener.read("theirs/predictions/test.jsonl"):
+            write_conll(document, file)
+
+    def figures(*arguments):
+        return [row | {"run": None} for row in compare(*arguments, "--json")["runs"]]
+
+    expected = figures("theirs", "ours")
+    assert figures("theirs.conll", "ours/predictions/test.jsonl", "--gold", gold) == expected
+    assert figures("theirs.conll", "ours") == expected
+    assert "Give --gold" in compare("theirs.conll", gold, status=2)
+    shuffled = toy.write(Path("shuffled.jsonl"), GOLD[::-1])
+    assert "same texts in the same order" in compare("ours", shuffled, status=2)
 
 
 def test_seeds_are_compared_by_their_mean(compare):

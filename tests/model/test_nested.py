@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 import torch
-from tests.head.test_flat import batch_of, decoder_of, new_head, spans
 
 from latticener.config.model import ModelConfig
 from latticener.model.head.flat import Targets
 from latticener.model.head.nested import NestedHead
 from latticener.model.head.tags import Bonus
 from latticener.text.split import learnable
+from tests.model.test_flat import batch_of, decoder_of, new_head, spans
 
 
 def nested_head(num_labels=1):

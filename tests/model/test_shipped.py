@@ -1,15 +1,20 @@
-"""The base and the general model. These sentences are made up, and model-labelled."""
+"""The general model, which is also the base. These sentences are made up, and model-labelled."""
 
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 import latticener
 from latticener.cli import main
+from latticener.config.loading import load_config
 from latticener.model.folder import SHIPPED, load_model
+from latticener.training.warm_start import find_origin
 from tests import toy
+
+FIXTURES, THREE_TYPES = Path(__file__).parents[1] / "fixtures", ("PER", "LOC", "ORG")
 
 
 @pytest.fixture(scope="module")
@@ -17,10 +22,14 @@ def general():
     return latticener.load(device="cpu")
 
 
-def marked(tagger, text):
-    for entity in reversed(tagger.predict(text)):
+def marked(tagger, text, types=THREE_TYPES):
+    for entity in reversed(tagger.predict(text, types=types)):
         text = f"{text[: entity.start]}[{entity.text} {entity.label}]{text[entity.end :]}"
     return text
+
+
+def unmarked(text):
+    return re.sub(r"\[| [A-Z]+\]", "", text)
 
 
 @pytest.mark.parametrize(
@@ -33,8 +42,28 @@ def marked(tagger, text):
         "今天天气很好，我们去散步吧。",
     ],
 )
-def test_the_general_model(general, expected):
-    assert marked(general, re.sub(r"\[| [A-Z]{3}\]", "", expected)) == expected
+def test_people_places_and_organisations(general, expected):
+    assert marked(general, unmarked(expected)) == expected
+
+
+def test_each_of_the_fifteen_types(general):
+    expected = [
+        "[2024年3月5日 DATE]，[王小明 PER]在[杭州 LOC]花[6999元 MONEY]买了一部[iPhone 15 PRODUCT]。",
+        "[腾讯 ORG][总裁 TITLE][刘炽平 PER]在[下午3点 TIME]宣布，收入增长了[8% PERCENT]。",
+        "这位[25岁 QUANTITY]的[藏族 NORP]姑娘把《[红楼梦 WORK]》译成了[英语 LANGUAGE]。",
+        "[北京冬奥会 EVENT]期间，各地严格执行《[食品安全法 LAW]》。",
+    ]
+    assert [marked(general, unmarked(own), None) for own in expected] == expected
+    assert set(re.findall(r" ([A-Z]+)\]", "".join(expected))) == set(general.labels)
+
+
+def test_text_as_it_really_comes(general):
+    """The model never learned from these. Its card says which of them it gets wrong."""
+    gold = latticener.read(FIXTURES / "faults/real-text.jsonl", offsets="code-points")
+    found = general.predict([document.text for document in gold], types=THREE_TYPES)
+    pairs = zip(gold, found, strict=True)
+    wrong = [d.text for d, own in pairs if [e.span for e in d.entities] != [e.span for e in own]]
+    assert len(wrong) <= 3, wrong
 
 
 def test_the_general_model_takes_added_names():
@@ -65,8 +94,19 @@ def test_a_few_labels_find_names_that_they_never_showed(tmp_path, start):
     assert found == "[布莱尔 PER]和[欧阳修 PER]都没有到过[拉萨 LOC]或者[巴西 LOC]。"
 
 
-def test_both_have_a_card_and_fit_in_40_megabytes():
+def test_the_resolved_config_of_an_earlier_run_still_starts_from_the_base():
+    sizes = {"char": 96, "bigram": 32, "segment": 16, "word": 48, "context": 64, "hidden": 128}
+    model = {f"{part}_size": size for part, size in sizes.items()} | {"layers": 1, "head": "crf"}
+    text = dict.fromkeys(["digits", "width", "case", "variants", "invisible"], True)
+    settings = {"data": {"name": "resume"}, "output": "unused", "model": model, "text": text}
+    assert find_origin(load_config(settings)).origin.pretrained
+
+
+def test_it_has_a_card_and_fits_in_40_megabytes():
     assert sum(file.stat().st_size for file in SHIPPED.glob("*/*")) <= 40e6
-    for name in "base", "general":
-        assert (SHIPPED / name / "README.md").is_file()
-        assert "北京大学" in load_model(SHIPPED / name).featuriser.lexicon
+    card, model = (
+        (SHIPPED / "general/README.md").read_text("utf-8"),
+        load_model(SHIPPED / "general"),
+    )
+    assert all(f"`{label}`" in card for label in model.labels)
+    assert "北京大学" in model.featuriser.lexicon

@@ -1,13 +1,13 @@
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.scoring.test_breakdown import random_documents
 
 import latticener
 from latticener.data.scoring import score
-from latticener.data.scoring.breakdown import find_mistakes
+from latticener.data.scoring.breakdown import Kind, find_mistakes
 from latticener.document import Document, Entity
 from latticener.model.calibration import calibration_error
 from latticener.reports import cases, charts, tables
@@ -16,6 +16,7 @@ from latticener.tagging.decoding import tag_documents
 from latticener.tagging.explanation.drawing import draw_lattice
 from latticener.tagging.tagger import Tagger
 from tests import toy
+from tests.data.test_breakdown import random_documents
 
 
 def report(tagger, gold):
@@ -105,14 +106,20 @@ def test_both_sides_of_a_case_show_the_same_text_whatever_overlaps(tagger, monke
     monkeypatch.setattr(cases, "CONTEXT", 1)
     gold, predicted = random_documents(1), random_documents(2)
 
-    for case in cases.cases(tagger.model, gold, predicted, find_mistakes(gold, predicted)):
+    mistakes = find_mistakes(gold, predicted)
+    listed = list(cases.cases(tagger.model, gold, predicted, mistakes))
+    assert Counter(case.mistake for case in listed) == Counter(mistakes)
+    assert {case.kind for case in listed} == set(Kind)
+
+    for case in listed:
         start, end = case.mistake.extent
-        text = gold[case.mistake.document].text[max(start - 1, 0) : end + 1]
+        whole = gold[case.mistake.document].text
+        text = "…" * (start > 1) + whole[max(start - 1, 0) : end + 1] + "…" * (end + 1 < len(whole))
         for pieces, focus in (
             (case.gold, case.mistake.gold),
             (case.predicted, case.mistake.predicted),
         ):
-            assert "".join(piece.text for piece in pieces).strip("…") == text
+            assert "".join(piece.text for piece in pieces) == text
             assert focus is None or (focus.text, focus) in flattened(pieces)
 
 

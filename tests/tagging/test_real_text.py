@@ -36,8 +36,9 @@ def test_traditional_text_and_radicals_give_the_same_entities_in_their_own_spell
 
 def test_invisible_characters_only_move_offsets(tagger):
     rng = random.Random(1)
-    for document in toy.sentences(30, seed=9):
+    for document in [own for own in toy.sentences(30, seed=9) if own.entities]:
         expected = sprinkled(Document(document.text, tuple(tagger.predict(document.text))), rng)
+        assert [e.label for e in expected.entities] == [e.label for e in document.entities]
         assert tagger.predict(expected.text) == list(expected.entities)
         assert tagger.n_best(expected.text, 1)[0].entities == list(expected.entities)
 

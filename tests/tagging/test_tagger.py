@@ -46,8 +46,13 @@ def test_what_is_not_text_is_named(tagger):
 
 
 def test_a_result_does_not_depend_on_its_batch(tagger):
-    texts = [document.text for document in toy.sentences(400, "batch")]
-    for text, together in list(zip(texts, tagger.predict(texts), strict=True))[::10]:
+    """Fragments leave the model in doubt, so that any leak from a neighbour moves a score."""
+    rng, whole = random.Random(0), toy.joined(toy.sentences(100, "batch")).text
+    starts = rng.choices(range(len(whole) - 9), k=1500)
+    texts = [whole[start : start + rng.randint(1, 9)] for start in starts]
+    pairs = list(zip(texts, tagger.predict(texts), strict=True))[::10]
+    assert sum(entity.score < 0.9 for _, own in pairs for entity in own) >= 10
+    for text, together in pairs:
         alone = tagger.predict(text)
         assert spans(alone) == spans(together)
         assert [e.score for e in alone] == pytest.approx([e.score for e in together], abs=1e-4)

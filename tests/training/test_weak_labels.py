@@ -12,7 +12,7 @@ import latticener
 from latticener.cli import main
 from latticener.config.data import DataConfig
 from latticener.data import load_splits
-from latticener.data.labels import relabelled
+from latticener.data.labels import of_types, relabelled
 from latticener.data.scoring.spans import Counts
 from latticener.training.checkpoint import Checkpoints
 from latticener.training.collator import Collator
@@ -138,6 +138,40 @@ def test_types_that_the_new_data_never_labels_are_kept_unless_dropped(config, to
     )
     scores = latticener.load("run").evaluate(gold)["labels"]
     assert (scores["PER"]["recall"] < 0.1, scores["LOC"]["f1"] > 0.9) == (True, True)
+
+
+def only(documents, *types, **fields):
+    return [replace(own, **fields) for own in of_types(documents, types)]
+
+
+def test_corpora_with_different_types_train_together(config):
+    halves = {("PER",): toy.sentences(100, "one"), ("LOC", "ORG"): toy.sentences(100, "other")}
+    scores = []
+    for is_said in False, True:
+        train = [
+            own
+            for types, half in halves.items()
+            for own in only(half, *types, partial=is_said, labelled=types * is_said)
+        ]
+        toy.write(Path("train.jsonl"), train)
+        scores.append(latticener.train(config, overwrite=True)["test"]["recall"])
+    assert scores[0] < 0.8 < 0.9 < scores[1]
+
+
+def test_a_stray_label_of_an_old_type_does_not_unteach_it(config, toy_model):
+    gold, documents = latticener.read("test.jsonl"), toy.sentences(160, "train")
+    stray = next(own for own in documents if "PER" in [e.label for e in own.entities])
+    toy.write(Path("train.jsonl"), [*only(documents, "ORG"), *only([stray], "ORG", "PER")])
+    del config["data"]["dev"], config["data"]["test"]
+    metrics = latticener.train(config, [f"train.start_from={toy_model}", "data.labelled=[ORG]"])
+    assert list(metrics["dev"]["labels"]) == ["ORG"]
+    assert latticener.load("run").evaluate(gold)["labels"]["PER"]["f1"] > 0.9
+
+
+def test_a_record_is_scored_on_the_types_for_which_it_is_complete(tagger):
+    documents = toy.sentences(30, 1)
+    scores = tagger.evaluate(only(documents, "PER", "LOC", partial=True, labelled=("PER",)))
+    assert scores == tagger.evaluate(documents, types="PER")
 
 
 def test_a_small_dev_is_scored_before_it_is_learned(config, monkeypatch, caplog):

@@ -1,4 +1,4 @@
-"""What the scripts that write the docs' figures share."""
+"""What the scripts share that print the manual's tables."""
 
 import platform
 import re
@@ -8,23 +8,7 @@ from statistics import mean, stdev
 
 import torch
 
-DOCS = Path(__file__).parents[1] / "docs"
-
-
-def fill(page: str, **fields: object) -> None:
-    """Write docs/PAGE.md from scripts/PAGE.template.md."""
-    template = Path(__file__).with_name(f"{page}.template.md").read_text(encoding="utf-8")
-    (DOCS / f"{page}.md").write_text(template.format(**fields), encoding="utf-8")
-
-
-def rewrite(page: Path, text: str) -> None:
-    """Replace the section that has the same heading as `text`, up to the next of its level."""
-    old = page.read_text(encoding="utf-8") if page.exists() else ""
-    heading = text.partition("\n")[0]
-    section = re.compile(rf"^{re.escape(heading)}\n.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL)
-    new, count = section.subn(lambda _: f"{text.strip()}\n\n", old)
-    page.write_text((new if count else f"{old}\n{text}").strip() + "\n", encoding="utf-8")
-    print(text)
+IMAGES = Path(__file__).parents[1] / "docs/images"
 
 
 def spread(values: Sequence[float], digits: int = 2) -> str:
