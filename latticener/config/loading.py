@@ -10,19 +10,18 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from latticener.config.messages import describe_fault, sections_in
+from latticener.config.messages import describe_fault
 from latticener.config.schema import AnyRecipe, Config, Recipe
-from latticener.config.yaml_text import KeyPath, chinese_mark, format_yaml, parse_yaml, plain_value
+from latticener.config.section import keys_by_block
+from latticener.config.yaml_text import KeyPath, format_yaml, parse_yaml, plain_value
 from latticener.errors import EncodingError, InputError
 from latticener.files import display_name, read_text
 
 logger = logging.getLogger("latticener")
 
-MAX_CHARACTERS = 2**18
-
+_MAX_CHARACTERS = 2**18
 # Two ways to say one thing: an override of either takes the place of the other.
 _RIVALS: dict[KeyPath, str] = {("data", "train"): "name", ("data", "name"): "train"}
-_NETWORK = "model", "text", "lexicon", "vectors", "train.base"
 
 
 def load_config(
@@ -38,15 +37,12 @@ def load_settings(
 ) -> AnyRecipe:
     """Read and check a config. `overrides` such as `train.epochs=3` apply in order."""
     draft = _Draft(dict(source)) if isinstance(source, Mapping) else _read(os.fspath(source))
-    if source == "demo" and draft.file != source and any(o.startswith(_NETWORK) for o in overrides):
-        draft.settings["train"].pop("start_from")  # That would fix the network.
     for override in overrides:
         draft.override(override, schema)
-    settings = _without_empty_blocks(draft.settings, schema)
     try:
-        return schema.model_validate(settings)
+        return schema.model_validate(draft.settings)
     except ValidationError as error:
-        raise draft.fault(*describe_fault(error, settings, schema)) from error
+        raise draft.fault(*describe_fault(error, draft.settings, schema)) from error
 
 
 def dump_config(config: Recipe, exclude: set[str] | None = None) -> str:
@@ -65,18 +61,17 @@ class _Draft:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     overrides: dict[KeyPath, str] = field(default_factory=dict)
 
-    def override(self, text: str, schema: type[BaseModel]) -> None:
-        key, value = _parse_override(text)
-        self.overrides[key] = text
-        block = self.settings
-        sections: list[type[BaseModel]] = [schema]
-        for name in key[:-1]:
-            fields = [s.model_fields[name] for s in sections if name in s.model_fields]
-            sections = [section for f in fields for section in sections_in(f.annotation)]
-            # Copied on the way down, as the caller or a YAML alias may share the block.
-            block[name] = _as_block(block.get(name), sections, text)
-            block = block[name]
-        block[key[-1]] = value
+    def override(self, text: str, schema: type[Recipe]) -> None:
+        try:
+            key, value = _parse_override(text)
+            block = self.settings
+            for depth, name in enumerate(key[:-1], start=1):
+                # Copied on the way down, as the caller may share the block.
+                block[name] = _as_block(block.get(name), keys_by_block(schema).get(key[:depth]))
+                block = block[name]
+        except InputError as error:
+            raise InputError(error.cause, error.remedy, path=text) from error
+        block[key[-1]], self.overrides[key] = value, text
 
         rival = _RIVALS.get(key)
         if rival and value and block.get(rival) and (*key[:-1], rival) not in self.overrides:
@@ -95,25 +90,21 @@ class _Draft:
 
 def _read(source: str) -> _Draft:
     path = _locate(source)
-    name = display_name(path)
-
-    def fault(cause: str, remedy: str, line: int | None = None) -> InputError:
-        return InputError(cause, remedy, path=name, line=line)
-
+    name, start_afresh = display_name(path), "`latticener init DATA` prints a config for your data"
     try:
         text = read_text(path)
+        if len(text) > _MAX_CHARACTERS:
+            raise InputError(f"this is over the limit of {_MAX_CHARACTERS:,} characters")
+        settings, lines = parse_yaml(text)
     except EncodingError as error:
         remedy = "Save it as UTF-8. PowerShell's > writes UTF-16, and `init --output` does not"
-        raise fault("the config is not UTF-8 text", remedy) from error
-    start_afresh = "`latticener init DATA` prints a config for your data"
-    if len(text) > MAX_CHARACTERS:
-        raise fault(f"this is over the limit of {MAX_CHARACTERS:,} characters", start_afresh)
-    parsed = parse_yaml(text, fault)
-    if parsed.value is None:
-        raise fault("the config is empty", start_afresh)
-    if not isinstance(parsed.value, dict):
-        raise fault("this is not a config of `key: value` lines", start_afresh, parsed.lines[()])
-    return _Draft(parsed.value, name, parsed.lines)
+        raise InputError("the config is not UTF-8 text", remedy, path=name) from error
+    except InputError as error:
+        raise InputError(error.cause, error.remedy, path=name, line=error.line) from error
+    if not isinstance(settings, dict):
+        cause = "this is not a config of `key: value` lines" if settings else "the config is empty"
+        raise InputError(cause, start_afresh, path=name)
+    return _Draft(settings, name, lines)
 
 
 def _locate(source: str) -> str:
@@ -136,45 +127,24 @@ def _locate(source: str) -> str:
 
 
 def _parse_override(text: str) -> tuple[tuple[str, ...], Any]:
-    def fault(cause: str, remedy: str, line: int | None = None) -> InputError:
-        return InputError(cause, remedy, path=text)
-
-    key, equals, value = (part.strip() for part in text.partition("="))
-    names = tuple(key.split("."))
-    if not equals or not all(names):
-        raise fault(
+    name, equals, value = (part.strip() for part in text.partition("="))
+    # Entity types such as PER.NAM hold dots.
+    key = tuple(name.split(".", 2 if name.startswith("data.labels.") else -1))
+    if not equals or not all(key):
+        raise InputError(
             "an override is KEY=VALUE, with an ASCII = and no spaces around it",
             "Write, for example, train.epochs=3 or 'lexicon.sources=[jieba, words.txt]'",
         )
-    if names[:2] == ("data", "labels") and names[2:]:  # Entity types such as PER.NAM hold dots.
-        names = (*names[:2], ".".join(names[2:]))
-    if value.startswith(("[", "{", "'", '"')):
-        return names, parse_yaml(value, fault).value
-    if mark := chinese_mark(value):
-        raise fault(*mark)
-    return names, plain_value(value)
+    is_yaml = value.startswith(("[", "{", "'", '"'))
+    return key, parse_yaml(value, key)[0] if is_yaml else plain_value(value, key)
 
 
-def _as_block(value: Any, sections: list[type[BaseModel]], override: str) -> dict[str, Any]:
-    if isinstance(value, BaseModel):
-        return dict(value)
-    if value is None or isinstance(value, Mapping):
+def _as_block(value: Any, keys: list[str] | None) -> dict[str, Any]:
+    if isinstance(value, Mapping | BaseModel | None):
         return dict(value or {})
-    if sections and isinstance(value, str | Path):  # A block written as its first key's value.
-        return {next(iter(sections[0].model_fields)): value}
+    if keys and isinstance(value, str | Path):  # A block written as its first key's value.
+        return {keys[0]: value}
     raise InputError(
         "this reaches inside a list or a single value",
         "Set the whole of it, as in 'lexicon.sources=[jieba, {path: words.txt, label: ORG}]'",
-        path=override,
     )
-
-
-def _without_empty_blocks(settings: Mapping[str, Any], schema: type[BaseModel]) -> dict[str, Any]:
-    """Read a block with nothing under it, as when its keys are commented out, as its defaults."""
-    cleaned = dict(settings)
-    for name, declared in schema.model_fields.items():
-        value = settings.get(name, ...)
-        for section in sections_in(declared.annotation):
-            if section is declared.annotation and isinstance(value, Mapping | None):
-                cleaned[name] = _without_empty_blocks(value or {}, section)
-    return cleaned

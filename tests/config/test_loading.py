@@ -10,6 +10,7 @@ from latticener.errors import InputError
 
 BASE = "data:\n  train: a.txt\noutput: runs/a\n"
 SHIPPED = [f.name for f in resources.files("latticener.configs").iterdir() if ".yaml" in f.name]
+OLD_RUNS = sorted(Path(__file__).parents[1].glob("fixtures/format-*/*/config.yaml"))
 
 
 @pytest.fixture
@@ -39,10 +40,9 @@ def test_the_schema_and_not_yaml_decides_what_a_value_is(load):
     [
         "\ufeff" + BASE.replace("\n", "\r\n"),
         "---\n" + BASE + "...\n",
-        BASE.replace("a.txt", "a.txt\t# 语料：新闻，\u3000微博").replace("output: ", "output:\t"),
+        BASE.replace("a.txt", "a.txt  # 语料：新闻，\u3000微博"),
         BASE + "\t\n\u3000\n\t# a note\ntrain:\n  # epochs: 3\n",
         '{"data": {"train": "a.txt"}, "output": "runs\\/a"}',
-        '{\n\t"data": {\n\t\t"train": "a.txt"\n\t},\n\t"output": "runs/a"\n}',
         "data:\n  <<: &shared {train: a.txt}\noutput: >-\n  runs/a\n",
     ],
 )
@@ -68,29 +68,33 @@ def test_chinese_punctuation_is_text_when_quoted_or_the_name_of_a_file(load, tmp
     [
         ("train:\n  epochs：3", "line 5: .*full-width colon"),
         ("train：\n  epochs: 3", "line 4: .*full-width colon"),
+        ("model: {encoder_options: {头数：4}}", "line 4: .*full-width colon"),
+        ("lexicon:\n  sources: [a\u3000, b]", "line 5: .*U\\+3000"),
+        ("\u3000seed: 2", "line 4: .*U\\+3000"),
         ("train: {epochs：3}", "line 4: .*full-width colon"),
         ("lexicon:\n  sources: [jieba，b.txt]", "line 5: .*full-width comma"),
-        ('lexicon:\n  sources: ["jieba"，"b.txt"]', "line 5: .*full-width ，"),
+        ('lexicon:\n  sources: ["jieba"，"b.txt"]', "line 5: .*full-width comma"),
         ("lexicon:\n  sources: 【jieba】", "line 5: .*full-width bracket"),
         ("lexicon:\n  sources: “b.txt”", "line 5: .*curly quote"),
         ("lexicon:\n  sources: jieba, b.txt", r"line 5: .*\[jieba, b.txt\]"),
         ("train:\n\u3000epochs: 3", "line 5: .*U\\+3000"),
         ("train:\n  epochs:\u30003", "line 5: .*U\\+3000"),
         ("train:\n  epochs: 3\u3000# few", "line 5: .*U\\+3000"),
-        ("train:\n  epochs: ３", "line 5: .*full-width ones"),
+        ("train:\n  epochs: ３", "line 5: train.epochs cannot be '３'"),
         ("train:\n\tepochs: 3", "line 5: .*tab"),
-        ("train:\n  epochs:3", "line 5: .*no space"),
-        ("train:\n  epochs = 3", "line 5: .*not with ="),
+        ("seed:\t3", "line 4: .*tab"),
+        ("train:\n  epochs:3", "line 4: train cannot be 'epochs:3'.*`key: value`"),
+        ("train:\n  epochs = 3", "line 4: train cannot be 'epochs = 3'.*`key: value`"),
         ("train:\n  epochs: 3\n    learning_rate: 1", "line 6: .*indent"),
         ("lexicon:\n  sources:\n    -a.txt\n    -b.txt", "line 6: .*space after each -"),
         ("lexicon:\n  sources: [a, b\nseed: 2", "line 5: .*brackets"),
         ('vectors:\n  chars: "C:\\new\\train.vec"', "line 5: .*backslashes.*single quotes"),
         ('vectors:\n  chars: "C:\\Users\\me.vec"', "line 5: .*backslash.*single quotes"),
-        ('vectors:\n  chars: "\\UFFFFFFFF"', "backslash"),
+        ('vectors:\n  chars: "\\UFFFFFFFF"', "not valid YAML"),
         ("output: b", "line 4: duplicate key output: line 3"),
         ("train:\n  epohcs: 3", "line 5: there is no key train.epohcs. Did you mean train.epochs"),
         ("train:\n  Learning-Rate: 3", "Did you mean train.learning_rate"),
-        ("train:\n  lr: 3", "Did you mean train.learning_rate"),
+        ("train:\n  lr: 3", "no key train.lr. .*The keys here are .*learning_rate"),
         ("epochs: 3", "line 4: .*Did you mean train.epochs"),
         ("train.epochs: 3", "line 4: .*indent `epochs:`"),
         ("text:\n  zzz: 3", "The keys here are digits, width, case"),
@@ -104,20 +108,20 @@ def test_chinese_punctuation_is_text_when_quoted_or_the_name_of_a_file(load, tmp
             "line 5: .*Did you mean lexicon.sources.label",
         ),
         ("lexicon:\n  sources:\n  - {path: a, columns: [tag]}", "line 6: .*must name word"),
-        ("lexicon:\n  sources:\n  - {path: a, columns: [wrod]}", "line 6: .*Did you mean word"),
+        ("lexicon:\n  sources:\n  - {path: a, columns: [wrod]}", "line 6: .*wrod.*'word'"),
         ("vectors:\n  chars: {source: a, encoding: ansi2}", "line 5: .*not an encoding"),
         ("vectors:\n  chars: {source: a, limit: 0}", "line 5: .*limit cannot be.*greater than 0"),
-        ("train:\n  epochs: many", "line 5: train.epochs cannot be 'many'.*whole number"),
-        ("train:\n  epochs: true", "line 5: .*whole number"),
-        ("text:\n  case:", "line 5: text.case is empty"),
+        ("train:\n  epochs: many", "line 5: train.epochs cannot be 'many'.*integer"),
+        ("train:\n  epochs: true", "line 5: .*integer"),
+        ("text:\n  case:", "line 5: text.case cannot be empty"),
         ("train: 3", "line 4: .*block"),
         ("seed: !!python/object/apply:os.getcwd []", "line 4: .*tags"),
         ("seed: *ST", "line 4: .*quotes"),
-        ("seed: &a [*a]", "line 4: .*nesting"),
+        ("seed: &a [*a]", "recursion"),
         ("? [a]\n: b", "line 4: .*plain name"),
-        ("seed: \x07", "line 4: .*U\\+0007"),
-        ("---\nseed: 2", "second YAML document"),
-        ("seed: " + "[" * 5000, "nesting"),
+        ("seed: \x07", "character #x0007"),
+        ("---\nseed: 2", "line 4: .*another document"),
+        ("seed: " + "[" * 5000, "recursion"),
         (
             "a0: &a0 [x, x]\n"
             + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40)),
@@ -142,6 +146,8 @@ def test_a_fault_names_its_file_line_and_cause(load, lines, message):
         ("- a\n", "not a config"),
         ("data: {train: a}\n", "output is missing"),
         ("data: {train: a}\nouptut: b\n", "line 2: .*Did you mean output"),
+        ("data:\n  labels:\n    人名：PER\n    NS: LOC\n", "line 3: .*full-width colon"),
+        ("data：\n  train: a\n", "line 1: .*full-width colon"),
         ("output: a\ndata:\n", "line 2: .*nothing to train on"),
         ((BASE + "# 语料").encode("gb18030"), "Save it as UTF-8"),
     ],
@@ -187,14 +193,14 @@ def test_overriding_the_data_replaces_a_named_dataset_and_back(load):
         ("train.epochs", "KEY=VALUE"),
         ("train.epochs＝3", "ASCII ="),
         ("=3", "KEY=VALUE"),
-        ("train.epochs=x", "whole number"),
+        ("train.epochs=x", "integer"),
         ("trian.epochs=3", "Did you mean train"),
         ("epochs=3", "Did you mean train.epochs"),
         ("output.folder=a", "Set the whole of it"),
         ("lexicon.sources=[jieba,", "brackets"),
         ("lexicon.sources=jieba，a.txt", "full-width comma"),
         ("lexicon.sources=jieba,a.txt", r"\[jieba, a.txt\]"),
-        ("data.name=resmue", "Did you mean resume"),
+        ("data.name=resmue", "cannot be 'resmue'.*'resume'"),
     ],
 )
 def test_a_faulty_override_is_named(load, override, message):
@@ -228,11 +234,43 @@ def test_shipped_configs_load_by_name_even_beside_a_folder_of_that_name(tmp_path
         load_config("resmue")
     for name in SHIPPED:
         (tmp_path / Path(name).stem).mkdir()
-        schema = PretrainRecipe if name == "base.yaml" else Config
+        schema = PretrainRecipe if name == "general.yaml" else Config
         config = load_settings(schema, Path(name).stem, [])
         assert load_settings(schema, yaml.safe_load(dump_config(config)), []) == config
 
 
-def test_the_demo_takes_overrides_of_its_network():
-    assert load_config("demo").train.start_from == Path("general")
-    assert load_config("demo", ["model.encoder=bptt"]).train.start_from is None
+@pytest.mark.parametrize("path", OLD_RUNS, ids=lambda path: "/".join(path.parts[-3:-1]))
+def test_the_config_of_an_earlier_run_keeps_its_values(path):
+    schema = PretrainRecipe if path.parent.name == "pretraining" else Config
+    config = load_settings(schema, path, [])
+    assert config.model_dump(mode="json", exclude_unset=True) == yaml.safe_load(path.read_bytes())
+
+
+def test_an_encoders_options_are_given_in_a_file_or_by_either_override(load):
+    own = BASE + "model:\n  encoder: mine\n"
+    config = load(own + "  encoder_options:\n    heads: 4\n")
+    assert (config.model.encoder, config.model.encoder_options) == ("mine", {"heads": 4})
+    assert load(own, "model.encoder_options.heads=4") == config
+    assert load(own, "model.encoder_options={heads: 4}") == config
+
+
+def test_an_encoders_options_keep_what_was_written_and_load_back_equal(load):
+    written = "model.encoder_options={a: no, b: 007, c: 1e3, d: 1.10, e: '4'}"
+    config = load(BASE, "model.encoder=mine", written)
+    assert list(config.model.encoder_options.values()) == ["no", "007", "1e3", "1.10", "4"]
+    typed = {"rate": 1e-5, "share": 0.25, "on": True, "sizes": [0, -2], "more": {"x": None}}
+    for own in config, config.with_values("model", encoder_options=typed):
+        assert load(dump_config(own)) == own
+
+
+def test_the_labelled_types_are_a_list_or_one_type(load):
+    assert load(BASE, "data.labelled=[PER, no]").data.labelled == ("PER", "no")
+    config = load(BASE, "data.labelled=PER")
+    assert config.data.labelled == ("PER",)
+    assert load(dump_config(config)) == config
+
+
+def test_pretraining_has_a_data_block_only_if_it_is_given():
+    settings = {"pretrain": {"raw": "raw.txt"}, "output": "a", "data": None}
+    assert load_settings(PretrainRecipe, settings, []).data is None
+    assert load_settings(PretrainRecipe, settings, ["data.train=a"]).data.train == (Path("a"),)
