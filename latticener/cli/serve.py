@@ -3,6 +3,7 @@
 import argparse
 from functools import partial
 
+from latticener.cli.code import import_code
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.errors import InputError, import_extra
 
@@ -45,8 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
         import_extra(package, "serve")
     from latticener.serve.answers import warm_up
     from latticener.serve.app import warm_app
-    from latticener.serve.listening import announce, bind, serve
-    from latticener.serve.workers import serve_in_workers
+    from latticener.serve.listening import bind
+    from latticener.serve.running import serve, serve_in_workers
 
     # The address comes first, so that one in use is refused without the wait for the model.
     with bind(arguments.host, arguments.port) as listener:
@@ -54,7 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
         limits = {"max_body": arguments.max_body, "max_queue": arguments.max_queue}
         make_app = partial(warm_app, tagger, **limits)
         if arguments.workers == 1:
-            serve(make_app(), listener, lambda _: announce(listener))
+            serve(make_app(), listener)
         else:
             warm_up(tagger)  # So that the workers do not all compile the same kernels.
-            serve_in_workers(make_app, listener, arguments.workers)
+            prepare = partial(import_code, arguments.code)
+            serve_in_workers(make_app, listener, arguments.workers, prepare)

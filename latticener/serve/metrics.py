@@ -1,12 +1,17 @@
 """What Prometheus scrapes. Several workers share their counts through a folder."""
 
+import logging
 import os
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
-from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+logger = logging.getLogger("latticener")
 
 FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -51,3 +56,14 @@ class Metrics:
                 self.seconds.labels(route).observe(time.perf_counter() - began)
 
         return measured
+
+
+def forget_dead_workers(folder: Path) -> None:
+    """Or the requests that they held would count as in flight for ever."""
+    for gauge in folder.glob("gauge_live*.db") if os.name == "posix" else ():
+        try:
+            os.kill(pid := int(gauge.stem.rpartition("_")[2]), 0)  # It only asks.
+        except OSError:
+            logger.warning(f"Worker {pid} has died, and another takes its place.")
+            with suppress(FileNotFoundError):  # Another new worker may have come first.
+                mark_process_dead(pid)

@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -54,28 +55,72 @@ def test_a_signal_lets_the_requests_in_flight_finish(tagger, monkeypatch, caplog
     assert signal.getsignal(stop) == handler
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers with ps")
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-def test_workers_share_a_port_and_their_counts_and_end_with_their_parent(toy_model, tmp_path, stop):
-    command = [sys.executable, "-m", "latticener", "serve", toy_model, "--port=0", "--workers=2"]
-    environment = os.environ | {"TMPDIR": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as parent:
+@pytest.mark.skipif(os.name != "posix", reason="sends signals that Windows lacks")
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGINT", "SIGKILL"])
+def test_workers_share_a_model_and_their_counts_and_end_with_their_parent(
+    toy_model, tmp_path, stop
+):
+    names, code, temporary = tmp_path / "names.txt", tmp_path / "mine.py", tmp_path / "temporary"
+    names.write_text("云学堂\tORG\n", "utf-8")
+    code.write_text(
+        "import os, pathlib\npathlib.Path(__file__).with_suffix(f'.{os.getpid()}').touch()"
+    )
+    temporary.mkdir()
+    options = [f"--force-words={names}", "--types=ORG", f"--code={code}", "--port=0", "--workers=2"]
+    command = [sys.executable, "-m", "latticener", "serve", toy_model, *options]
+    environment = os.environ | {"TMPDIR": str(temporary), "CUDA_VISIBLE_DEVICES": ""}
+
+    def workers(count):
+        """Those that have imported the user's code, once there are so many."""
+        wait_until(lambda: len(list(tmp_path.glob("mine.[0-9]*"))) == count + 1)
+        return {int(own.suffix[1:]) for own in tmp_path.glob("mine.[0-9]*")} - {parent.pid}
+
+    def names_found():
+        return [e["text"] for e in ask(url, "/predict", {"text": "杭州的云学堂"}).json["entities"]]
+
+    def in_flight():
+        return scrape(url)["latticener_requests_in_flight",]
+
+    def unfinished_request():
+        wait_until(lambda: in_flight() == 1)
+        connection = connect(url)
+        connection.request("POST", "/predict", b'{"text": ""', {"Content-Length": "12"})
+        wait_until(lambda: in_flight() == 2)
+        return connection
+
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=environment, start_new_session=True
+    ) as parent:
         try:
             url = next(found[0] for line in parent.stderr if (found := re.search(r"http\S+", line)))
-            listing = ["pgrep", "-P", str(parent.pid), "-f", "spawn_main"]
-            assert all(ask(url, "/predict", {"text": "杭州"}).status == 200 for _ in range(5))
-            wait_until(lambda: scrape(url)["latticener_requests_in_flight",] == 1)
-            first, second = subprocess.check_output(listing).split()
-            for worker in first, second:
-                os.kill(int(worker), signal.SIGKILL)
-                assert "Starting another" in parent.stderr.readline()
-            assert ask(url, "/predict", {"text": "杭州"}).status == 200
-            assert scrape(url)["latticener_characters_total",] == 12
+            names.unlink()
+            assert [names_found() for _ in range(5)] == [["云学堂"]] * 5
+            with closing(unfinished_request()):
+                for worker in workers(2):
+                    os.kill(worker, signal.SIGKILL)
+            assert len(workers(4)) == 4
+            assert names_found() == ["云学堂"]
+            assert scrape(url)["latticener_characters_total",] == 36
+            in_hand = unfinished_request()
         finally:
-            parent.send_signal(stop)
+            # A terminal sends Ctrl-C to the whole group.
+            (os.killpg if stop == "SIGINT" else os.kill)(parent.pid, getattr(signal, stop))
+        with closing(in_hand):
+            time.sleep(1)  # Time for the workers to begin stopping. A late one passes too.
+            in_hand.send(b"}")
+            assert in_hand.getresponse().status == 200
         # The workers hold this pipe too, so its end shows that they have all gone.
-        assert "Traceback" not in parent.communicate(timeout=PATIENCE)[1]
-        assert parent.returncode == (0 if stop == signal.SIGTERM else -stop)
+        log = parent.communicate(timeout=PATIENCE)[1]
+    assert "has died" in log
+    assert "Traceback" not in log
+    if stop != "SIGKILL":
+        assert (parent.returncode, list(temporary.iterdir())) == (0, [])
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_bad_model_is_refused_before_any_worker_starts(capsys, workers):
+    assert main(["serve", "absent", "--port=0", "--workers", workers]) == 2
+    assert capsys.readouterr().err.startswith("error: absent: there is no such folder")
 
 
 def test_a_port_in_use_is_refused_before_the_model_is_opened(capsys):

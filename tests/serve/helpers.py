@@ -15,7 +15,7 @@ class GatedTagger(Tagger):
     """Records its batches, waits while `gate` is closed, and fails on the text "fail"."""
 
     def __init__(self, tagger):
-        super().__init__(tagger._model)
+        super().__init__(tagger.model)
         self.batches, self.gate = [], threading.Event()
 
     def predict(self, text, **options):
@@ -39,7 +39,8 @@ def running(tagger, max_body=10_000, max_queue=64):
     """Yield the address of a server on a thread of this process."""
     require("fastapi", "uvicorn", "prometheus_client")
     from latticener.serve.app import create_app
-    from latticener.serve.listening import bind, new_server
+    from latticener.serve.listening import bind
+    from latticener.serve.running import new_server
 
     server = new_server(create_app(tagger, max_body=max_body, max_queue=max_queue))
     with bind("127.0.0.1", 0) as listener:

@@ -2,13 +2,16 @@
 
 import json
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from latticener import InputError
+from latticener.serve.listening import bind
 from latticener.serve.queries import MAX_WORDS, PredictQuery
+from latticener.serve.running import _SETTINGS
 from tests.serve.helpers import PATIENCE, GatedTagger, ask, connect, running, scrape, wait_until
 
 TEXT = "😀𠮷张伟昨天从杭州去了云学堂。"
@@ -69,7 +72,8 @@ def test_openapi_describes_the_bodies_that_the_routes_take_and_give(url):
     schemas = spec["components"]["schemas"]
     assert sorted(spec["paths"]) == ["/explain", "/health", "/metrics", "/predict"]
     body = spec["paths"]["/predict"]["post"]["requestBody"]["content"]["application/json"]
-    assert body["schema"]["properties"].keys() == {"text", "texts", "threshold", "words", "offsets"}
+    keys = {"text", "texts", "types", "threshold", "words", "offsets"}
+    assert body["schema"]["properties"].keys() == keys
     answer = ask(url, "/explain", {"text": TEXT}).json
     parts = {"Explained": answer, "Entity": answer["entities"][0], "WordWeight": answer["words"][0]}
     for name, part in parts.items():
@@ -110,23 +114,34 @@ def test_small_requests_pass_a_large_one(tagger):
         assert large.result().status == 200
 
 
+def test_a_connection_does_not_hold_back_a_small_answer():
+    with bind("127.0.0.1", 0) as listener:
+        listener.listen()
+        with socket.create_connection(listener.getsockname()), listener.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 @pytest.mark.parametrize("sent", [b"", b"GET /hea"])
-def test_a_silent_connection_is_closed_but_not_one_that_waits_for_us(tagger, monkeypatch, sent):
-    monkeypatch.setattr("latticener.serve.connections.PATIENCE", 0.6)
-    gated = GatedTagger(tagger)
-    with running(gated) as url, ThreadPoolExecutor(1) as pool, closing(connect(url)) as silent:
-        waiting = pool.submit(ask, url, "/predict", {"text": TEXT})
-        wait_until(lambda: gated.batches)
-        silent.connect()
-        silent.send(sent)
+def test_a_silent_connection_does_not_keep_the_server_from_stopping(tagger, monkeypatch, sent):
+    monkeypatch.setitem(_SETTINGS, "timeout_graceful_shutdown", None)
+    with ExitStack() as stack:
+        with running(tagger) as url:
+            silent = stack.enter_context(closing(connect(url)))
+            silent.connect()
+            silent.send(sent)
+            assert ask(url, "/health").status == 200  # By now, the server has taken the other in.
         assert silent.sock.recv(1) == b""
-        gated.gate.set()
-        assert waiting.result().status == 200
 
 
-def test_a_client_that_never_reads_does_not_keep_the_server_from_stopping(tagger, monkeypatch):
-    monkeypatch.setattr("latticener.serve.connections.PATIENCE", 10 * PATIENCE)
-    monkeypatch.setattr("latticener.serve.connections.PATIENCE_AT_SHUTDOWN", 0.1)
+@pytest.mark.parametrize("dropped_by", ["uvicorn", "linux"])
+def test_a_client_that_never_reads_does_not_keep_the_server_from_stopping(
+    tagger, monkeypatch, dropped_by
+):
+    if dropped_by not in ("uvicorn", sys.platform):
+        pytest.skip("only Linux drops such a client by itself")
+    grace, milliseconds = (1, 10_000 * PATIENCE) if dropped_by == "uvicorn" else (None, 1000)
+    monkeypatch.setitem(_SETTINGS, "timeout_graceful_shutdown", grace)
+    monkeypatch.setattr("latticener.serve.listening._UNREAD_MILLISECONDS", milliseconds)
     body = json.dumps({"text": " " * 12_000_000}).encode()
     with socket.socket() as client, running(tagger, max_body=len(body)) as url:
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
