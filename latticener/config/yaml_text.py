@@ -39,6 +39,11 @@ _BACKSLASHES = "in double quotes, backslashes are escapes", "Use single quotes o
 
 def parse_yaml(text: str, at: KeyPath = ()) -> tuple[Any, dict[KeyPath, int]]:
     """The value of the key `at`, and the line of each key within it."""
+    # YAML allows a tab between two tokens, and any in JSON, but PyYAML does not.
+    text = re.sub(
+        "\t" if text.lstrip().startswith("{") else r"(?<=:)\t+|(?<!\t)\t++(?=#)", " ", text
+    )
+    text = text.rstrip().removesuffix("\n---")
     written = ["" if own.lstrip().startswith("#") else own.rstrip() for own in text.split("\n")]
     for number, line in enumerate(written, start=1):
         if found := _MARK_AROUND_KEY.match(line):

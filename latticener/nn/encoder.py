@@ -79,7 +79,8 @@ def checked_options(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
         for own in parameters
         if own.kind is own.KEYWORD_ONLY
     }
-    schema = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+    rules = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    schema = create_model(name, __config__=rules, **fields)
     try:
         return schema(**given).model_dump(mode="json")
     except ValidationError as error:

@@ -40,7 +40,9 @@ def test_the_schema_and_not_yaml_decides_what_a_value_is(load):
     [
         "\ufeff" + BASE.replace("\n", "\r\n"),
         "---\n" + BASE + "...\n",
-        BASE.replace("a.txt", "a.txt  # 语料：新闻，\u3000微博"),
+        BASE.replace("a.txt", "a.txt\t# 语料：新闻，\u3000微博").replace("output: ", "output:\t"),
+        '{\n\t"data": {\n\t\t"train": "a.txt"\n\t},\n\t"output": "runs/a"\n}',
+        f"---\n{BASE}---\n",
         BASE + "\t\n\u3000\n\t# a note\ntrain:\n  # epochs: 3\n",
         '{"data": {"train": "a.txt"}, "output": "runs\\/a"}',
         "data:\n  <<: &shared {train: a.txt}\noutput: >-\n  runs/a\n",
@@ -82,7 +84,6 @@ def test_chinese_punctuation_is_text_when_quoted_or_the_name_of_a_file(load, tmp
         ("train:\n  epochs: 3\u3000# few", "line 5: .*U\\+3000"),
         ("train:\n  epochs: ３", "line 5: train.epochs cannot be '３'"),
         ("train:\n\tepochs: 3", "line 5: .*tab"),
-        ("seed:\t3", "line 4: .*tab"),
         ("train:\n  epochs:3", "line 4: train cannot be 'epochs:3'.*`key: value`"),
         ("train:\n  epochs = 3", "line 4: train cannot be 'epochs = 3'.*`key: value`"),
         ("train:\n  epochs: 3\n    learning_rate: 1", "line 6: .*indent"),

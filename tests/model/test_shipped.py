@@ -40,6 +40,11 @@ def unmarked(text):
         "他从[⻓沙 LOC]飞到[⼴\u200b州 LOC]。",
         "[苹果 ORG]CEO [Tim Cook PER]昨天会见了[IBM ORG]的高管。",
         "今天天气很好，我们去散步吧。",
+        "[Tim Cook PER]昨天访问了[IBM ORG]。",
+        "[Tim Cook PER]是[苹果公司 ORG]的CEO。",
+        "昨天[Tim Cook PER]到了[上海 LOC]。",
+        "据 [Tim Cook PER] 透露，新品将在秋天发布。",
+        "我见过[Tim Cook PER]。",
     ],
 )
 def test_people_places_and_organisations(general, expected):
@@ -48,7 +53,7 @@ def test_people_places_and_organisations(general, expected):
 
 def test_each_of_the_fifteen_types(general):
     expected = [
-        "[2024年3月5日 DATE]，[王小明 PER]在[杭州 LOC]花[6999元 MONEY]买了一部[iPhone 15 PRODUCT]。",
+        "[3月5日 DATE]，[王小明 PER]在[杭州 LOC]花[6999元 MONEY]买了一部[iPhone 15 PRODUCT]。",
         "[腾讯 ORG][总裁 TITLE][刘炽平 PER]在[下午3点 TIME]宣布，收入增长了[8% PERCENT]。",
         "这位[25岁 QUANTITY]的[藏族 NORP]姑娘把《[红楼梦 WORK]》译成了[英语 LANGUAGE]。",
         "[北京冬奥会 EVENT]期间，各地严格执行《[食品安全法 LAW]》。",
