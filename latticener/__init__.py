@@ -7,7 +7,7 @@ from latticener.errors import InputError, LatticenerError
 from latticener.lazy import importing
 
 if TYPE_CHECKING:
-    from latticener.data.read_any import read
+    from latticener.data.annotated_or_raw import read
     from latticener.lexicon import Lexicon
     from latticener.tagging.tagger import Tagger, load
     from latticener.training.run import train
@@ -32,7 +32,7 @@ __getattr__ = importing(
         "Tagger": "tagging.tagger",
         "load": "tagging.tagger",
         "nn": "nn",
-        "read": "data.read_any",
+        "read": "data.annotated_or_raw",
         "train": "training.run",
     },
 )

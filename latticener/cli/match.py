@@ -50,10 +50,14 @@ def _typed_names(arguments: argparse.Namespace) -> list[tuple[str, str | None]]:
     from latticener.text.schemes import fold_label
 
     names, spellings = [], dict[str, str]()
-    for word, _, tag in read_words(arguments.words, arguments, () if arguments.label else None):
+    types = [arguments.label] if arguments.label else []
+    for word, _, tag in read_words(arguments.words, arguments, types):
         label = arguments.label if not tag or tag in PARTS_OF_SPEECH else tag
         names.append((word, label and spellings.setdefault(fold_label(label), label)))
     if not spellings:
-        remedy = "Write a type after each, as in `杭州 LOC`, or give --label TYPE"
+        remedy = (
+            "If the lines are whole names, give --label TYPE. If each ends in its type, give "
+            "--words-columns word,tag"
+        )
         raise InputError("no name in it has an entity type", remedy, path=arguments.words)
     return names

@@ -1,13 +1,17 @@
 """Finding the files in a folder, and telling train, dev and test apart by their names."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from latticener.data.formats.brat import holds_annotations, is_brat, natural_order
+from latticener.data.formats.brat import holds_annotations, is_brat
 from latticener.errors import InputError
 from latticener.files import AnyPath
+from latticener.files.folders import files_under
+
+logger = logging.getLogger("latticener")
 
 _NAMES = {
     "train": "train(?:ing)?|训练集?",
@@ -18,9 +22,12 @@ _PATTERNS = {
     split: re.compile(rf"(?<![a-z])(?:{names})(?:set|data)?(?![a-z])")
     for split, names in _NAMES.items()
 }
+# What lies beside data and is none: notes, code, settings and pictures.
 _NOT_DATA = re.compile(
-    r"[.~].*|readme.*|licen[cs]e.*|.*\.(?:md|py|sh|ya?ml|conf|log|zip|xlsx?)", re.IGNORECASE
+    r"[.~].*|readme.*|licen[cs]e.*|thumbs\.db|.*\.(?:py|sh|ya?ml|conf|ini|png|jpe?g|gif)",
+    re.IGNORECASE,
 )
+_NOT_ANNOTATED = re.compile(rf"{_NOT_DATA.pattern}|.*\.(?:md|log|zip)", re.IGNORECASE)
 
 
 def find_splits(paths: Iterable[str | Path]) -> dict[str, list[Path]]:
@@ -31,37 +38,52 @@ def find_splits(paths: Iterable[str | Path]) -> dict[str, list[Path]]:
     return {split: files for split, files in splits.items() if files}
 
 
-def files_in(path: AnyPath, suffixes: Sequence[str]) -> list[AnyPath]:
-    """A file itself, or those of these kinds under a folder that are not hidden or locks."""
+def raw_files(path: AnyPath, suffixes: tuple[str, ...]) -> Sequence[AnyPath]:
+    """A file itself, or those of these kinds under a folder. Any other kind may hold text too."""
     if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         return [path]
-    found = [
-        file
-        for file in Path(path).rglob("*")
-        if file.name.lower().removesuffix(".gz").endswith(tuple(suffixes)) and file.is_file()
-        if not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-    ]
+    files = files_under(Path(path))
+    found = [file for file in files if file.name.lower().removesuffix(".gz").endswith(suffixes)]
+    others = sorted(set(files).difference(found))
+    remedy = "Name the files to read, or move the others out"
     if not found:
-        cause = f"the folder has no {', '.join(suffixes) or 'data'} files"
-        raise InputError(cause, "Name the files themselves", path=path)
-    return [*sorted(found, key=natural_order)]
+        raise InputError(f"the folder has no {', '.join(suffixes)} files", remedy, path=path)
+    unread = [own for own in others if own.suffix != ".ann" and not _NOT_DATA.fullmatch(own.name)]
+    if unread:
+        cause = f"{_some(unread)} would be left out, as only {', '.join(suffixes)} files are read"
+        raise InputError(cause, remedy, path=path)
+    _warn_of_skipped(path, others)
+    return found
 
 
 def annotated_files(path: AnyPath) -> Sequence[AnyPath]:
     """A folder of brat's pairs is read as one. Any other gives its files."""
     if not os.path.isdir(path) or holds_annotations(Path(path)):  # noqa: PTH112
         return [path]
-    files = [file for file in map(Path, files_in(path, [""])) if not _NOT_DATA.fullmatch(file.name)]
+    found = files_under(Path(path))
+    files = [file for file in found if not _NOT_ANNOTATED.fullmatch(file.name)]
+    if not files:
+        raise InputError("the folder has no data files", "Name the files to read", path=path)
+    _warn_of_skipped(path, sorted(set(found).difference(files)))
     # YEDDA saves its labels beside the text, as a.ann or a.txt.ann.
     stems = {file.with_suffix("") for file in files if file.suffix == ".ann"}
     texts = stems | {stem.with_suffix(".txt") for stem in stems}
-    return [file for file in files if file not in texts] or [path]
+    return [file for file in files if file not in texts]
+
+
+def _warn_of_skipped(folder: AnyPath, files: Sequence[Path]) -> None:
+    if files:
+        logger.warning(f"{folder}: passed over {_some(files)}.")
+
+
+def _some(files: Sequence[Path]) -> str:
+    return files[0].name + (f" and {len(files) - 1:,} more" if files[1:] else "")
 
 
 def _expanded(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    children = sorted(child for child in path.iterdir() if not _NOT_DATA.fullmatch(child.name))
+    children = sorted(own for own in path.iterdir() if not _NOT_ANNOTATED.fullmatch(own.name))
     named = [child for child in children if _split_named(child)]
     if any(child.is_file() and is_brat(child) for child in children):
         return [path]

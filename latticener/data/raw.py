@@ -1,17 +1,16 @@
 """The one reader of raw text: lines, JSON, tables and workbooks, in files and folders."""
 
 import re
-from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from latticener.config.data import ReadOptions, option
-from latticener.data.discovery import files_in
+from latticener.data.discovery import raw_files
 from latticener.data.formats import keys
-from latticener.data.formats.columns import looks_like_columns
+from latticener.data.formats.conll import looks_like_columns
 from latticener.data.formats.json_values import (
     as_record,
     json_values,
@@ -19,12 +18,13 @@ from latticener.data.formats.json_values import (
     whole_characters,
 )
 from latticener.data.formats.label_studio import task_data
-from latticener.data.formats.table_rows import SAMPLE_ROWS, Table, as_table, delimited_rows
-from latticener.data.formats.word_tags import looks_like_word_tags
+from latticener.data.formats.peoples_daily import looks_like_word_tags
+from latticener.data.formats.table import SAMPLE_ROWS, Table, as_table, delimited_rows
 from latticener.data.reading import read_content
 from latticener.data.source import Source, log_flaws, quoted
 from latticener.document import Document
-from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
+from latticener.errors import InputError
+from latticener.files import AnyPath, decoded, display_name, open_bytes, tables, workbooks
 
 _SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES
 _JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
@@ -44,7 +44,7 @@ def read_raw(
         loosely: for text to learn from, where no output has to line up with the input. Annotated
             files then give their sentences, and a key in `options` need not be in every file.
     """
-    for path in [file for given in paths for file in files_in(given, _SUFFIXES)]:
+    for path in [file for given in paths for file in raw_files(given, _SUFFIXES)]:
         source, is_empty = Source(display_name(path), options, format or ""), True
         with closing(_documents(path, source, loosely)) as documents:
             for document in documents:
@@ -62,18 +62,18 @@ def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Docume
     with open_bytes(path, progress=True) as stream:
         if source.format == "xlsx" or (not source.format and workbooks.is_workbook(stream, suffix)):
             sheets = workbooks.read_sheets(stream, source.path)
-            tables = {name: as_table(rows, source) for name, rows in sheets}
-            yield from _from_sheets(tables, source, loosely)
+            by_name = {name: as_table(rows, source) for name, rows in sheets}
+            yield from _from_tables(by_name, source, loosely)
             return
         lines = decoded(stream, path, source.options.encoding)
         top = [] if source.format else list(islice(lines, SAMPLE_ROWS))
         lines = chain(top, lines)
-        match source.format or _format_of(top, suffix, loosely):
+        match source.format or _format_of(top, suffix, keys.text_keys(source), loosely):
             case "json" | "jsonl":
                 yield from _from_json(lines, source, loosely)
             case "csv" | "tsv" as format:
                 rows = delimited_rows(lines, source, "," if format == "csv" else "\t")
-                yield from _from_table(as_table(rows, source), source, loosely)
+                yield from _from_tables({"": as_table(rows, source)}, source, loosely)
             case "annotated":
                 yield from read_content("".join(lines), source).documents
             case _:
@@ -81,7 +81,7 @@ def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Docume
                     yield Document(line.removesuffix("\n"), (), source.path, number)
 
 
-def _format_of(top: list[str], suffix: str, loosely: bool) -> str:
+def _format_of(top: list[str], suffix: str, named: list[str], loosely: bool) -> str:
     opening = "".join(top)
     if suffix in (".json", ".jsonl") or looks_like_json(opening):
         return "json"
@@ -89,74 +89,113 @@ def _format_of(top: list[str], suffix: str, loosely: bool) -> str:
         return "annotated"
     if suffix in (".csv", ".tsv", *workbooks.SUFFIXES):
         return "tsv" if suffix == ".tsv" else "csv"
+    first_cells = re.split(r'[\t,;|"\n]', "".join(top[: tables.MOST_TITLES + 1]))
+    is_asked_for = any(name in first_cells or name.isdecimal() for name in named)
+    if is_asked_for or (named and "\t" in opening and not loosely):
+        return "tsv"
     return "json" if loosely and opening.strip() and _JSON_STRINGS.fullmatch(opening) else "text"
 
 
-def _from_sheets(sheets: dict[str, Table], source: Source, loosely: bool) -> Iterator[Document]:
-    """Where some sheets have a column of text, the others are notes."""
-    headed = [name for name, table in sheets.items() if _text_column(table, source, loosely)]
+def _from_tables(sheets: dict[str, Table], source: Source, loosely: bool) -> Iterator[Document]:
+    """Every sheet's column is settled before the first record, so that none is left out."""
+    is_headed, columns = any(table.header for table in sheets.values()), {}
     for name, table in sheets.items():
-        if headed and name not in headed:
-            source.warn(None, f"skipped the sheet {name!r}, which has no such column of text")
-            continue
-        for document in _from_table(table, source, loosely):
-            if len(headed or sheets) > 1:
-                document.meta.setdefault("sheet", name)
-            yield document
+        if is_headed and not table.header and sum(len(row) for _, row in table.top) < 2:
+            source.warn(None, f"skipped the sheet {name!r}, which holds a single cell")
+        elif table.header or table.top:
+            sheet = name if len(sheets) > 1 else None
+            columns[name] = _text_column(table, sheet, is_headed, source, loosely)
+    for name, column in columns.items():
+        for line, record in sheets[name].records:
+            meta = {"sheet": name} | record if len(columns) > 1 else record
+            yield Document(str(meta.pop(column, "")), (), source.path, line, meta)
 
 
-def _from_table(table: Table, source: Source, loosely: bool) -> Iterator[Document]:
-    """The column that is named or headed as the text, or else the one that holds the most."""
-    sizes = Counter(dict.fromkeys(table.header, 0))
-    for _, record in table.top:
-        sizes.update({name: len(str(cell)) for name, cell in record.items()})
-    if not (column := _text_column(table, source, loosely)):
-        if (named := source.options.keys.get("text")) and sizes and not loosely:
-            remedy = f"Give --keys text= one of {quoted([*sizes], 200)}"
-            raise source.error(None, f"there is no column {named!r}", remedy)
-        column = max(sizes, key=sizes.__getitem__, default="1")
-        if len(sizes) > 1 or (sizes and not table.header and not loosely):
-            reading = (
-                f"column {column} was read as the text{', with no header' * (not table.header)}"
-            )
-            source.warn(None, f"{reading}. For another, give {option('keys', 'text=HEADING')}")
-    for line, record in table.records:
-        yield Document(str(record.pop(column, "")), (), source.path, line, record)
+def _text_column(
+    table: Table, sheet: str | None, is_headed: bool, source: Source, loosely: bool
+) -> str:
+    """The column that is named or headed as the text, or else the only one that holds words."""
+    rows = [record for _, record in table.top]
+    names = list(dict.fromkeys(chain(table.header, *rows)))
+    by_name = {str(number): name for number, name in enumerate(table.header, 1)}
+    by_name |= {name.lower(): name for name in names}
+    named = keys.text_keys(source)
+    if chosen := [by_name[key.lower()] for key in named if key.lower() in by_name]:
+        return chosen[0]
+    if named and not (loosely or sheet):
+        remedy = f"Give --keys text= one of {quoted(names, 200)}"
+        raise source.error(None, f"there is no column {'|'.join(named)!r}", remedy)
+    headed = [key for key, _ in keys.find_all(dict.fromkeys(names, ""), "text", str, source)]
+    column = _text_among(headed or names, names, rows)
+    if column is None or (is_headed and not table.header):
+        headings = names if table.header else [f"{n} ({cell})" for n, cell in rows[0].items()]
+        raise _which_is_the_text(headings, sheet, source)
+    if not table.header and (names[1:] or not loosely):
+        remedy = f"If that is a heading, give {option('keys', 'text=HEADING')}"
+        source.warn(None, f"column {column} was read as the text, from its first row. {remedy}")
+    return column
 
 
-def _text_column(table: Table, source: Source, loosely: bool) -> str | None:
-    names = {name: name for name in chain(table.header, *(record for _, record in table.top))}
-    column, named = keys.find(names, "text", str, source), source.options.keys.get("text")
-    return column if loosely or not named or named.lower() == str(column).lower() else None
+def _text_among(
+    candidates: Sequence[str], names: Sequence[str], rows: Sequence[dict[str, Any]]
+) -> str | None:
+    """`text` says what it is. Any other name must be borne out: `评论` may head a count."""
+
+    def holds_words(name: str) -> bool:
+        cells = [str(row[name]).strip() for row in rows if row.get(name) not in (None, "")]
+        return 2 * sum(map(tables.is_value, cells)) < len(cells)
+
+    wordy = list(filter(holds_words, names))
+    found = [name for name in candidates if name.lower() == "text"]
+    found = found or [name for name in candidates if name in wordy or not wordy]
+    return found[0] if len(found) == 1 else None
+
+
+def _which_is_the_text(names: Sequence[str], sheet: str | None, source: Source) -> InputError:
+    cause = f"nothing says which of {quoted(names, 200)} holds the text"
+    remedy = f"Name it with {option('keys', 'text=NAME')}, or give a column's number"
+    if sheet:
+        cause = f"in the sheet {sheet!r}, {cause}"
+        remedy += '. Name several as "text=留言|反馈", and hide any sheet that has no text'
+    return source.error(None, cause, remedy)
 
 
 def _from_json(lines: Iterator[str], source: Source, loosely: bool) -> Iterator[Document]:
     values = json_values(lines, source)
-    found = ((line, value, *_text_in(value, line, source, loosely)) for line, value in values)
-    top = list(islice(found, SAMPLE_ROWS))
-    if top and all(text is None for _, _, text, _ in top):
-        line, value, _, _ = top[0]
-        if not top[1:] and keys.find(value, "text", dict, source):
+    records = ((line, *_texts_in(value, line, source, loosely)) for line, value in values)
+    top = list(islice(records, SAMPLE_ROWS))
+    candidates = list(dict.fromkeys(key for _, _, texts in top for key in texts))
+    if top and not candidates:
+        line, record, _ = top[0]
+        if not top[1:] and keys.find(record, "text", dict, source):
             cause = "this is a table by its columns, as pandas saves it by default"
             raise source.error(line, cause, 'Save it with orient="records"')
-        raise keys.missing(value, "text", line, source)
-    for line, _, text, meta in chain(top, found):
-        if text is None:
+        raise keys.missing(record, "text", line, source)
+    rows = [{k: v for k, v in own.items() if isinstance(v, str)} | texts for _, own, texts in top]
+    chosen = _text_among(candidates, names := list(dict.fromkeys(chain(*rows))), rows)
+    if top and chosen is None and not keys.text_keys(source):
+        raise _which_is_the_text(names, None, source)
+    for line, record, texts in chain(top, records):
+        key = chosen if chosen in texts else next(iter(texts), "")
+        if not key:
             source.warn(line, "a record has no text, and was read as empty")
-        yield Document(whole_characters(text or "", line, source), (), source.path, line, meta)
+        text = whole_characters(texts.get(key or "", ""), line, source)
+        yield Document(text, (), source.path, line, keys.meta_of(record, key))
 
 
-def _text_in(
+def _texts_in(
     value: Any, line: int, source: Source, loosely: bool
-) -> tuple[str | None, dict[str, Any]]:
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """A record's fields, and by their keys the texts that it could stand for."""
     if value is None or isinstance(value, str):
-        return value or "", {}
-    record, named = as_record(value, line, source), source.options.keys.get("text", "")
+        return {}, {"text": value or ""}
+    record, named = as_record(value, line, source), [key.lower() for key in keys.text_keys(source)]
     if isinstance(record.get("data"), dict) and keys.find(record, "text", str, source) is None:
         record = task_data(record)
-    texts = keys.find_all(record, "text", str | int | float | None, source)
-    for key, text in chain(texts, keys.find_all(record, "tokens", list, source)):
-        if loosely or not named or key.lower() == named.lower():
-            pieces = text if isinstance(text, list) else [] if text is None else [text]
-            return "".join(map(str, pieces)), keys.meta_of(record, key)
-    return None, keys.meta_of(record)
+    found = keys.find_all(record, "text", str | int | float | None, source)
+    texts = {key: "" if text is None else str(text) for key, text in found} or {
+        key: "".join(map(str, tokens))
+        for key, tokens in islice(keys.find_all(record, "tokens", list, source), 1)
+    }
+    own = {key: text for key, text in texts.items() if key.lower() in named}
+    return record, own if own or (named and not loosely) else texts

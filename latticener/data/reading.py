@@ -8,16 +8,18 @@ from pathlib import Path
 
 from latticener.config.data import ReadOptions, option
 from latticener.data.discovery import annotated_files
+from latticener.data.formats import partial_labels
 from latticener.data.formats.brat import is_brat, read_brat
-from latticener.data.formats.columns import looks_like_columns, read_columns
-from latticener.data.formats.doccano_members import merge_files
-from latticener.data.formats.inline import looks_like_chip, markup_of, read_chip, read_inline
+from latticener.data.formats.chip import looks_like_chip, read_chip
+from latticener.data.formats.conll import looks_like_columns, read_columns
+from latticener.data.formats.doccano import merge_files
+from latticener.data.formats.inline import markup_of, read_inline
 from latticener.data.formats.json_values import JsonRecord, as_record, json_values, looks_like_json
 from latticener.data.formats.label_studio import is_task, read_tasks
+from latticener.data.formats.peoples_daily import looks_like_word_tags, read_word_tags
 from latticener.data.formats.span_json import read_spans
-from latticener.data.formats.table_rows import labelled_records
+from latticener.data.formats.table import labelled_records
 from latticener.data.formats.token_lists import is_token_list, read_token_lists
-from latticener.data.formats.word_tags import looks_like_word_tags, read_word_tags
 from latticener.data.labels import relabelled, renames
 from latticener.data.source import Source, UnlabelledError, log_flaws
 from latticener.document import Document
@@ -144,7 +146,11 @@ def _json_records(text: str, source: Source) -> list[JsonRecord]:
     return records
 
 
-def _read_records(records: Sequence[JsonRecord], source: Source) -> None:
+def _read_records(given: Sequence[JsonRecord], source: Source) -> None:
+    records = []
+    for line, record in given:
+        with source.record():
+            records.append((line, partial_labels.marked(record, line, source)))
     if source.format in ("jsonl", "conll"):
         sample = [record for _, record in records[:_SAMPLE_RECORDS]]
         if any(map(is_task, sample)):
@@ -153,3 +159,4 @@ def _read_records(records: Sequence[JsonRecord], source: Source) -> None:
             source.format = "tokens"
     readers = {"label-studio": read_tasks, "tokens": read_token_lists}
     readers.get(source.format, read_spans)(records, source)
+    source.documents = list(map(partial_labels.unmarked, source.documents))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from latticener.data.formats.columns import EMPTY_DOCUMENT, ESCAPES
+from latticener.data.formats.conll import EMPTY_DOCUMENT, ESCAPES
 from latticener.document import ENTITY_FIELDS, Document
 from latticener.text.schemes import to_tags
 from latticener.text.split import without_overlaps

@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -23,7 +22,6 @@ MAX_LINE_LENGTH = 2**28
 MAX_EXPANSION, FREE_EXPANSION_BYTES = 100, 2**28
 
 _BLOCK = 2**20
-_SURROGATE_IN_UTF8 = re.compile(b"\xed[\xa0-\xbf][\x80-\xbf](?:[\0-\x7f\xe0-\xef]|$)")
 
 
 def display_name(path: AnyPath) -> str:
@@ -78,21 +76,13 @@ def decoded(
             if len(line) > MAX_LINE_LENGTH and line[-1] != "\n":
                 cause = f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters"
                 raise InputError(cause, "Split it into several", path=name, line=number)
-            if number == 1 and 10 * line.count("\0", 0, 1000) > len(line[:1000]) > 1:
-                raise EncodingError(
-                    "it holds NUL bytes, so it is binary or UTF-16", "utf-16-le", path=name
-                )
             # Codecs such as gb18030 and utf-16-le pass the byte-order mark on as a character.
             yield line.removeprefix("\ufeff") if number == 1 and encoding else line
-    except UnicodeDecodeError as error:
-        at = number + error.object.count(b"\n", 0, error.start) + 1
-        if not encoding and _SURROGATE_IN_UTF8.match(error.object, error.start):
-            cause = "this is UTF-8 with halves of emoji in it, as Java or Python 2 may write them"
-            remedy = "Delete the halves, as `iconv -c -f utf-8 -t utf-8` does"
-            raise InputError(cause, remedy, path=name, line=at) from error
-        raise EncodingError(f"it is not {encoding or 'UTF-8'} text", path=name, line=at) from error
     except UnicodeError as error:
-        raise EncodingError("it has no byte-order mark", "utf-16-le", path=name) from error
+        # Bytes are decoded a block ahead of the lines that were read.
+        ahead = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        at = number + ahead.count(b"\n") + 1
+        raise EncodingError(f"it is not {encoding or 'UTF-8'} text", path=name, line=at) from error
 
 
 class _Watched(io.RawIOBase):

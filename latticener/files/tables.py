@@ -14,6 +14,9 @@ NO_ROW = re.compile(r'(?:"?sep=."?|```\w*)\s*')  # A hint for Excel, or a chat's
 TOP_ROWS, MOST_TITLES = 20, 6
 MAX_LINES_IN_CELL = 100_000  # So that a quote that never closes does not take the file with it
 
+# A number, a date or a link: what a column may hold, but neither a heading nor a text.
+_VALUE = re.compile(r"[-+]?\d[\d\s.,:/+%TZ年月日万-]*|(?:https?://|www\.)[!-~]+")
+
 Cells = list[str]
 Test = Callable[[Cells], bool]
 
@@ -70,18 +73,26 @@ def read_rows(lines: Iterable[str], delimiter: str, padded: bool = False) -> Ite
         yield Row(number, cells or line.rstrip("\r\n").split(delimiter))
 
 
+def is_value(cell: str) -> bool:
+    return bool(_VALUE.fullmatch(cell))
+
+
 def find_header(rows: Sequence[Cells], is_header: Test, is_data: Test) -> int | None:
-    """The first of the top rows that `is_header`, or that has a word above a column of numbers."""
+    """The first of the top rows that `is_header`, or that has a word above a column of values."""
     data_above = 0
     for at, row in [(at, row) for at, row in enumerate(rows) if any(row)][: MOST_TITLES + 1]:
-        below = [other for other in rows[at + 1 : at + TOP_ROWS] if any(other)]
         if data_above < 2 and is_header(row):  # A title may look like data, if it ends in a year.
             return at
         data_above += is_data(row)
-        if not data_above and sum(map(bool, row)) > 1 and len(below) > 1:
+        if not data_above and sum(map(bool, row)) > 1:
             for column, cell in enumerate(row):
-                numbers = (other[column:] and other[column].isdecimal() for other in below)
-                if cell[:1].isalpha() and not cell.isupper() and all(numbers):
+                below = [r[column] for r in rows[at + 1 : at + TOP_ROWS] if any(r[column:][:1])]
+                if (
+                    cell[:1].isalpha()
+                    and not cell.isupper()
+                    and below[1:]
+                    and all(map(is_value, below))
+                ):
                     return at
     return None
 

@@ -1,13 +1,18 @@
 """Tells what a field of a word list is: a count, a tag or the heading of a column."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from latticener.config.lexicon import Column
+from latticener.errors import InputError
 from latticener.text.schemes import fold_label
 
 MAX_FREQUENCY = 2**62
+
+IsTag = Callable[[str], bool]
+# Takes a line that can be read in two ways, and the `columns` of each.
+Question = Callable[[str, str, str], InputError]
 
 # The tags of jieba and Peking University, which HanLP and LTP share for the most part.
 PARTS_OF_SPEECH = frozenset(
@@ -44,12 +49,11 @@ _HEADING = re.compile(
 
 
 class Fields(NamedTuple):
-    """An entry as it is written. `doubtful` says that its line can be read in another way too."""
+    """An entry as it is written."""
 
     word: str
     frequency: str = ""
     tag: str = ""
-    doubtful: bool = False
 
 
 def frequency_of(field: str) -> int | None:
@@ -73,18 +77,7 @@ def column_headed(field: str) -> Column | None:
     return next((column for column in _HEADINGS if heading and heading[column]), None)
 
 
-def has_chinese(text: str) -> bool:
-    return max(text, default="") >= "\u2e80"
-
-
-class KnownTags:
-    """The strings that are surely tags: parts of speech, and entity types in any letter case."""
-
-    def __init__(self, entity_types: Collection[str]) -> None:
-        self._types = _COMMON_TYPES | set(map(fold_label, entity_types))
-
-    def is_tag(self, field: str) -> bool:
-        return field in PARTS_OF_SPEECH or self.is_type(field)
-
-    def is_type(self, field: str) -> bool:
-        return fold_label(field) in self._types
+def known_tags(entity_types: Collection[str]) -> IsTag:
+    """A test for what is surely a tag: a part of speech, or an entity type in any letter case."""
+    types = _COMMON_TYPES | set(map(fold_label, entity_types))
+    return lambda field: field in PARTS_OF_SPEECH or fold_label(field) in types

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from latticener.config.lexicon import Column, LexiconConfig, LexiconSource
@@ -21,7 +22,7 @@ from latticener.lexicon.packaged import (
     read_packaged_table,
 )
 from latticener.lexicon.vector_files import Block, is_vector_file, read_vector_file
-from latticener.lexicon.wordlist import Doubt, read_word_list
+from latticener.lexicon.wordlist import read_word_list
 from latticener.text.normalise import Normaliser
 
 logger = logging.getLogger("latticener")
@@ -104,8 +105,8 @@ def read_source(
             blocks = read_vector_file(source.path, source.encoding, source.limit, flaws)
             entries = _vocabulary(blocks, flaws)
         else:
-            entries, doubts = read_word_list(source, entity_types, flaws)
-            _report_doubts(name, doubts, settings)
+            ask = partial(_question, name, settings)
+            entries = read_word_list(source, entity_types, flaws, ask)
     logger.info(flaws.summary(f"Words from {name}: {len(entries):,}"))
     if not entries:
         raise InputError(
@@ -116,19 +117,16 @@ def read_source(
     return entries
 
 
-def _report_doubts(name: str, doubts: Sequence[Doubt], settings: Settings) -> None:
-    if doubts:
-        (line, written, word), more = doubts[0], len(doubts) - 1
-        others = f", and {more:,} more lines are as unclear" if more else ""
-        whole, typed, parted = (
-            settings.columns.format(",".join(map(settings.quoting, names.split())))
-            for names in ("word", "word tag", "word frequency tag")
-        )
-        logger.warning(
-            f"{name}, line {line}: a part of {written!r} may be a column or belong to the word. "
-            f"The word was read as {word!r}{others}. "
-            f"To settle it, put tabs between the columns, or give {whole}, {typed} or {parted}."
-        )
+def _question(name: str, settings: Settings, written: str, *readings: str) -> InputError:
+    first, second = (
+        settings.columns.format(",".join(map(settings.quoting, reading.split(","))))
+        for reading in readings
+    )
+    return InputError(
+        f"the line {written[:100]!r} can be read in two ways",
+        f"Say what its parts are, from word, frequency, tag and skip: {first} or {second}",
+        path=name,
+    )
 
 
 def _vocabulary(blocks: Iterable[Block], flaws: Flaws) -> Entries:

@@ -138,7 +138,6 @@ def test_a_remedy_works(run, content, cause, remedy):
         ("ls-conll-export.conll", "whole sentence. Export the project as JSON"),
         ("ls-url.json", "holds the address"),
         ("ls-html.json", "HTML"),
-        ("split-emoji.conll", "line 9: this is UTF-8 with halves of emoji"),
         ("unlabelled.jsonl", "no accepted labels"),
     ],
 )
@@ -147,6 +146,11 @@ def test_a_refusal_gives_the_true_cause(run, name, cause):
     assert cause in message
     assert "gb18030" not in message
     assert "--skip-bad" not in message  # It would leave nothing.
+
+
+def test_bytes_that_do_not_decode_get_one_message_with_their_line(run):
+    message = run("convert", FAULTS / "split-emoji.conll", status=2).err
+    assert "line 9: it is not UTF-8 text" in message
 
 
 def test_binary_files_are_named(run):

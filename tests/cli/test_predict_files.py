@@ -15,7 +15,7 @@ import latticener
 from latticener.cli import main
 from latticener.config.data import ReadOptions
 from latticener.data.formats.json_values import json_values
-from latticener.data.formats.table_rows import delimited_rows
+from latticener.data.formats.table import delimited_rows
 from latticener.data.source import Source
 from latticener.files import tables
 from tests.data.helpers import INPUTS, jsonl
@@ -91,7 +91,7 @@ def test_a_single_column_keeps_its_commas_quotes_and_empty_cells(predict):
 
 def test_the_user_names_the_column_or_reads_lines(predict):
     path = save("a.csv", "id,问,答\n1,甲,很长的回答\n2,乙,另一个回答\n")
-    assert predict(path)[0]["text"] == "很长的回答"
+    predict(path, status=2)
     assert "--keys text=" in predict.err
     assert predict(path, "--keys", "text=问")[1] == {
         "text": "乙",
@@ -166,16 +166,15 @@ def test_a_lists_encoding_and_columns_are_its_own(predict):
     text = FAULTS / "gbk-text.txt", "--encoding", "gb18030"
     gbk = save("gbk.txt", "禾木云图 ORG", "gb18030")
     utf8 = FAULTS / "words-utf8.txt"
-    for words in [gbk], [utf8], [utf8, "--words-encoding", "utf-8"]:
+    for words in [gbk, "--words-encoding", "gb18030"], [utf8]:
         [record] = predict(*text, "--force-words", *words)
         assert "禾木云图" in [entity["text"] for entity in record["entities"]]
-        assert ("--words-encoding" in predict.err) == (words == [utf8])
-    predict("--text", "甲", "--words", gbk, status=2)
+    predict(*text, "--words", gbk, status=2)
     assert "--words-encoding gb18030" in predict.err
 
     phones = "--text", "买小米 14", "--force-words", save("phones.txt", "小米 14 ORG\n荣耀 90 ORG")
-    predict(*phones)
-    assert "line 1: a part of '小米 14 ORG'" in predict.err
+    predict(*phones, status=2)
+    assert "--words-columns word,tag or --words-columns word,frequency,tag" in predict.err
     [record] = predict(*phones, "--words-columns", "word,tag")
     assert (record["entities"][-1]["text"], "warning" in predict.err) == ("小米 14", False)
 
@@ -199,8 +198,8 @@ def test_no_record_is_lost_to_its_own_fields(predict):
     assert [record["text"] for record in predict(save("a.jsonl", jsonl(*records)))] == ["", ""]
     predict("a.jsonl", "--keys", "text=bdoy", status=2)
     table = save("a.csv", "用户,类型,留言\n甲,回复,很长的留言\n乙,评论,另一条留言\n")
-    assert len(predict(table)) == 3
-    assert "with no header" in predict.err
+    predict(table, status=2)
+    assert "3 (留言)" in predict.err
     assert len(predict(table, "--keys", "text=留言")) == 2
     predict(save("a.tsv", 'id\ttext\n1\t"甲\n2\t乙"\n'))
     assert "line 2: a cell in quotes" in predict.err

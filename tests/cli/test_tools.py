@@ -47,6 +47,23 @@ def test_label_studio_gets_predictions_and_the_export_reads_back(run, gold, tmp_
     assert [document.meta for document in back] == METAS
 
 
+@pytest.mark.parametrize("form", ["jsonl", "doccano", "label-studio"])
+def test_partial_and_labelled_come_back(run, tmp_path, form):
+    documents = [
+        Document(TEXT, ENTITIES, meta={"labelled": True}),
+        Document("甲", partial=True),
+        Document("乙", meta={"id": 3}, partial=True, labelled=("PRODUCT", "LOC")),
+    ]
+    written = run("convert", toy.write(tmp_path / "a.jsonl", documents), "--to", form).out
+    if form == "doccano":  # It fails on a field that only some records have.
+        assert len({tuple(json.loads(line)) for line in written.splitlines()}) == 1
+    export = tmp_path / "export"
+    export.write_text(written.replace('"predictions"', '"annotations"'), encoding="utf-8")
+    back = latticener.read(export)
+    assert back == documents
+    assert [own.meta for own in back] == [own.meta for own in documents]
+
+
 def test_the_labelling_config_fits_the_predictions(run, toy_model, tmp_path):
     view = ElementTree.fromstring(run("label-config", toy_model).out)
     [task] = json.loads(run("predict", toy_model, "--text=杭州欢迎你", "--to=label-studio").out)

@@ -126,3 +126,46 @@ def test_a_faulty_record_is_refused_with_its_line(refusal, content, line, cause)
     error = refusal(content)
     assert error.line == line
     assert cause in str(error)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        RECORD,
+        {"text": TEXT, "label": {"LOC": {"杭州": [[2, 3]]}}},
+        {"tokens": ["我", "在", "杭州"], "ner_tags": ["O", "O", "S-LOC"]},
+        {"text": TEXT, "label": [{"start": 2, "end": 4, "labels": ["LOC"]}]},
+    ],
+    ids=["spans", "cluener", "tokens", "label-studio"],
+)
+@pytest.mark.parametrize(
+    ("fields", "partial", "labelled", "meta"),
+    [
+        ({"labelled": ["PRODUCT"]}, True, ("PRODUCT",), {}),
+        ({"labelled": []}, True, (), {}),
+        ({"partial": True}, True, (), {}),
+        ({"labelled": True}, False, (), {"labelled": True}),
+        ({"meta": {"partial": "yes"}}, False, (), {"partial": "yes"}),
+    ],
+)
+def test_a_record_says_for_which_types_it_is_complete(
+    read, record, fields, partial, labelled, meta
+):
+    [found] = read(jsonl(fields | record)).documents
+    assert found.entities == HANGZHOU.entities
+    assert (found.partial, found.labelled, found.meta) == (partial, labelled, meta)
+
+
+def test_labelled_is_not_taken_for_the_entities(read):
+    source = read(jsonl(RECORD, {"text": TEXT, "labelled": ["PRODUCT"]}))
+    assert source.documents == [HANGZHOU]
+    assert "never labelled" in source.flaws[0].message
+
+
+def test_a_date_under_data_is_not_the_text(read):
+    record = {"data": "2024-01-02", "content": TEXT, "entities": [[2, 4, "LOC"]]}
+    assert read(jsonl(record)).documents == [HANGZHOU]
+
+
+def test_a_listed_span_with_two_possible_types_is_refused(refusal):
+    assert "may be '杭洲' or '地名'" in str(refusal(spans([2, 4, "杭洲", "地名"])))

@@ -95,7 +95,7 @@ def test_a_folder_gives_its_text_files_in_order(tmp_path):
     ("content", "message"),
     [
         (TEXTS[0].encode("gb18030"), "not UTF-8"),
-        ("a b c".encode("utf-16-le"), "NUL bytes"),
+        ("a b c".encode("utf-16"), "utf-16"),
         (jsonl([{"留言": TEXTS[0]}]), "no usable 'text'"),
         ("去 O\n杭 B-LOC\n州\n好 O\n".encode(), "line 3: '州' has no tag"),
         (b"a" * 101, "over the limit of 100 characters"),

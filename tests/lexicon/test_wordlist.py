@@ -50,13 +50,11 @@ def table(template, entries=FULL):
         "{0}\t{2}\t{1}",
         "{0} {2} {1}",
         "{2},{0},{1}",
-        "{i},{0},{1},{2}",
         '{0},"{1:,}",{2}',
         "{0}\t{1:,}\t{2}",
         "{0} {1:,} {2}",
         "{0};{1},0;{2}",
         "{0},{1:.3E},{2}",
-        '{0},{1},{2},"note {i},\nin two lines"',
         "{0},{1},{2}\n,,\n",
     ],
 )
@@ -71,7 +69,7 @@ def test_either_column_may_be_left_out(read, delimiter):
     assert read(table(f"{{0}}{delimiter}{{2}}")) == [Entry(w, 0, tag) for w, _, tag in FULL]
 
 
-@pytest.mark.parametrize("delimiter", ["\t", ",", " "])
+@pytest.mark.parametrize("delimiter", ["\t", ","])
 def test_each_line_may_leave_out_what_it_likes(read, delimiter):
     text = "青禾云|120|ORG\n南京|LOC\nModel 3\n云计算|5\nBlue Oak\n张三|per.nam\n台中\n"
     assert read(text.replace("|", delimiter)) == [
@@ -194,8 +192,7 @@ def test_in_a_table_a_line_with_no_delimiter_is_one_word(read):
     ]
 
 
-def test_the_count_or_the_type_may_come_first(read):
-    assert read(table("{1:>7} {0}")) == [Entry(word, count) for word, count, _ in FULL]
+def test_the_type_may_come_first(read):
     assert read("ORG Blue Oak\nloc 杭州\n") == [
         Entry("Blue Oak", 0, "ORG"),
         Entry("杭州", 0, "loc"),
@@ -234,23 +231,45 @@ def test_thuocls_faults(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("text", "line", "columns", "settled"),
+    ("text", "readings"),
     [
-        ("南京\n杭州\n小米 14\n", 3, ["word"], Entry("小米 14")),
-        ("南京 20\n杭州\nModel 3\n", 1, ["word", "frequency"], Entry("Model", 3)),
-        ("apple 5\npear 3\n", 1, ["word", "frequency"], Entry("pear", 3)),
-        ("南京\t5\n杭州\t9\n小米 14\n", 3, ["word"], Entry("小米 14")),
-        ("头痛 5 Symptom\n感冒 9 Disease\n", 1, FULL_COLUMNS, Entry("感冒", 9, "Disease")),
-        ("奥迪 TT\n本田 CRV\n", 1, ["word", "tag"], Entry("本田", 0, "CRV")),
+        ("南京\n杭州\n小米 14\n", {"word": ("小米 14",), "word,frequency": ("小米", 14)}),
+        ("南京 20\n杭州\nModel 3\n", {"word": ("Model 3",), "word,frequency": ("Model", 3)}),
+        ("apple 5\npear 3\n", {"word": ("pear 3",), "word,frequency": ("pear", 3)}),
+        ("奥迪 TT\n本田 CRV\n", {"word": ("本田 CRV",), "word,frequency,tag": ("本田", 0, "CRV")}),
+        (
+            "南京 LOC\nModel 3\n小米 14 ORG\n",
+            {"word,tag": ("小米 14", 0, "ORG"), "word,frequency,tag": ("小米", 14, "ORG")},
+        ),
+        (table("{1:>7} {0}"), {"frequency,word": ("杭州", 900), "skip,word": ("杭州",)}),
+        (table('{0},{1},{2},"note {i},\nin two lines"'), {"word,frequency,tag,skip": FULL[-1]}),
+        (table("{i},{0},{1},{2}"), {"skip,word,frequency,tag": FULL[-1]}),
+        (
+            "感冒,疾病,常见\n",
+            {"word,tag,skip": ("感冒", 0, "疾病"), "word,skip,tag": ("感冒", 0, "常见")},
+        ),
+        (
+            "名称,英文名称,类型\n蓝橡,Blue Oak,ORG\n",
+            {"word,skip,tag": ("蓝橡", 0, "ORG"), "skip,word,tag": ("Blue Oak", 0, "ORG")},
+        ),
     ],
 )
-def test_a_doubt_is_reported_and_columns_settles_it(read, caplog, text, line, columns, settled):
-    read(text)
-    assert f"line {line}:" in caplog.text
-    assert "columns: [word]" in caplog.text
-    caplog.clear()
-    assert read(text, columns=columns)[-1] == settled
+def test_a_doubt_is_a_question_and_each_answer_works(read, caplog, text, readings):
+    with pytest.raises(InputError, match="two ways") as question:
+        read(text)
+    for columns, last in readings.items():
+        assert f"`columns: [{columns}]`" in str(question.value)
+        assert read(text, columns=columns.split(","))[-1] == Entry(*last)
     assert not caplog.records
+
+
+def test_a_short_list_of_counts_is_read_and_says_so(read, caplog):
+    assert read("南京 20\n杭州 30\n") == [Entry("南京", 20), Entry("杭州", 30)]
+    assert "`columns: [word]`" in caplog.text
+
+
+def test_a_column_under_a_heading_of_the_users_own_is_no_type(read):
+    assert read("序号,名称,地址\n1,青禾云,西湖区\n") == [Entry("青禾云")]
 
 
 def test_columns_picks_from_a_wide_table(read):
@@ -282,11 +301,9 @@ def test_standard_input(monkeypatch):
         ("\n# nothing yet\n", "no words"),
         ("word,frequency,type\n", "no words"),
         ("word,frequency,type\n,5,BRANDS\n,7,TEA\n", "no words"),
-        ("5\tORG\n7\tLOC\n", "no words"),
         ("长" * 300, "at most 255"),
         ('["南京", "杭州"]', "JSON"),
         ('{"text": "南京"}\n', "JSON"),
-        ("a\0b\0", "NUL bytes.*utf-16-le"),
     ],
 )
 def test_what_is_no_word_list_is_refused(tmp_path, content, message):
@@ -296,17 +313,25 @@ def test_what_is_no_word_list_is_refused(tmp_path, content, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "words", "warns"),
+    ("name", "words"),
     [
-        ("words-numbers.txt", ["小米", "华为 Mate", "iPhone"], True),
-        ("words-latin.txt", ["宝马 X5", "奥迪 A6L", "比亚迪 汉 EV"], False),
-        ("words-commas.txt", ["Blue Oak, Inc.", "Green Grain, Inc."], False),
-        ("lac-dict.txt", ["禾木云图", "林小禾", "蓝桥社", "青禾镇"], False),
+        ("words-latin.txt", ["宝马 X5", "奥迪 A6L", "比亚迪 汉 EV"]),
+        ("words-commas.txt", ["Blue Oak, Inc.", "Green Grain, Inc."]),
+        ("lac-dict.txt", ["禾木云图", "林小禾", "蓝桥社", "青禾镇"]),
     ],
 )
-def test_lists_of_products_and_other_tools(caplog, name, words, warns):
+def test_lists_of_products_and_other_tools(caplog, name, words):
     path = INPUTS.with_name("faults") / name
     assert [entry.word for entry in read_entries(path)] == words
-    assert ("columns=['word']" in caplog.text) == warns
+    assert not caplog.records
     whole = [entry.word for entry in read_entries(path, columns=["word"])]
     assert whole == path.read_text(encoding="utf-8").splitlines()
+
+
+def test_a_list_of_numbered_products_is_a_question():
+    with pytest.raises(InputError, match=r"'小米 14' .*columns=\['word'\] or"):
+        read_entries(INPUTS.with_name("faults") / "words-numbers.txt")
+
+
+def test_names_may_be_numbers(read):
+    assert read("360\tORG\n58\tORG\n") == [Entry("360", 0, "ORG"), Entry("58", 0, "ORG")]

@@ -1,20 +1,12 @@
-"""Documents in the forms that doccano and Label Studio import."""
+"""What Label Studio imports: tasks with predictions, and the labelling config that fits them."""
 
 import json
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any, NamedTuple, TextIO
 from xml.etree import ElementTree
 
+from latticener.data.formats import partial_labels
 from latticener.document import Document, Entity
-from latticener.text.utf16 import Utf16
-
-_DOCCANO_BATCH = 1000
-# Fields of these names would be taken for the tool's own, or for spans when they come back.
-_RESERVED = frozenset(
-    {"text", "meta", "label", "labels", "entities", "relations", "offsets", "partial", "Comments"}
-    | {"filename", "upload_name", "example_uuid"}
-)
 
 
 class Controls(NamedTuple):
@@ -28,41 +20,14 @@ class Controls(NamedTuple):
 OURS = Controls()
 
 
-def write_doccano(documents: Iterable[Document], file: TextIO) -> None:
-    """doccano reads each thousand records as a table, and fails on a cell that is left empty.
-
-    So only the fields that all of them have stand on their own, and the others go under `meta`.
-    """
-    documents = iter(documents)
-    while batch := list(islice(documents, _DOCCANO_BATCH)):
-        shared = [
-            key
-            for key, value in batch[0].meta.items()
-            if key not in _RESERVED and all(type(own.meta.get(key)) is type(value) for own in batch)
-            if value is not None
-        ]
-        has_others = any(len(document.meta) > len(shared) for document in batch)
-        is_plain = all(
-            own.text.isprintable() and max(own.text, default="") < "\uffff" for own in batch
-        )
-        for document in batch:
-            count, others = Utf16(document.text).from_code_points, dict(document.meta)
-            spans = [[count(e.start), count(e.end), e.label] for e in document.entities]
-            record = {key: others.pop(key) for key in shared}
-            record |= {"text": document.text, "label": spans}
-            record |= {"meta": others} if has_others else {}
-            # This comes back in the export, which would not say how it counts.
-            record |= {} if is_plain else {"offsets": "utf-16"}
-            file.write(json.dumps(record) + "\n")  # In ASCII, since doccano guesses encodings.
-
-
 def write_label_studio(documents: Iterable[Document], file: TextIO) -> None:
     """An array of tasks, one on each line."""
     file.write("[")
     for number, document in enumerate(documents):
         own = dict(document.meta)
-        if OURS.key in own:
-            own["meta"] = {key: own.pop(key) for key in (OURS.key, "meta") if key in own}
+        if clashes := [key for key in (OURS.key, *partial_labels.KEYS) if key in own]:
+            own["meta"] = {key: own.pop(key) for key in (*clashes, "meta") if key in own}
+        own |= partial_labels.fields_of(document) if document.partial else {}
         task = {
             "data": {OURS.key: document.text} | own,
             "predictions": [prediction(document.entities, "latticener")],

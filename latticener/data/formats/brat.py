@@ -13,6 +13,7 @@ from latticener.data.source import Source, quoted
 from latticener.errors import InputError
 from latticener.files import open_bytes, read_lines, read_text
 from latticener.files.flaws import Flaw
+from latticener.files.folders import files_under, natural_order
 
 _FRAGMENT = r"[0-9]{1,12} +[0-9]{1,12}"
 _TEXT_BOUND = re.compile(
@@ -35,13 +36,13 @@ def is_brat(path: Path) -> bool:
 
 
 def holds_annotations(folder: Path) -> bool:
-    return any(path.is_file() and is_brat(path) for path in folder.rglob("*"))
+    return any(map(is_brat, files_under(folder)))
 
 
 def read_brat(path: Path, source: Source) -> None:
     """Read a folder of pairs, with its subfolders, or the one pair that `path` is half of."""
     if path.is_dir():
-        files = {_stem_and_kind(file): file for file in path.rglob("*")}
+        files = {_stem_and_kind(file): file for file in files_under(path)}
         stems = {stem for stem, kind in files if kind}
     elif path.is_file() and _stem_and_kind(path)[1]:
         stem, _ = _stem_and_kind(path)
@@ -108,8 +109,3 @@ def _spans(text: str, source: Source) -> Iterator[RawSpan]:
 def _stem_and_kind(path: Path) -> tuple[Path, str]:
     match = _PAIRED_FILE.fullmatch(path.name)
     return (path.parent / match["stem"], match["kind"].lower()) if match else (path, "")
-
-
-def natural_order(path: Path) -> str:
-    """Put 2 before 10."""
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.as_posix())

@@ -12,8 +12,9 @@ _OFFSET_SUFFIXES = ("", "_offset", "_idx", "_index", "_pos", "_position", "_char
 _PAIRS = "span", "offset", "offsets", "pos", "position"
 _USUAL_KEYS: dict[KeyRole, tuple[str, ...]] = {
     "text": (
-        *("text", "data", "content", "sentence", "originaltext", "raw_text", "context", "text_a"),
+        *("text", "content", "sentence", "originaltext", "raw_text", "context", "text_a"),
         *("文本", "正文", "内容", "句子", "原文", "review", "评论", "评论内容"),
+        "data",  # Old doccano's name for the text, and others' for anything.
     ),
     "entities": ("entities", "entity_list", "spans", "ents", "label", "labels", "annotations"),
     "start": (*(f"start{end}" for end in _OFFSET_SUFFIXES), "begin", *(f"{p}.0" for p in _PAIRS)),
@@ -38,7 +39,7 @@ def find_all(
     spelt = {_folded(key): key for key in record}
     taken = {key.lower() for other, key in source.options.keys.items() if _rivals(role, other)}
     usual = [] if named in record else [key for key in _USUAL_KEYS[role] if key not in taken]
-    for name in [named, *usual] if named else usual:
+    for name in [*named.split("|"), *usual] if named else usual:
         key, *path = [name] if name in record or _folded(name) in spelt else name.split(".")
         if (key := key if key in record else spelt.get(_folded(key), key)) in record:
             value = _descend(record[key], path)
@@ -50,6 +51,12 @@ def find(record: Mapping[str, Any], role: KeyRole, kind: Kind, source: Source) -
     return next(find_all(record, role, kind, source), ("", None))[1]
 
 
+def text_keys(source: Source) -> list[str]:
+    """What the user calls the text. Files or sheets that differ take `text=留言|反馈`."""
+    named = source.options.keys.get("text")
+    return named.split("|") if named else []
+
+
 def meta_of(record: Mapping[str, Any], *used: Any) -> dict[str, Any]:
     """A record's other fields, joined by those under its own `meta` unless their names clash."""
     others = {key: value for key, value in record.items() if key not in used}
@@ -57,14 +64,6 @@ def meta_of(record: Mapping[str, Any], *used: Any) -> dict[str, Any]:
         del others["meta"]
         return others | own
     return others
-
-
-def is_partial(record: Mapping[str, Any], line: int, source: Source) -> bool:
-    """A table holds true as text."""
-    value = str(record.get("partial") or "false").lower()
-    if value not in ("true", "1", "false", "0"):
-        raise source.error(line, f"partial cannot be {quoted(value)}", "Write true or false")
-    return value in ("true", "1")
 
 
 def missing(record: Mapping[str, Any], role: KeyRole, line: int, source: Source) -> InputError:

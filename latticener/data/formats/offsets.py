@@ -40,7 +40,6 @@ class RawDocument:
     line: int | None
     inclusive_end: bool | None = None
     meta: dict[str, Any] = field(default_factory=dict)
-    partial: bool = False
     unit: Unit | None = None
 
 
@@ -68,10 +67,6 @@ def place_spans(raw_documents: Sequence[RawDocument], source: Source) -> list[Do
     return documents
 
 
-def resembles(text: str, surface: str) -> bool:
-    return SequenceMatcher(None, text[:100], surface[:100]).ratio() >= 0.5
-
-
 def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: Source) -> Document:
     if stated := None if source.options.offsets else raw.unit:
         convention = convention._replace(unit=stated)
@@ -96,7 +91,7 @@ def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: 
     ordered = tuple(unique[span] for span in sorted(unique))
     pairs = zip(placed, raw.spans, strict=True)
     lines = {entity.start: span.line for entity, span in pairs if span.line != raw.line}
-    return Document(raw.text, ordered, source.path, raw.line, raw.meta, raw.partial, lines or ())
+    return Document(raw.text, ordered, source.path, raw.line, raw.meta, lines=lines or ())
 
 
 def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:
@@ -145,7 +140,8 @@ def _by_offsets_alone(
         is_shifted = (
             surface in raw.text and surface not in entity.text and entity.text not in surface
         )
-        if lenient and resembles(entity.text, surface) and not (is_shifted or with_other_end):
+        is_alike = SequenceMatcher(None, entity.text[:100], surface[:100]).ratio() >= 0.5
+        if lenient and is_alike and not (is_shifted or with_other_end):
             source.warn(span.line, "a span's quoted text is slightly off, so its offsets were read")
             return entity
         fault = f"covers {quoted(entity.text)}, but the file says that it is {quoted(surface)}"

@@ -10,10 +10,10 @@ from typing import Any
 
 from latticener.config.data import KeyRole, Unit, option
 from latticener.data.formats import keys
-from latticener.data.formats.doccano_members import agreed
+from latticener.data.formats.doccano import agreed
 from latticener.data.formats.json_values import JsonRecord, whole_characters
-from latticener.data.formats.offsets import RawDocument, RawSpan, place_spans, resembles
-from latticener.data.formats.table_rows import parsed_cell
+from latticener.data.formats.offsets import RawDocument, RawSpan, place_spans
+from latticener.data.formats.table import parsed_cell
 from latticener.data.source import Source, UnlabelledError, quoted
 
 _INTEGER = re.compile(r"\s*-?[0-9]{1,15}\s*")
@@ -80,23 +80,17 @@ def _listed_span(item: Any, text: str, line: int, source: Source) -> tuple[Any, 
         remedy = 'Write {"start": 0, "end": 2, "label": "LOC"} or [0, 2, "LOC"]'
         raise source.error(line, f"{quoted(item)} is not a span", remedy)
     start, end = (_offset(value, line, source) for value in items[at : at + 2])
-    others, covered = items[:at] + items[at + 2 :], text[start:end]
+    others = items[:at] + items[at + 2 :]
     words = [other for other in others if isinstance(other, str)]
-    if set(named := [word for word in words if not _ID.fullmatch(word)]) - {covered}:
-        words = named
-    if len(words) < 2:
-        return start, end, (words or others)[0], None
-    has_code = any(word.isascii() and word.isupper() for word in words)
-
-    def signs_of_surface(word: str) -> tuple[bool, ...]:
-        is_unlike_a_type = has_code and not word.isascii()
-        return word == covered, word in text, resembles(covered, word), is_unlike_a_type
-
-    surface = max(reversed(words), key=signs_of_surface)
-    if not any(signs_of_surface(surface)):  # Then it is an id in a knowledge base, or the like.
-        return start, end, words[0], None
-    words.remove(surface)
-    return start, end, words[0], surface
+    found = [word for word in reversed(words) if word in text] if words[1:] else []
+    surface = max(found, key=lambda word: word == text[start:end], default=None)
+    if surface is not None:
+        words.remove(surface)
+    types = [word for word in words if not _ID.fullmatch(word)] or words or others[:1]
+    if types[1:]:
+        cause = f"in {quoted(item)}, the type may be {quoted(types[0])} or {quoted(types[1])}"
+        raise source.error(line, cause, 'Correct the entity\'s text, or write it as [0, 2, "LOC"]')
+    return start, end, types[0], surface
 
 
 def _annotations(record: dict[str, Any], line: int, source: Source) -> tuple[str, Any]:
@@ -123,9 +117,8 @@ def _answers(
     if text is None:
         raise keys.missing(record, "text", line, source)
     unit: Unit | None = "utf-16" if record.get("offsets") == "utf-16" else None
-    meta = keys.meta_of(record, text_key, key, "partial", unit and "offsets")
-    partial = keys.is_partial(record, line, source)
-    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, partial, unit)
+    meta = keys.meta_of(record, text_key, key, unit and "offsets")
+    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, unit)
     if isinstance(found, dict):
         return [replace(raw, spans=[*_cluener_spans(found, line, source)], inclusive_end=True)]
     by_member: dict[str, list[RawSpan]] = defaultdict(list)

@@ -81,12 +81,7 @@ class TaggedSentences:
         return self._source.error(line, cause, "Write O, or a position and a type such as B-PER")
 
     def add(
-        self,
-        tokens: Sequence[str],
-        tags: Sequence[Tag],
-        lines: Sequence[int],
-        meta: Any = (),
-        partial: bool = False,
+        self, tokens: Sequence[str], tags: Sequence[Tag], lines: Sequence[int], meta: Any = ()
     ) -> None:
         """Add a sentence. `lines` holds each token's line, or one line if there are no tokens."""
         if "" in tokens:  # Editors and spreadsheets trim a space away.
@@ -103,7 +98,7 @@ class TaggedSentences:
                 entities.append(Entity(start, end, label, text[start:end]))
         place = self._source.path, lines[0]
         self._source.documents.append(
-            Document(text, tuple(entities), *place, dict(meta), partial, _by_offset(lines, tokens))
+            Document(text, tuple(entities), *place, dict(meta), lines=_by_offset(lines, tokens))
         )
 
     def finish(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from latticener.data.formats import keys
 from latticener.data.formats.json_values import JsonRecord, whole_characters
-from latticener.data.formats.table_rows import TAG_GAP
+from latticener.data.formats.table import TAG_GAP
 from latticener.data.formats.tagged import TaggedSentences, have_position_digits, without_position
 from latticener.data.source import Source, quoted
 from latticener.text.schemes import OUTSIDE, Tag, parse_tag
@@ -36,19 +36,18 @@ def read_token_lists(records: Sequence[JsonRecord], source: Source) -> None:
             if _tags(record, source)[1] is None and keys.find(record, "tokens", object, source):
                 source.warn(line, "skipped a record that was never labelled: it has no tags")
             else:
-                tokens, texts, meta = _tokens_and_tags(record, line, source)
-                rows.append((line, tokens, texts, (meta, keys.is_partial(record, line, source))))
+                rows.append((line, *_tokens_and_tags(record, line, source)))
     sample = rows[:_SAMPLE_RECORDS]
     sentences = TaggedSentences(source, (tag for _, _, tags, _ in sample for tag in tags))
     positioned = have_position_digits([token for _, tokens, _, _ in sample for token in tokens])
     parse = cache(sentences.parse)
-    for line, tokens, texts, rest in rows:
+    for line, tokens, texts, meta in rows:
         tags: list[Tag | None] = list(map(parse, texts))
         if None in tags:
             source.faults.append(sentences.bad_tag(texts[tags.index(None)], line))
             continue
         tokens = list(map(without_position, tokens)) if positioned else tokens
-        sentences.add(tokens, [tag or OUTSIDE for tag in tags], [line] * max(1, len(tokens)), *rest)
+        sentences.add(tokens, [tag or OUTSIDE for tag in tags], [line] * max(1, len(tokens)), meta)
     sentences.finish()
 
 
@@ -77,8 +76,5 @@ def _tokens_and_tags(
         if type(token) not in (str, int):
             raise source.error(line, f"the token {quoted(token)} is not text", "Correct it")
     whole = [whole_characters(str(token), line, source) for token in tokens]
-    return (
-        whole,
-        [str(tag).strip() for tag in tags],
-        keys.meta_of(record, key, tags_key, "text", "partial"),
-    )
+    meta = keys.meta_of(record, key, tags_key, "text")
+    return whole, [str(tag).strip() for tag in tags], meta

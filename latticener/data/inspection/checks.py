@@ -7,7 +7,7 @@ from statistics import median_low
 
 from latticener.config.data import ReadOptions
 from latticener.data.discovery import find_splits
-from latticener.data.formats.doccano_members import merge_files
+from latticener.data.formats.doccano import merge_files
 from latticener.data.inspection.advice import next_steps
 from latticener.data.inspection.report import (
     Conflict,

@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from latticener.config.data import option
-from latticener.data.formats.column_roles import (
+from latticener.data.formats.conll_layout import (
     TAG_HEADINGS,
     TOKEN_HEADINGS,
     ColumnRoles,

@@ -19,8 +19,9 @@ from latticener.text.schemes import parse_tag
 TAG_GAP = re.compile(r"[\x02 ]+")  # PaddleNLP parts tokens and tags with U+0002.
 SAMPLE_ROWS = 100
 
-_OTHER_HEADINGS = re.compile("id|title|date|tokens|labels?|(?:ner_)?tags|序号|编号|标题|日期|时间")
-_NUMERIC = re.compile(r"\d[\d\s.:/-]*")
+_OTHER_HEADINGS = re.compile(
+    "id|url|title|date|tokens|labels?|(?:ner_)?tags|序号|编号|标题|日期|时间"
+)
 _SWALLOWED_ROW = re.compile(r"\n(?:[^\n\t]*+\t|\d+[,;])")
 _LIST = re.compile(r"""\s*\[\s*(?:[\[({'"\]]|\d+,)""")
 
@@ -92,19 +93,17 @@ def labelled_records(text: str, source: Source) -> list[JsonRecord]:
 
 def _find_header(rows: list[list[str]], source: Source) -> int | None:
     """It holds the name that the user gave, or else lies no lower than the first full row."""
-    named = source.options.keys.get("text", "")
-    top = rows[: tables.TOP_ROWS]
-    if not named.isdecimal() and (
-        found := [at for at, row in enumerate(top) if named and named in row]
-    ):
-        return found[0]
+    named, top = set(keys.text_keys(source)), rows[: tables.TOP_ROWS]
+    for at, row in enumerate(top):
+        if any(cell in named and not cell.isdecimal() for cell in row):
+            return at
     width = max((sum(map(bool, row)) for row in top), default=0)
     full = (
-        at for at, row in enumerate(top) if sum(map(bool, row)) == width and not _holds_number(row)
+        at for at, row in enumerate(top) if sum(map(bool, row)) == width and not _holds_value(row)
     )
     possible = top[: next(full, len(top)) + 1]
     return tables.find_header(
-        rows, lambda row: row in possible and _is_header(source, row), _holds_number
+        rows, lambda row: row in possible and _is_header(source, row), _holds_value
     )
 
 
@@ -112,11 +111,11 @@ def _is_header(source: Source, cells: list[str]) -> bool:
     names = [name.lower() for cell in cells if (name := cell.strip()) and not name.isdecimal()]
     has_text = keys.find(dict.fromkeys(names, "text"), "text", str, source)
     has_other = names[1:] and any(map(_OTHER_HEADINGS.fullmatch, names))
-    return bool(has_text or (has_other and not _holds_number(names)))
+    return bool(has_text or (has_other and not _holds_value(names)))
 
 
-def _holds_number(cells: list[str]) -> bool:
-    return any(map(_NUMERIC.fullmatch, cells))
+def _holds_value(cells: list[str]) -> bool:
+    return any(map(tables.is_value, cells))
 
 
 def _named(cells: list[Any], header: list[str], line: int, source: Source) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from latticener.config.data import option
 from latticener.data.formats.tagged import is_tag_number
@@ -71,31 +71,24 @@ def _has_tabs(line: str) -> bool:
     return "\t" in line.rstrip(" \t")
 
 
-class _Table(NamedTuple):
-    """The rows that have a tag in one same column, and the row above the first of them."""
-
-    separator: str
-    rows: list[list[str]]
-    headings: list[str]
-
-
 def find_roles(lines: Sequence[str], source: Source, choice: int | None) -> ColumnRoles | None:
     """Return the columns' roles in the sample lines, or None if they are not tokens and tags.
 
     `choice` is the index of the column to read, among two or more that hold tags.
     """
-    table = _best_table(lines, _is_tag)
-    if 2 * len(table.rows) < len(lines):
+    separator, tagged, headings = _tagged_rows(lines, _is_tag)
+    if 2 * len(tagged) < len(lines):
         # Indexes and offsets are numbers too, so numbers are the tags only if names are rare.
-        numbered = _best_table(lines, is_tag_number)
-        are_tokens = _mostly(lambda row: not is_tag_number(row[0]) or row[2:], numbered.rows)
-        table = numbered if len(numbered.rows) > 5 * len(table.rows) and are_tokens else table
-    if not table.rows:
+        _, numbered, _ = found = _tagged_rows(lines, is_tag_number)
+        are_tokens = _mostly(lambda row: not is_tag_number(row[0]) or row[2:], numbered)
+        if len(numbered) > 5 * len(tagged) and are_tokens:
+            separator, tagged, headings = found
+    if not tagged:
         return None
     # A type may hold spaces, and O never does.
-    outside = [row for row in table.rows if row[-1] == "O"]
-    width = Counter(map(len, outside or table.rows)).most_common(1)[0][0]
-    rows = [row[:width] for row in table.rows if len(row) == width or (row[width:] and outside)]
+    outside = [row for row in tagged if row[-1] == "O"]
+    width = Counter(map(len, outside or tagged)).most_common(1)[0][0]
+    rows = [row[:width] for row in tagged if len(row) == width or (row[width:] and outside)]
     columns = list(zip(*rows, strict=True))
     if source.options.columns:
         token, tag = (number - 1 for number in source.options.columns)
@@ -103,18 +96,20 @@ def find_roles(lines: Sequence[str], source: Source, choice: int | None) -> Colu
             cause = f"the file has {width} columns, so {token + 1},{tag + 1} is not a pair of them"
             raise source.error(None, cause, f"Correct {option('columns')}")
     else:
-        headings = table.headings if len(table.headings) == width else []
+        headings = headings if len(headings) == width else []
         tag = _tag_column(columns, headings, source, choice)
         token = _token_column(columns, headings, tag)
     leading = [index for index in range(token) if index != tag and _are_ids(columns[index])]
     counters = [index for index in leading if _counts_up(columns[index])]
     sentence_ids = tuple(index for index in leading if _mostly_repeats(columns[index]))
-    return ColumnRoles(
-        table.separator, width, token, tag, sentence_ids, next(reversed(counters), None)
-    )
+    return ColumnRoles(separator, width, token, tag, sentence_ids, next(reversed(counters), None))
 
 
-def _best_table(lines: Sequence[str], is_tag: Callable[[str], bool]) -> _Table:
+def _tagged_rows(
+    lines: Sequence[str], is_tag: Callable[[str], bool]
+) -> tuple[str, list[list[str]], list[str]]:
+    """The separator, the rows that hold a tag, and the row above the first of them."""
+
     def fits(cells: list[str]) -> bool:
         return sum(map(bool, cells)) > 1 and any(is_tag(cell.strip()) for cell in cells)
 
@@ -123,14 +118,9 @@ def _best_table(lines: Sequence[str], is_tag: Callable[[str], bool]) -> _Table:
         # Tabs and spaces may be mixed, or pad the columns.
         separator = max("\t ", key=lambda own: _agreement([split_cells(x, own) for x in lines]))
     rows = [split_cells(line, separator) for line in lines]
-    rows = [row for row in rows if sum(map(bool, row)) > 1]
-    votes = Counter(index for row in rows for index, cell in enumerate(row) if is_tag(cell))
-    if not votes:
-        return _Table(separator, [], [])
-    column = max(votes, key=lambda index: (votes[index], index))
-    tagged = [at for at, row in enumerate(rows) if column < len(row) and is_tag(row[column])]
-    headings = [cell.lower() for cell in rows[tagged[0] - 1]] if tagged[0] else []
-    return _Table(separator, [rows[at] for at in tagged], headings)
+    tagged = [at for at, row in enumerate(rows) if fits(row)]
+    headings = [cell.lower() for cell in rows[tagged[0] - 1]] if tagged and tagged[0] else []
+    return separator, [rows[at] for at in tagged], headings
 
 
 def _agreement(rows: Sequence[list[str]]) -> int:

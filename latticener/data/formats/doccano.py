@@ -1,11 +1,56 @@
-"""Joining the answers of a team. doccano exports every text once for each member."""
+"""What doccano imports, and its exports for a team, which hold every text once for each member.
 
+The records themselves are read by `span_json`.
+"""
+
+import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import TextIO
 
+from latticener.data.formats import partial_labels
 from latticener.data.source import Source
 from latticener.document import Document, Entity
+from latticener.text.utf16 import Utf16
+
+_BATCH = 1000
+# Fields of these names would be taken for the tool's own, or for spans when they come back.
+_RESERVED = frozenset(
+    {"text", "meta", "label", "labels", "entities", "relations", "offsets", "Comments"}
+    | {"filename", "upload_name", "example_uuid", *partial_labels.KEYS}
+)
+
+
+def write_doccano(documents: Iterable[Document], file: TextIO) -> None:
+    """doccano reads each thousand records as a table, and fails on a cell that is left empty.
+
+    So only the fields that all of them have stand on their own, and the others go under `meta`.
+    """
+    documents = iter(documents)
+    while batch := list(islice(documents, _BATCH)):
+        shared = [
+            key
+            for key, value in batch[0].meta.items()
+            if key not in _RESERVED and all(type(own.meta.get(key)) is type(value) for own in batch)
+            if value is not None
+        ]
+        has_others = any(len(document.meta) > len(shared) for document in batch)
+        has_partial = any(document.partial for document in batch)
+        is_plain = all(
+            own.text.isprintable() and max(own.text, default="") < "\uffff" for own in batch
+        )
+        for document in batch:
+            count, others = Utf16(document.text).from_code_points, dict(document.meta)
+            spans = [[count(e.start), count(e.end), e.label] for e in document.entities]
+            record = {key: others.pop(key) for key in shared}
+            record |= {"text": document.text, "label": spans}
+            record |= {"meta": others} if has_others else {}
+            record |= partial_labels.fields_of(document) if has_partial else {}
+            # This comes back in the export, which would not say how it counts.
+            record |= {} if is_plain else {"offsets": "utf-16"}
+            file.write(json.dumps(record) + "\n")  # In ASCII, since doccano guesses encodings.
 
 
 def merge_files(sources: Sequence[Source]) -> None:

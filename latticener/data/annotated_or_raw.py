@@ -1,4 +1,4 @@
-"""`latticener.read`."""
+"""`latticener.read`, which takes a file as annotated text if it has labels, and else as raw."""
 
 import logging
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from latticener.config.data import ReadOptions
 from latticener.data import raw
+from latticener.data.discovery import annotated_files
 from latticener.data.reading import read_documents, read_sources
 from latticener.data.source import UnlabelledError
 from latticener.document import Document
@@ -42,13 +43,14 @@ def read(paths: AnyPath | Iterable[AnyPath], **options: Any) -> list[Document]:
         try:
             return read_documents(files, settings)
         except UnlabelledError:
-            if files[1:] and any(_is_labelled(file, settings) for file in files):
+            found = [file for path in files for file in annotated_files(path)]
+            if found[1:] and any(_is_labelled(file, settings) for file in found):
                 raise
         logger.warning(f"{files[0]} has no labels that can be read, so it was read as raw text.")
     return list(raw.read_raw(files, settings, format))
 
 
-def _is_labelled(path: Path, options: ReadOptions) -> bool:
+def _is_labelled(path: AnyPath, options: ReadOptions) -> bool:
     with suppress(UnlabelledError):
         return bool(read_sources(path, options, log=False))
     return False
