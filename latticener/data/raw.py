@@ -27,6 +27,7 @@ from latticener.errors import InputError
 from latticener.files import AnyPath, decoded, display_name, open_bytes, tables, workbooks
 
 _SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES
+_NOTES = re.compile("read ?me|notes?|about|.*说明|备注", re.IGNORECASE)
 _JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
 
 
@@ -100,8 +101,9 @@ def _from_tables(sheets: dict[str, Table], source: Source, loosely: bool) -> Ite
     """Every sheet's column is settled before the first record, so that none is left out."""
     is_headed, columns = any(table.header for table in sheets.values()), {}
     for name, table in sheets.items():
-        if is_headed and not table.header and sum(len(row) for _, row in table.top) < 2:
-            source.warn(None, f"skipped the sheet {name!r}, which holds a single cell")
+        is_notes = _NOTES.fullmatch(name) or sum(len(row) for _, row in table.top) == 1
+        if is_headed and not table.header and is_notes:
+            source.warn(None, f"skipped the sheet {name!r}, which holds notes")
         elif table.header or table.top:
             sheet = name if len(sheets) > 1 else None
             columns[name] = _text_column(table, sheet, is_headed, source, loosely)
@@ -116,7 +118,7 @@ def _text_column(
 ) -> str:
     """The column that is named or headed as the text, or else the only one that holds words."""
     rows = [record for _, record in table.top]
-    names = list(dict.fromkeys(chain(table.header, *rows)))
+    names = list(dict.fromkeys(chain(table.header, *rows))) or ["1"]
     by_name = {str(number): name for number, name in enumerate(table.header, 1)}
     by_name |= {name.lower(): name for name in names}
     named = keys.text_keys(source)

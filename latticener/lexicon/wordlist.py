@@ -41,6 +41,7 @@ def read_word_list(
     rows = [cells for _, cells in _rows(sample, delimiter)]
     columns = source.columns or _headed(header, ask) or _unheaded(rows, is_tag, ask)
     plain = [line for line in sample if delimiter not in line and not line.startswith('"')]
+    read_row = partial(_by_column, columns, is_tag) if columns else partial(_by_shape, is_tag, ask)
     read_line: Callable[[str], Fields]
     if len(plain) < len(sample) / (1 if header else 2):  # In a table, a blank parts no count.
         read_line = partial(peel, is_tag=is_tag)
@@ -51,7 +52,7 @@ def read_word_list(
     tags: dict[str, str | None] = {"": None}  # One string for each tag, not one for each line.
     for number, cells in islice(_rows(lines, delimiter), source.limit):
         if cells[1:]:
-            word, count, tag = _read_row(cells, columns, is_tag, ask)
+            word, count, tag = read_row(cells)
         else:  # A line in quotes is a word as it stands.
             is_quoted = cells[0] != lines[number - 1]
             word, count, tag = Fields(cells[0]) if is_quoted else read_line(cells[0])
@@ -145,28 +146,31 @@ def _unheaded(rows: list[list[str]], is_tag: IsTag, ask: Question) -> list[Colum
     return ["tag", "word", "frequency"] if all(is_tag(row[0]) for row in rows) else []
 
 
-def _read_row(
-    cells: list[str], columns: Sequence[Column | None], is_tag: IsTag, ask: Question
-) -> Fields:
-    """A count and a tag may stand in either order, and either may be left out."""
-    if columns:
-        word, others = "", []
-        for column, cell in zip(columns, cells, strict=False):
-            if column == "word":
-                word = cell
-            elif cell and column != "skip" and (column or is_tag(cell) or is_number(cell)):
-                others.append(cell)
-    else:
-        word, others = cells[0], [*filter(None, cells[1:])]
-        if not word and others[1:]:  # A spreadsheet's first column may be empty.
-            word = others.pop(0)
-    counts = [cell for cell in others if cell[0].isdigit() or cell == "NaN"]
+def _by_column(columns: Sequence[Column | None], is_tag: IsTag, cells: list[str]) -> Fields:
+    word, count, tag = "", "", ""
+    for column, cell in zip(columns, cells, strict=False):
+        if column == "word":
+            word = cell
+        elif column == "frequency" or (column is None and is_number(cell)):
+            count = count or cell
+        # Of a part of speech and an entity type, the type says more.
+        elif (column == "tag" or (column is None and is_tag(cell))) and cell:
+            tag = cell if not tag or tag in PARTS_OF_SPEECH else tag
+    # A row may leave its count out, with no empty cell in its place.
+    return Fields(word, "", count) if not tag and is_tag(count) else Fields(word, count, tag)
+
+
+def _by_shape(is_tag: IsTag, ask: Question, cells: list[str]) -> Fields:
+    """The word, and then a count and a tag in either order. Either may be left out."""
+    word, others = cells[0], [*filter(None, cells[1:])]
+    if not word and others[1:]:  # A spreadsheet's first column may be empty.
+        word = others.pop(0)
+    counts = [cell for cell in others if cell[0].isdigit()]
     tags = [cell for cell in others if cell not in counts]
-    if tags[1:]:  # Of a part of speech and an entity type, the type says more.
-        own = [tag for tag in tags if tag not in PARTS_OF_SPEECH]
-        if own and not columns and sum(map(is_tag, own)) != 1:
+    if tags[1:] and (own := [tag for tag in tags if tag not in PARTS_OF_SPEECH]):
+        if len(types := [*filter(is_tag, own)]) != 1:
             raise ask(" ".join(cells), *(_with_tag(cells, word, tag) for tag in tags[:2]))
-        tags = [*filter(is_tag, own)] or own or tags
+        tags = types
     return Fields(word, counts[0] if counts else "", tags[0] if tags else "")
 
 

@@ -75,6 +75,16 @@ def test_each_sheet_has_its_own_column():
     assert texts("b.xlsx", "正文|留言") == TEXTS
 
 
+def test_a_sheet_of_notes_says_so_by_its_name(caplog):
+    sheets = {"Read me": [["导出"], ["请勿修改"]], "一": [["正文"], *zip(TEXTS)]}
+    assert texts(save("a.xlsx", workbook(**sheets))) == TEXTS
+    assert "skipped the sheet 'Read me'" in caplog.text
+
+
+def test_an_empty_column_is_empty_texts():
+    assert texts(save("a.csv", "\n\n")) == ["", ""]
+
+
 def test_keys_make_a_table_of_a_text_file_with_tabs():
     save("a.txt", table("用户\t留言", "张三\t{}"))
     assert texts("a.txt", "留言") == TEXTS

@@ -163,6 +163,11 @@ def test_a_total_and_a_missing_count_from_a_spreadsheet(read):
     assert read("word,count,type\n杭州,NaN,LOC\n合计,5,\n") == [Entry("杭州", 0, "LOC")]
 
 
+def test_a_heading_decides_whatever_its_cells_look_like(read):
+    text = "word,count,type\n感冒,N/A,疾病\n耳机,5,3C\n杭州,LOC\n"
+    assert read(text) == [Entry("感冒", 0, "疾病"), Entry("耳机", 5, "3C"), Entry("杭州", 0, "LOC")]
+
+
 def test_an_entity_type_is_preferred_to_a_part_of_speech(read):
     assert read("杭州,ns,LOC\n张三,nr,PER\n") == [Entry("杭州", 0, "LOC"), Entry("张三", 0, "PER")]
 
