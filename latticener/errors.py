@@ -38,17 +38,12 @@ class InputError(LatticenerError, ValueError):
 class EncodingError(InputError):
     """Bytes that do not decode. `setting` is how the user names this file's encoding."""
 
-    def __init__(
-        self, cause: str, likely: str = "", setting: str = "--encoding ", **place: Any
-    ) -> None:
-        usual = (
+    def __init__(self, cause: str, setting: str = "--encoding ", **place: Any) -> None:
+        remedy = (
             f"Give {setting}gb18030 for GBK, as Chinese Windows saves it, or {setting}utf-16 for "
             "what Excel and PowerShell call Unicode"
         )
-        super().__init__(
-            cause, f"If it is text, give {setting}{likely}" if likely else usual, **place
-        )
-        self.likely = likely
+        super().__init__(cause, remedy, **place)
 
 
 @contextmanager
@@ -57,8 +52,7 @@ def encoding_set_by(setting: str) -> Iterator[None]:
     try:
         yield
     except EncodingError as error:
-        place = {"path": error.path, "line": error.line}
-        raise EncodingError(error.cause, error.likely, setting, **place) from error
+        raise EncodingError(error.cause, setting, path=error.path, line=error.line) from error
 
 
 class TrainingError(LatticenerError):

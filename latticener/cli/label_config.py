@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.data.formats.annotation_tools import labelling_config
+    from latticener.data.formats.label_studio_tasks import labelling_config
     from latticener.tagging.tagger import load
 
     with opened(arguments.output, [arguments.model]) as file:

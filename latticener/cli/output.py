@@ -60,7 +60,7 @@ def write_documents(
     more_keys: Callable[[Document], dict[str, object]] = lambda _: {},
 ) -> None:
     from latticener.data import write_conll, write_csv, write_jsonl
-    from latticener.data.formats.annotation_tools import write_label_studio
+    from latticener.data.formats.label_studio_tasks import write_label_studio
     from latticener.data.formats.doccano import write_doccano
 
     if arguments.to == "csv":

@@ -13,7 +13,7 @@ _MAX_WORKERS = 256
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tagger_arguments(parser)
     add = parser.add_argument
-    add("--encoding", help="of --words, such as gb18030 or utf-16 (default: utf-8)")
+    add("--encoding", dest="words_encoding", help="the same as --words-encoding")
     add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     add("--port", type=int, default=8000, help="0 takes any free one (default: %(default)s)")
     add(

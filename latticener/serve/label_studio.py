@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from latticener.data.formats.annotation_tools import OURS, Controls, prediction
+from latticener.data.formats.label_studio_tasks import OURS, Controls, prediction
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.files.storage import checksum

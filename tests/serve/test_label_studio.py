@@ -1,4 +1,4 @@
-from latticener.data.formats.annotation_tools import labelling_config
+from latticener.data.formats.label_studio_tasks import labelling_config
 from tests.serve.helpers import ask, running
 
 TEXT = "😀\r\n张伟在杭州工作。"
