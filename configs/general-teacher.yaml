@@ -1,5 +1,5 @@
 # The general model's teacher: the first layers of BERT, frozen, under the lattice.
-# scripts/general_teacher.py trains it. docs/pretrained.md has the whole recipe.
+# scripts/general_teacher.py trains it. docs/teachers.md has the whole recipe.
 data:
   train: runs/general-data/teacher.jsonl
   dev: runs/general-data/dev.jsonl

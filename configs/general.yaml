@@ -1,5 +1,5 @@
 # The general model that ships, for `latticener pretrain`. Needs the `transformers` and `vectors`
-# extras. docs/pretrained.md has the whole recipe.
+# extras. docs/teachers.md has the whole recipe.
 pretrain:
   teacher: runs/general-teacher
   raw:

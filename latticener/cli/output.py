@@ -60,8 +60,8 @@ def write_documents(
     more_keys: Callable[[Document], dict[str, object]] = lambda _: {},
 ) -> None:
     from latticener.data import write_conll, write_csv, write_jsonl
-    from latticener.data.formats.label_studio_tasks import write_label_studio
     from latticener.data.formats.doccano import write_doccano
+    from latticener.data.formats.label_studio_tasks import write_label_studio
 
     if arguments.to == "csv":
         return write_csv(documents, file)

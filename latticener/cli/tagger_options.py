@@ -33,6 +33,12 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="names with their types, to tag wherever they stand",
     )
+    add_types_argument(parser)
+    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+    add_word_list_arguments(parser)
+
+
+def add_types_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--types",
         action="extend",
@@ -40,8 +46,6 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TYPE,...",
         help="give only these entity types, such as PER,LOC,ORG",
     )
-    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    add_word_list_arguments(parser)
 
 
 def open_tagger(arguments: argparse.Namespace) -> "Tagger":

@@ -43,9 +43,6 @@ class Example:
     def spans(self) -> tuple[Span, ...]:
         return self.draws[0]
 
-    def is_complete_for(self, label: str) -> bool:
-        return self.labelled is None or label in self.labelled
-
 
 def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
     return tuple(sorted({s[2] for example in examples for draw in example.draws for s in draw}))

@@ -52,7 +52,8 @@ def load_splits(config: DataConfig, seed: int, continues: bool = False) -> Split
     train, dev, test = given.train, scorable(given.dev), scorable(given.test)
     complete = list(filter(is_scorable, train))
     # The partial copy of a text that is labelled in full adds nothing, and may give dev away.
-    known = {document.text for document in (*complete, *dev, *test)}
+    known = {document.text for document in complete if not document.partial}
+    known |= {document.text for document in (*dev, *test)}
     partial = [own for own in train if not is_scorable(own) and own.text not in known]
     if repeats := len(train) - len(complete) - len(partial):
         logger.info(f"Partial records left out, as their texts are labelled in full: {repeats:,}")
@@ -62,7 +63,8 @@ def load_splits(config: DataConfig, seed: int, continues: bool = False) -> Split
     can_share = not partial or len({own.text for own in complete if own.entities}) > 1
     if dev_is_share := not dev and can_share:
         complete, dev = hold_out(complete, config.dev_share, seed)
-        train, dev = complete + partial, scorable(dev)
+        held_out = {document.text for document in dev}
+        train, dev = complete + [own for own in partial if own.text not in held_out], scorable(dev)
     if config.limit and config.limit < len(train):
         chosen = sorted(random.Random(seed).sample(range(len(train)), config.limit))
         train = [train[index] for index in chosen]
@@ -90,9 +92,6 @@ def _as_given(config: DataConfig, continues: bool) -> Splits:
     )
     if not _types(train):
         raise _no_entities(read["train"], config)
-    if absent := set(config.labelled) - _types(train) if not continues else None:
-        cause = f"data.labelled names {_listed(absent)}, which train never labels"
-        raise InputError(cause, f"Name some of {_listed(_types(train))}")
     if config.partial or config.labelled:
         train = [replace(own, partial=True, labelled=config.labelled) for own in train]
     return Splits(train, dev, test, tuple(sources))

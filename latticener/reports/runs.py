@@ -79,9 +79,12 @@ def _read(path: Path) -> list[Document]:
             text = record["text"]
             spans = [(int(e["start"]), int(e["end"]), str(e["label"])) for e in record["entities"]]
             entities = tuple(Entity(*span, text[span[0] : span[1]]) for span in spans)
+            labelled = tuple(record.get("labelled", ()))
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
             raise damaged(path, f"line {number} is not a text with its entities") from error
-        documents.append(Document(text, entities, str(path), number))
+        documents.append(
+            Document(text, entities, str(path), number, partial=bool(labelled), labelled=labelled)
+        )
     if not documents:
         raise damaged(path, "it is empty")
     return documents

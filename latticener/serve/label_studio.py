@@ -87,9 +87,8 @@ class Project(NamedTuple):
 def version_of(tagger: Tagger) -> str:
     """Label Studio asks again for a task's prediction only when this has changed."""
     model = tagger.model
-    return (
-        f"latticener-{checksum(model.network.head.weights(), ascii(model.gazetteer.added.names))}"
-    )
+    edits = ascii(model.gazetteer.added.names) + " ".join(sorted(model.hidden))
+    return f"latticener-{checksum(model.network.head.weights(), edits)}"
 
 
 def _names(control: ElementTree.Element) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What users hold: a loaded model."""
 
+import logging
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -21,6 +22,8 @@ from latticener.text.schemes import fold_label
 
 if TYPE_CHECKING:
     import torch
+
+logger = logging.getLogger("latticener")
 
 Types = str | Iterable[str] | None
 
@@ -97,7 +100,7 @@ class Tagger:
         if not all(isinstance(document, Document) for document in gold):
             raise TypeError("expected documents, as latticener.read(path) returns them")
         gold, tagger = scorable(gold, required=True), self.only(types)
-        gold = gold if types is None else of_types(gold, tagger.labels)
+        gold = gold if types is None and not self.model.hidden else of_types(gold, tagger.labels)
         scores = score(gold, tag_documents(tagger.model, gold))
         warn_of_unknown_types(scores, tagger.labels)
         return scores.to_json()
@@ -135,9 +138,15 @@ class Tagger:
                     "Train one with model.encoder: lattice",
                 )
             normaliser, read = gazetteer.normaliser, self.model.featuriser.read
-            known, shown = gazetteer.added.names, [read(name).text.strip() for name in given]
+            known, shown = gazetteer.added.names, [read(name).text for name in given]
             new: dict[str, Name] = {}
-            for word, own in zip(normaliser.each(shown), given.values(), strict=True):
+            for word, (name, own) in zip(normaliser.each(shown), given.items(), strict=True):
+                if word != word.strip():  # Without its emoji, 🍎公司 would match every 公司.
+                    cause = f"{name} cannot be an entity, since it has an emoji or markup at an end"
+                    if force:
+                        raise InputError(cause, "Leave that out")
+                    logger.warning(f"{cause}. It is not added.")
+                    continue
                 old = known.get(word, Name(None))
                 new[word] = Name(self._known(own) or old.label, force or old.forced)
             new.pop("", None)

@@ -28,7 +28,7 @@ BREAK = "\n"
 _PARAGRAPH = "\u2029"
 _TAGS = {
     **dict.fromkeys("a b big code del em font i ins mark s small span".split(), SEAM),  # noqa: SIM905
-    **dict.fromkeys("strong sub sup u wbr".split(), SEAM),  # noqa: SIM905
+    **dict.fromkeys("o:p strong sub sup u wbr".split(), SEAM),  # noqa: SIM905
     **dict.fromkeys("button img input label option td th".split(), WALL),  # noqa: SIM905
     **dict.fromkeys(
         "article blockquote body center dd div dl dt footer h1 h2 h3 h4 h5 h6 head header hr html "  # noqa: SIM905
@@ -37,7 +37,11 @@ _TAGS = {
     ),
     "br": "\n",
 }
-_TAG = re.compile(r"""</?([a-zA-Z]\w*)(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*+\s*/?>""")
+_ATTRIBUTE = (
+    r"""[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
+    "|checked|disabled|download|hidden|nowrap|readonly|required|selected"  # Not any: a<b and c>d
+)
+_TAG = re.compile(rf"</?([a-zA-Z][\w:]*)(?:\s+(?:{_ATTRIBUTE}))*+\s*/?>")
 _ESCAPE = re.compile(r"&(?:amp;){0,3}([a-zA-Z]\w{1,31};|#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};)")
 _EMOJI = regex.compile(
     r"(?V1)(?:[0-9#*]\ufe0f?\u20e3|[\p{Extended_Pictographic}\p{Emoji_Presentation}--©®™])"
@@ -48,12 +52,16 @@ _WITH_ACCENTS = regex.compile(r"\S\p{M}+")
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _LONE = rf"(?:[0-9]++(?=[ \u3000][{_HAN}])|[{_HAN}](?![{_HAN}])|[^\s{_HAN}](?![a-zA-Z0-9]))"
 _SPACED_OUT = re.compile(rf"(?<![{_HAN}a-zA-Z0-9])(?:{_LONE}[ \u3000]){{2,}}{_LONE}")
+# A roster widens a name of two characters with one space, and parts the names with more.
+_PADDED_NAME = re.compile(rf"(?<![{_HAN}])(?<![{_HAN}][ \u3000])[{_HAN}]([ \u3000])[{_HAN}]")
+_WIDE_GAP = re.compile(r"[ \u3000]{2}")
 _ONE_HAN = re.compile(f"[{_HAN}]")
 _LEAST_SPACED_OUT = 3
 
-_BLANKS = re.compile(r"\s{2,}|[^\S ]")
+_BLANKS, _SEVERAL_BLANKS = re.compile(r"\s{2,}|[^\S ]"), re.compile(r"\s{2,}")
 _LINE_END = re.compile(r"\r\n?|[\n\v\f\x85\u2028]")
 _ENDS_SENTENCE = re.compile(r"[。！？!?…；;：:][”’」』）)]*\Z")
+_FIELD = re.compile(r"[^\s，。]{1,8}[：:]")
 _PROSE = re.compile(r"[，。！？；]|[^\x00-\x7f][,.!?;]")
 # A line that is this long, and that stops short of a sentence's end, was most likely wrapped.
 _FULL_LINE = 30
@@ -67,7 +75,8 @@ def read(text: str, invisible: bool, layout: bool) -> Reading:
     """The one step that moves offsets. The flags are `text.invisible` and `model.layout`."""
     if not _MAY_NEED_TIDYING.search(text):
         return Reading(text, text)
-    reading = Reading.of(text, invisible)
+    reading = _without_markup(Reading(text, text)) if layout else Reading(text, text)
+    reading = reading.visible() if invisible else reading
     return _tidied(reading) if layout else reading
 
 
@@ -86,13 +95,18 @@ def spoiled_type(documents: Iterable[Document]) -> str | None:
     return next((label for label, own in spoiled.items() if often(own)), None)
 
 
-def _tidied(reading: Reading) -> Reading:
+def _without_markup(reading: Reading) -> Reading:
     reading = reading.replacing(_TAG, lambda tag: _TAGS.get(tag[1].lower(), tag[0]))
-    reading = reading.replacing(_ESCAPE, _unescaped)
+    return reading.replacing(_ESCAPE, _unescaped)
+
+
+def _tidied(reading: Reading) -> Reading:
+    reading = reading.edited(_spaces_between_characters(reading.text))
+    reading = reading.edited(_pads_in_names(reading.text))
+    reading = reading.replacing(_BLANKS, _one_blank)
     reading = reading.replacing(_EMOJI, lambda emoji: WALL)
     reading = reading.replacing(_WITH_ACCENTS, lambda letter: letter[0][0])
-    reading = reading.edited(_spaces_between_characters(reading.text))
-    return reading.replacing(_BLANKS, _one_blank)
+    return reading.replacing(_SEVERAL_BLANKS, lambda run: BREAK if BREAK in run[0] else WALL)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -105,6 +119,14 @@ def _spaces_between_characters(text: str) -> Iterator[tuple[int, int, str]]:
     for run in _SPACED_OUT.finditer(text):
         if len(_ONE_HAN.findall(run[0])) >= _LEAST_SPACED_OUT:
             yield from ((at, at + 1, "") for at in range(*run.span()) if text[at].isspace())
+
+
+def _pads_in_names(text: str) -> Iterator[tuple[int, int, str]]:
+    for name in _PADDED_NAME.finditer(text):
+        start, end = name.span()
+        is_whole = not _ONE_HAN.search(text[end : end + 2].lstrip(" \u3000")[:1])
+        if is_whole and (_WIDE_GAP.match(text, end) or _WIDE_GAP.match(text, max(0, start - 2))):
+            yield *name.span(1), ""
 
 
 def _one_blank(run: re.Match[str]) -> str:
@@ -123,5 +145,7 @@ def _may_wrap(line_break: re.Match[str]) -> bool:
     above = _LINE_END.split(text[max(0, start - _SIGHT) : start])[-1].lstrip()
     below = _LINE_END.split(text[end : end + _SIGHT])[0]
     if not above or not below or WALL in above + below or _ENDS_SENTENCE.search(above):
+        return False
+    if _FIELD.match(above) and _FIELD.match(below):  # The rows of a form.
         return False
     return len(above) >= _FULL_LINE or bool(_PROSE.search(above + below))

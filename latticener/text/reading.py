@@ -35,13 +35,11 @@ class Reading:
     text: str
     stretches: np.ndarray | None = None
 
-    @classmethod
-    def of(cls, original: str, hiding_invisible: bool) -> Self:
-        reading = cls(original, original)
-        if hiding_invisible and _INVISIBLE.search(original):
-            reading = reading.replacing(_WITH_SELECTORS, lambda found: found[0][0])
-            reading = reading.replacing(_INVISIBLE, lambda found: "")
-        return reading
+    def visible(self) -> Self:
+        if not _INVISIBLE.search(self.text):
+            return self
+        reading = self.replacing(_WITH_SELECTORS, lambda found: found[0][0])
+        return reading.replacing(_INVISIBLE, lambda found: "")
 
     def replacing(self, pattern: re.Pattern[str] | regex.Pattern[str], read: Callable) -> Self:
         """Have `read` turn each match into one character or none, or leave it as it is."""

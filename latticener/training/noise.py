@@ -52,8 +52,8 @@ def _set_off(example: Example, rng: np.random.Generator) -> Example:
     """Names stand between blanks, tags or emoji, and other words sometimes do too."""
     edges = [edge for span in example.spans for edge in span[:2] if rng.random() < 0.6]
     inside = {row for start, end, _ in example.spans for row in range(start + 1, end)}
-    others = (row for row in rng.integers(len(example.text), size=2).tolist() if row not in inside)
-    return _edited(example, {}, dict.fromkeys([*edges, *others], _any_blank(rng)))
+    places = [*edges, *rng.integers(len(example.text), size=2).tolist()]
+    return _edited(example, {}, dict.fromkeys(set(places) - inside, _any_blank(rng)))
 
 
 def _padded(example: Example, rng: np.random.Generator) -> Example:

@@ -63,8 +63,15 @@ def make_plan(config: Config, output: Output, resume: bool, device: torch.device
         checkpoints.check(earlier)
     model = origin if origin and earlier else starting_model(config, examples, origin)
 
-    examples = [completed_for(example, (), model.labels) for example in examples]
-    old_types = _old_types(config, origin, examples)
+    if unknown := [label for label in config.data.labelled if label not in model.labels]:
+        cause = f"data.labelled names {', '.join(unknown)}, which train never labels"
+        raise InputError(cause, f"Name some of {', '.join(model.labels)}")
+
+    taught = taught_types(examples)
+    lost = [label for label in _lost_types(config) if label not in taught]
+    examples = [completed_for(example, lost, model.labels) for example in examples]
+    known = origin.labels if origin and config.train.start_from else ()
+    old_types = [label for label in known if label not in taught.union(lost)]
     if earlier and earlier.completed:
         examples = restored(examples, output.read_completed(len(examples)), config.model.nested)
     elif origin and old_types and not earlier:
@@ -89,13 +96,9 @@ def _examples(config: Config, splits: Splits, judge: Judge, device: torch.device
     return examples + [replace(own, source="dev", weight=examples[0].weight) for own in lent]
 
 
-def _old_types(config: Config, origin: Trainable | None, examples: list[Example]) -> list[str]:
-    """Not those that `data.labels` renames or drops, which the saved model is to lose."""
-    if not (origin and config.train.start_from):
-        return []
-    lost = (label for label, renamed in config.data.labels.items() if renamed != label)
-    decided = taught_types(examples).union(lost)
-    return [label for label in origin.labels if label not in decided]
+def _lost_types(config: Config) -> list[str]:
+    """Those that `data.labels` renames or drops. A saved model is to lose them."""
+    return [label for label, renamed in config.data.labels.items() if renamed != label]
 
 
 def _learned_dev(model: Trainable) -> bool:

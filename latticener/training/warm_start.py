@@ -59,7 +59,8 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
         model, text = origin.featuriser.config, origin.featuriser.normaliser.config
         # A flat model may learn to nest.
         nested = model.nested or config.model.nested
-        model = model.model_copy(update={"nested": nested, "layout": config.model.layout})
+        asked = config.model.model_dump(include={"layout"}, exclude_unset=True)
+        model = model.model_copy(update={"nested": nested, **asked})
         for misfit in _misfits(config, model, text, "the model in train.start_from"):
             raise InputError(misfit, "Leave the key out, or train a new model")
     elif base := _base(config):

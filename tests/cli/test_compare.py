@@ -9,6 +9,7 @@ import pytest
 import latticener
 from latticener.cli import main
 from latticener.data import write_conll
+from latticener.data.labels import of_types
 from latticener.data.scoring import score
 from latticener.training.output import Output
 from tests import toy
@@ -77,6 +78,13 @@ def test_files_of_predictions_are_compared_as_runs_are(compare):
     assert "Give --gold" in compare("theirs.conll", gold, status=2)
     shuffled = toy.write(Path("shuffled.jsonl"), GOLD[::-1])
     assert "same texts in the same order" in compare("ours", shuffled, status=2)
+
+
+def test_another_tagger_is_scored_only_on_the_types_that_gold_is_complete_for(compare):
+    people = [replace(own, partial=True, labelled=("PER",)) for own in of_types(GOLD, ["PER"])]
+    write_run("ours", gold=people)
+    rows = compare("ours", toy.write(Path("theirs.jsonl"), GOLD), "--json")["runs"]
+    assert [row["f1"] for row in rows] == [1, 1]
 
 
 def test_seeds_are_compared_by_their_mean(compare):

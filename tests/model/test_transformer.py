@@ -6,9 +6,9 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer, T5Config
 
 from latticener import InputError
+from latticener.model.trunk import transformer as module
 from latticener.model.trunk.transformer import Transformer
 from latticener.model.trunk.transformer.blueprint import open_pretrained
-from latticener.nn import transformer as module
 from tests import tiny_transformers
 
 AWKWARD = [

@@ -62,6 +62,14 @@ def test_a_forced_name_matches_across_a_wrap_and_may_hold_an_emoji(tagger):
     assert {("蓝桥\n云", "ORG"), ("小🐻熊", "ORG"), ("A&amp;B", "ORG")} <= set(names(found))
 
 
+def test_a_name_that_opens_with_an_emoji_is_not_taken_for_the_rest_of_it(tagger, caplog):
+    tagger.add_words(["🍎公园"], "ORG")
+    assert not tagger.predict("今天天气很好，我们去公园散步。")
+    assert "🍎公园 cannot be an entity" in caplog.text
+    with pytest.raises(latticener.InputError, match="emoji"):
+        tagger.add_words(["公园🍎"], "ORG", force=True)
+
+
 def test_capitals_are_seen_unless_they_are_switched_off(tagger, tmp_path):
     def differ(own):
         first, second = (own.n_best(text, 1)[0].probability for text in ("在IBM工作", "在ibm工作"))
@@ -83,3 +91,6 @@ def test_a_corpus_whose_entities_are_emoji_is_still_learned(tmp_path):
 
     latticener.train(toy.config(tmp_path, with_faces), ["data.offsets=code-points"])
     assert ("😀", "FACE") in names(latticener.load(tmp_path / "run").predict("北京欢迎你😀"))
+    further = f"train.start_from={tmp_path / 'run'}", f"output={tmp_path / 'further'}"
+    latticener.train(toy.config(tmp_path), [*further, "train.epochs=1"])
+    assert not latticener.load(tmp_path / "further").model.featuriser.config.layout

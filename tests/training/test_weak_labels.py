@@ -166,6 +166,11 @@ def test_a_stray_label_of_an_old_type_does_not_unteach_it(config, toy_model):
     metrics = latticener.train(config, [f"train.start_from={toy_model}", "data.labelled=[ORG]"])
     assert list(metrics["dev"]["labels"]) == ["ORG"]
     assert latticener.load("run").evaluate(gold)["labels"]["PER"]["f1"] > 0.9
+    start = f"train.start_from={toy_model}"
+    latticener.train(config, [start, "data.labelled=ORG", "data.labels.PER=null"], overwrite=True)
+    assert latticener.load("run").evaluate(gold)["labels"]["PER"]["recall"] < 0.1
+    with pytest.raises(latticener.InputError, match="names OGR, which train never labels"):
+        latticener.train(config, [start, "data.labelled=OGR"], overwrite=True)
 
 
 def test_a_record_is_scored_on_the_types_for_which_it_is_complete(tagger):

@@ -35,7 +35,7 @@ class Matcher:
         )
 
     def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
-        readings = [Reading.of(text, hiding_invisible=True) for text in texts]
+        readings = [Reading(text, text).visible() for text in texts]
         shown, names = [reading.text for reading in readings], self._names
         offsets = offsets_of([len(text) for text in shown])
         starts, ends, ids = find_names(names, shown, offsets, WORD_BUDGET, whole=True)

@@ -30,7 +30,7 @@ class Teacher:
         self._folder, self._model = folder, for_training(load_model(folder))
         self._cache_name = f"{fingerprint(folder)}-{DRAWS}"
         self._labels: Sequence[str | None] = self._model.labels
-        self._nested = False
+        self._nested, self.labels = False, self._model.labels
         self.network, self.transformer = self._model.network, self._model.network.trunk.transformer
 
     def adopt(

@@ -1,7 +1,7 @@
 """What a base learns from: raw sentences for its teacher to read, and any labelled ones."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -50,13 +50,15 @@ class Material(NamedTuple):
             raise InputError(cause, remedy, path=block.raw[0])
         return cls(raw, gold, dev)
 
-    def examples(self, taught: Sequence[Example]) -> list[Example]:
-        """The gold ones, and the other sentences as the teacher labelled them."""
-        if self.gold and (ours := labels_of(self.gold)) != (theirs := labels_of(taught)):
+    def check_types(self, theirs: Collection[str]) -> None:
+        """Refuse a teacher that finds other types than the gold labels."""
+        if self.gold and set(ours := labels_of(self.gold)) != set(theirs):
             raise InputError(
                 f"the data labels {', '.join(ours)}, but the teacher finds "
                 f"{', '.join(theirs) or 'no entities'}, and each would unteach the other",
                 "Name a pretrain.teacher that was trained on the same types, or leave data out",
             )
+
+    def without_gold(self, taught: Sequence[Example]) -> list[Example]:
         labelled = {example.text for example in self.gold}
-        return [*(example for example in taught if example.text not in labelled), *self.gold]
+        return [example for example in taught if example.text not in labelled]

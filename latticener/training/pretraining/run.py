@@ -5,6 +5,7 @@ import os
 import random
 import time
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, cast
 
 import torch
@@ -57,13 +58,16 @@ def pretrain(config: PretrainRecipe, resume: bool = False, overwrite: bool = Fal
     normaliser = origin.featuriser.normaliser if origin else Normaliser.of(config.text)
     material = Material.read(config, normaliser)
     teacher = TransformerTeacher(config.pretrain.teacher)
+    material.check_types(teacher.labels)
     with (
         torch.random.fork_rng(devices=[]),
         teacher.lessons(material.raw, device) as (taught, states),
     ):
         random.Random(config.seed).shuffle(taught)
-        count, texts = min(_HELD_OUT, len(taught) // 10), [example.text for example in taught]
-        aside, texts, examples = texts[:count], texts[count:], material.examples(taught[count:])
+        others = material.without_gold(taught)
+        aside = [example.text for example in others[: min(_HELD_OUT, len(others) // 10)]]
+        examples = others[len(aside) :] + material.gold
+        texts = list(filterfalse(set(aside).__contains__, (example.text for example in taught)))
         checkpoints = Checkpoints(output.checkpoint, config, examples, teacher.checksums)
         if origin and earlier:
             checkpoints.check(earlier)
@@ -73,7 +77,7 @@ def pretrain(config: PretrainRecipe, resume: bool = False, overwrite: bool = Fal
             if not origin:
                 model = with_state_vectors(model, texts, states, _LEAST_COUNTS)
         model = replace(model, pretrained=True)
-        held_out = model.collate(aside)
+        held_out = model.collate(aside or texts[:_HELD_OUT])
         apprentice = Apprentice(model.network, states, set(material.raw))
         if earlier:
             apprentice.restore_targets(earlier.state)

@@ -27,6 +27,7 @@ class TransformerTeacher:
 
     Attributes:
         checksums: name the transformer and any tagger by their content.
+        labels: the types that it finds.
     """
 
     def __init__(self, source: str) -> None:
@@ -45,6 +46,7 @@ class TransformerTeacher:
                 path=source,
             )
         self._transformer = transformer.eval().requires_grad_(False)
+        self.labels = self._tagger.labels if self._tagger else ()
         digest = hashlib.sha256(json.dumps(transformer.blueprint[1:]).encode())
         for weights in transformer.state_dict().values():
             digest.update(weights.contiguous().numpy())
