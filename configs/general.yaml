@@ -20,6 +20,7 @@ vectors:
 train:
   base: none
   epochs: 6
-  batch_size: 64
+  batch_size: 48
+  margin: 1
   run_on_rate: 0.2
   added_words: true

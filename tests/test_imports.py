@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
+
 TAG = """
 import atexit, sys
 if sys.argv[1] == "absent":

@@ -10,6 +10,7 @@ from latticener.ops import rows
 
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8
 _PRETRAINED = "trunk.transformer."
+_WHOLE = _PRETRAINED, "trunk.encoders.", "trunk.top."
 
 
 def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:
@@ -17,7 +18,7 @@ def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:
     return {
         name: module
         for name, module in network.named_modules()
-        if isinstance(module, nn.Embedding) and name.startswith("trunk.embedder.")
+        if isinstance(module, nn.Embedding) and not name.startswith(_WHOLE)
     }
 
 

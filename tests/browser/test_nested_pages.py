@@ -1,8 +1,12 @@
+import pytest
+
 import latticener
 from latticener.cli import main
 from tests import toy
 from tests.serve.helpers import running
 from tests.tagging.test_nesting import TEXT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_playground_marks_one_entity_inside_another(visit, nested_folder, expect):

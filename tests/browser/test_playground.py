@@ -1,5 +1,9 @@
+import pytest
+
 from tests.browser.markup import MARKUP, overflows, with_markup
 from tests.serve.helpers import running
+
+pytestmark = pytest.mark.slow
 
 
 def test_typing_shows_the_entities_and_the_lattice(visit, tagger, expect):

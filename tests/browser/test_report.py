@@ -7,6 +7,8 @@ from latticener.reports.errors import render_report
 from latticener.training.labelling.findings import Finding
 from tests.browser.markup import MARKUP, overflows, with_markup
 
+pytestmark = pytest.mark.slow
+
 
 def document(text, *spans, score=None):
     return Document(text, tuple(Entity(a, b, label, text[a:b], score) for a, b, label in spans))

@@ -6,6 +6,9 @@ import pytest
 from latticener import Document, Entity
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 # For each text: the label that it is given, and the right one.
 WRONG = {
     "王芳在武汉工作。": (None, (3, 5, "LOC")),

@@ -238,6 +238,7 @@ UNSOUND = {
 
 
 @pytest.mark.parametrize("sign", UNSOUND)
+@pytest.mark.slow
 def test_inspect_init_and_train_notice_an_unsound_corpus(run, sign):
     path = save(
         "data",

@@ -59,6 +59,7 @@ def test_predict_takes_words_and_gives_the_n_best(run, toy_model, tmp_path):
     assert len(record["taggings"]) == 2
 
 
+@pytest.mark.slow
 def test_init_prints_a_config_that_trains(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     toy.write(tmp_path / "export.jsonl", toy.sentences(60, 0))

@@ -14,6 +14,9 @@ from latticener.cli import main, serve
 from tests.serve.helpers import PATIENCE, GatedTagger, ask, connect, scrape, wait_until
 from tests.serve.requirements import require
 
+pytestmark = pytest.mark.slow
+
+
 require("fastapi", "uvicorn")
 
 

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 import pytest
-from tests.scoring.test_breakdown import random_documents
 
 from latticener.data.scoring import score
 from latticener.data.scoring.significance import bootstrap, f1, interval, p_value, tally
+from tests.data.test_breakdown import random_documents
 
 
 def tallies(texts, seed, skill=0.6, seeds=1):

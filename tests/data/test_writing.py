@@ -14,6 +14,7 @@ WRITERS = {"jsonl": write_jsonl} | {name: partial(write_conll, scheme=name) for 
 
 
 @pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.slow
 def test_a_round_trip_loses_nothing(read, writer):
     rng = random.Random(writer)
     for _ in range(150):

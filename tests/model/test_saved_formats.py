@@ -33,6 +33,7 @@ def test_a_saved_model_tags_as_it_did_and_again_once_it_is_saved_anew(example, m
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.slow
 def test_a_saved_checkpoint_goes_on_as_it_did(example, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FIXTURES / example, tmp_path / "copy"))
     latticener.train("run/config.yaml", ["train.epochs=5"], resume=True)
@@ -74,6 +75,7 @@ def test_an_edited_header_is_noticed_where_no_checksum_covers_it(tmp_path, monke
         latticener.train("run/config.yaml", resume=True)
 
 
+@pytest.mark.slow
 def test_a_saved_base_trains_and_its_pretraining_goes_on(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(FIXTURES / "format-3", tmp_path / "copy"))
     expected = json.loads(Path("expected.json").read_bytes())

@@ -90,6 +90,7 @@ def test_a_folder_called_general_comes_first(toy_model, tagger, tmp_path, monkey
 
 
 @pytest.mark.parametrize("start", ["train.base=auto", "train.start_from=general"])
+@pytest.mark.slow
 def test_a_few_labels_find_names_that_they_never_showed(tmp_path, start):
     data = {
         split: toy.write(tmp_path / split, toy.sentences(30, split)) for split in ("train", "dev")

@@ -18,6 +18,9 @@ from latticener.cli.code import import_code
 from latticener.nn import Encoder, Lattice, encoder, register_encoder
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 FLAT = Path(__file__).parents[2] / "examples" / "flat.py"
 OPTIONS = "model.encoder=flat", "model.encoder_options.heads=2", "train.learning_rate=0.01"
 TEXT = "张伟在北京工作。"

@@ -111,6 +111,7 @@ def assert_twins(encoder, chars, words, lattice):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_fused_equals_reference_on_random_lattices(seed, set_threads):
     set_threads(1 + seed % 5)
     assert_twins(*random_case(seed))

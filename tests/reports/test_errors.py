@@ -140,7 +140,7 @@ def test_the_page_is_bounded_for_a_book_with_many_errors_and_types(tagger, monke
 
 
 def test_nothing_to_show_is_said_in_words(tagger):
-    html = report(Tagger(replace(tagger._model, history=())), [Document("")])
+    html = report(Tagger(replace(tagger.model, history=())), [Document("")])
     assert all(s in html for s in ("made no errors", "no scores to check", "no record of its"))
 
 

@@ -1,7 +1,11 @@
+import pytest
+
 from latticener.document import Entity
 from scripts import bench_serve
 from tests import toy
 from tests.serve.requirements import require
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_real_server_answers_64_clients_as_predict_does(toy_model, tmp_path, capsys):

@@ -14,6 +14,9 @@ from latticener.serve.queries import MAX_WORDS, PredictQuery
 from latticener.serve.running import _SETTINGS
 from tests.serve.helpers import PATIENCE, GatedTagger, ask, connect, running, scrape, wait_until
 
+pytestmark = pytest.mark.slow
+
+
 TEXT = "😀𠮷张伟昨天从杭州去了云学堂。"
 
 

@@ -10,6 +10,9 @@ from latticener.cli import main
 from latticener.tagging.tagger import Tagger
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 TEXT = "我的朋友张伟毕业于杭州青禾大学。"
 SPANS = [(4, 6, "PER"), (9, 11, "LOC"), (9, 15, "ORG")]
 

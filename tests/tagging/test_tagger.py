@@ -226,6 +226,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.slow
 def test_forked_workers_tag_with_a_model_that_has_used_threads(toy_model):
     output = subprocess.check_output([sys.executable, "-c", FORK, toy_model], text=True)
     assert output.split() == ["2000"] * 4

@@ -23,6 +23,9 @@ from latticener.training.distillation.teacher import DRAWS, Teacher, _draw
 from latticener.training.new_model import starting_model
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 CPU, LABELS = torch.device("cpu"), ["LOC", "ORG", "PER"]
 RAW = [document.text for document in toy.sentences(400, seed="raw")]
 

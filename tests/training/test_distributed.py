@@ -13,6 +13,9 @@ import latticener
 from latticener.files.storage import read_arrays
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 KILL_RANK_ONE = """
 import os, sys
 from latticener.cli import main
@@ -50,6 +53,7 @@ def test_two_processes_learn_what_one_does_from_batches_twice_the_size(tmp_path)
     settings, config = toy.config(tmp_path), tmp_path / "toy.yaml"
     # No noise, which each rank would draw for itself. Adam would hide a gradient's wrong scale.
     settings["train"] |= {"dropout": 0, "unknown_rate": 0, "added_words": False, "clip": None}
+    settings["model"]["layout"] = False
     settings["train"] |= {"optimiser": "sgd", "epochs": 2, "batch_size": 8, "accumulation": 2}
     config.write_text(json.dumps(settings))
     (tmp_path / "tidy.py").write_text(LEAVE_NO_GROUP)

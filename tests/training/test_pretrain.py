@@ -24,6 +24,9 @@ from latticener.training.pretraining.teacher import TransformerTeacher
 from latticener.training.pretraining.vectors import with_state_vectors
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 RAW = list(dict.fromkeys(document.text for document in toy.sentences(600, seed="raw")))
 CPU = torch.device("cpu")
 

@@ -24,6 +24,9 @@ from latticener.training import run as run_module
 from latticener.training.trainer import Trainer
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
+
 SHORT = ["train.epochs=4"]
 
 

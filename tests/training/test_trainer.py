@@ -18,6 +18,7 @@ def test_small_batches_accumulate_to_one_large_step(tmp_path):
     quiet = (
         "train.unknown_rate=0",
         "train.added_words=false",
+        "model.layout=false",
         "train.optimiser=sgd",
         "train.warmup=0",
     )

@@ -15,6 +15,8 @@ from latticener.files.storage import read_arrays, under
 from latticener.training.trainer import Trainer
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def settings(tiny_bert, tmp_path):

@@ -18,6 +18,8 @@ from latticener.training.pretraining.folding import folded
 from latticener.training.warm_start import WARM_START, find_origin
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def base(toy_model, tmp_path, monkeypatch):

@@ -18,6 +18,8 @@ from latticener.training.checkpoint import Checkpoints
 from latticener.training.collator import Collator
 from tests import toy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def config(tmp_path, monkeypatch):

@@ -16,7 +16,6 @@ from latticener.training.pretraining.states import States, principal_axes
 
 _COMPONENTS = 256
 _RIDGE = 1e-2
-_STATE_WEIGHT = 1.0
 
 
 class Apprentice(Network):
@@ -57,8 +56,7 @@ class Apprentice(Network):
             self.get_parameter(name).copy_(torch.from_numpy(state[name]))
 
     def _loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
-        entities = self.head.loss(states, batch, targets, margin)
-        return _STATE_WEIGHT * self._error(states, batch) + entities
+        return self._error(states, batch) + self.head.loss(states, batch, targets, margin)
 
     @torch.inference_mode()
     def unexplained(self, batch: Batch) -> float:

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
+
 KERNELS = "forward", "backward", "send_messages", "count_expected"
 # What any program may have on sm_80 and sm_90, without asking for more.
 MAX_REGISTERS, MAX_SHARED_BYTES = 64 * 1024, 48 * 1024

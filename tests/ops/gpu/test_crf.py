@@ -8,6 +8,9 @@ from latticener.ops.crf import reference
 from latticener.ops.crf.chain import Chain
 from latticener.ops.packing import offsets_of
 
+pytestmark = pytest.mark.slow
+
+
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 

@@ -12,6 +12,9 @@ from latticener.ops.lattice import reference
 from latticener.ops.lattice.graph import Lattice
 from latticener.ops.lattice.weights import Affine, Weights
 
+pytestmark = pytest.mark.slow
+
+
 GOLDEN = Path(__file__).parents[2] / "fixtures" / "golden" / "lattice.json"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 

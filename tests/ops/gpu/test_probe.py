@@ -4,6 +4,8 @@ import torch
 from latticener.ops import backends
 from latticener.ops.probe import triton_fault
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def nothing_remembered():
