@@ -14,7 +14,7 @@ data:
   dev: runs/general-data/dev.jsonl
 output: runs/general
 model:
-  top_size: 64
+  top_size: 48
 vectors:
   words: synonyms
 train:

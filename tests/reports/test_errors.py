@@ -69,7 +69,7 @@ def test_a_lattice_shows_the_influence_on_its_own_error(tagger):
     explanation = tagger.explain("\u200b张伟在云学堂工作。")
     spurious = lattices()
     assert spurious["云学堂"] == draw_lattice(explanation, tagger.labels, focus=1)
-    assert "ORG +0." in spurious["云学堂"]
+    assert re.search(r"ORG \+(0\.[5-9]|1\.00)", spurious["云学堂"])
     assert spurious["张伟"] == draw_lattice(explanation, tagger.labels, focus=0)
     assert (
         len({re.search(r"ORG[ +-.\d]*</text></g></g>", own)[0] for own in spurious.values()}) == 2
