@@ -171,7 +171,7 @@ def _first(texts: Sequence[str], characters: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scout", type=Path, default="general", help="the model that chooses")
-    parser.add_argument("--raw", type=int, default=5_000_000, help="characters of raw text")
+    parser.add_argument("--raw", type=int, default=3_200_000, help="characters of raw text")
     arguments, held_out = parser.parse_args(), scored_texts()
     FOLDER.mkdir(parents=True, exist_ok=True)
     corpus = read("general/train.jsonl.gz")

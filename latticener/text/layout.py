@@ -96,8 +96,14 @@ def spoiled_type(documents: Iterable[Document]) -> str | None:
 
 
 def _without_markup(reading: Reading) -> Reading:
-    reading = reading.replacing(_TAG, lambda tag: _TAGS.get(tag[1].lower(), tag[0]))
-    return reading.replacing(_ESCAPE, _unescaped)
+    """Scraped text often has tags that were escaped, so those are looked for twice."""
+    return (
+        reading.replacing(_TAG, _untagged).replacing(_ESCAPE, _unescaped).replacing(_TAG, _untagged)
+    )
+
+
+def _untagged(tag: re.Match[str]) -> str:
+    return _TAGS.get(tag[1].lower(), tag[0])
 
 
 def _tidied(reading: Reading) -> Reading:

@@ -24,6 +24,7 @@ def shown(text):
         ("AT&amp;T&nbsp;&amp;nbsp;&#21271;&#x4EAC;&quot;", 'AT&T 北京"'),
         ("R&D;A&B &nothing; &#0;", "R&D;A&B &nothing; \ufffd"),
         ('<P class="a">甲<em>乙</em>丙</P><td>丁</td>', "\n甲~乙~丙\n丁\t"),
+        ("甲&lt;br&gt;乙&lt;丙&gt;", "甲\n乙<丙>"),
         ("<春秋> <Tim Cook> a<b and c>d", "<春秋> <Tim Cook> a<b and c>d"),
         ("李 明 在 2024 年 3 月 到 了 A 区 。", "李明在2024年3月到了A区。"),
         ("审\u3000判\u3000长\u3000\u3000李强", "审判长 李强"),
