@@ -23,6 +23,7 @@ _SENTENCES = {"addresses": 2200, "parties": 1200, "people": 2000, "shops": 600, 
 _RENAMED_COPIES, _WITH_LATIN_NAMES, _WITH_ENGLISH_WORDS = 2, 2500, 1500
 # The type of each entity that the parts can make, where it is not the part's own name.
 _TYPES = {"MASKED": "PER", "SHOP": "ORG", "LATIN": "PER"}
+_WITH_LATIN_PEOPLE = 5000
 _SLOT = re.compile(r"\{(\w+)\}")
 _SHORT = 50
 
@@ -175,6 +176,13 @@ def made_up(maker: Maker, corpus: Sequence[Document]) -> Iterator[Document]:
     yield from maker.rng.sample(list(changed), _WITH_ENGLISH_WORDS)
 
 
+def latin_people(maker: Maker, corpus: Sequence[Document]) -> Iterator[Document]:
+    """English words teach that Latin letters name nothing, so a last pass evens that out."""
+    short = [own for own in corpus if len(own.text) <= _SHORT]
+    named = [d for d in short if any(e.label == "PER" and e.text[1:] for e in d.entities)]
+    yield from map(maker.with_latin_name, maker.rng.sample(named, _WITH_LATIN_PEOPLE))
+
+
 def lines_of(sources: Iterable[str]) -> Iterator[str]:
     for source in sources:
         yield from read_lines(data_folder() / f"text/{source}.txt.gz")
@@ -186,6 +194,7 @@ def main() -> None:
     latin = held_out.cut_from(line for line in lines if re.search("[a-z]{3}", line))[0]
     maker = Maker(corpus, "\n".join(latin), seed=1)
     write(pieces(made_up(maker, corpus), held_out), FOLDER / "made-up.jsonl")
+    write(pieces(latin_people(maker, corpus), held_out), FOLDER / "latin.jsonl")
 
 
 if __name__ == "__main__":

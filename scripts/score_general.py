@@ -4,7 +4,7 @@ It needs the `bench` extra, and the corpora under $LATTICENER_DATA.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,6 +18,10 @@ import latticener
 from latticener.data.datasets import read_dataset
 from latticener.data.scoring import Scores, score
 from latticener.document import Document
+from latticener.tagging.tagger import Tagger
+
+TEACHER = "Its teacher"
+_FOR_TEACHER = "MSRA test", "`uner` dev"  # It is slow.
 
 
 def scored(predict: Predict, gold: Sequence[Document]) -> Scores:
@@ -31,38 +35,48 @@ def wholly_right(predict: Predict, gold: Sequence[Document]) -> str:
     return f"{right} of {len(gold)}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=["general"], help="such as a teacher too")
-    taggers = {name: latticener.load(name) for name in parser.parse_args().models}
-
+def by_type(taggers: Mapping[str, Tagger]) -> str:
     corpus = read("general/test.jsonl.gz")
     scores = [scored(tagger.predict, corpus) for tagger in taggers.values()]
-    rows = [["All", scores[0].gold, *(f"{100 * own.f1:.2f}" for own in scores)]]
+    rows = [["All", f"{scores[0].gold:,}", *(f"{100 * own.f1:.2f}" for own in scores)]]
     for label, counts in sorted(scores[0].labels.items(), key=lambda item: -item[1].gold):
-        rows.append([label, counts.gold, *(f"{100 * s.labels[label].f1:.1f}" for s in scores)])
-    print(table(["F1, model-labelled test set", "Entities", *taggers], rows), end="\n\n")
+        own = (f"{100 * each.labels[label].f1:.1f}" for each in scores)
+        rows.append([f"`{label}`", f"{counts.gold:,}", *own])
+    return table(["F1 on the general corpus's test set", "Entities", *taggers], rows)
 
-    msra, traditional = read_dataset("msra")["test"], OpenCC("s2tw").convert
-    sets = {"MSRA test": msra, "`uner` dev": read("uner/dev.jsonl.gz")}
-    sets["`cmner` test"] = read("cmner/test.jsonl.gz")
-    converted = [replace(document, text=traditional(document.text)) for document in msra]
+
+def outside(taggers: Mapping[str, Tagger], sets: Mapping[str, list[Document]]) -> str:
     field: dict[str, Predict] = {
         name: partial(tagger.predict, types=THREE_TYPES) for name, tagger in taggers.items()
     }
     field["LAC"] = lac("", threads=1)
-    rows = [
-        [name, *(f"{100 * scored(predict, gold).f1:.2f}" for predict in field.values())]
-        for name, gold in (sets | {"MSRA test, as Taiwan writes it": converted}).items()
-    ]
-    rows.append(["Hard texts", *(wholly_right(own, read(REAL_TEXT)) for own in field.values())])
-    print(table(["F1, three types", *field], rows), end="\n\n")
 
-    first = next(iter(taggers.values()))
-    rows = [
-        [name, *(f"{r:.1f}" for r in recall_of_added(first, own))] for name, own in sets.items()
-    ]
-    print(table(["Recall of new names", "Before", "Once added"], rows))
+    def f1(contender: str, name: str) -> str:
+        if contender == TEACHER and name not in _FOR_TEACHER:
+            return ""
+        return f"{100 * scored(field[contender], sets[name]).f1:.2f}"
+
+    rows = [[name, *(f1(contender, name) for contender in field)] for name in sets]
+    hard = (wholly_right(field[own], read(REAL_TEXT)) if own != TEACHER else "" for own in field)
+    return table(["F1", *field], [*rows, ["Hard texts", *hard]])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--teacher", metavar="MODEL", help="score this too")
+    general, teacher = latticener.load(), parser.parse_args().teacher
+    taggers = {"This model": general}
+    if teacher:
+        taggers[TEACHER] = latticener.load(teacher)
+        taggers[TEACHER].model.network.trunk.transformer.quantise()  # As it learned and taught.
+    msra, traditional = read_dataset("msra")["test"], OpenCC("s2tw").convert
+    sets = {"MSRA test": msra, "`uner` dev": read("uner/dev.jsonl.gz")}
+    sets["`cmner` test"] = read("cmner/test.jsonl.gz")
+    converted = [replace(document, text=traditional(document.text)) for document in msra]
+    rows = [[n, *(f"{r:.1f}" for r in recall_of_added(general, own))] for n, own in sets.items()]
+    print(table(["Recall of those names", "Before", "Once added"], rows), end="\n\n", flush=True)
+    print(by_type(taggers), end="\n\n", flush=True)
+    print(outside(taggers, sets | {"MSRA test, as Taiwan writes it": converted}))
 
 
 if __name__ == "__main__":
