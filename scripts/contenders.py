@@ -19,7 +19,7 @@ _SPACY_TYPES = {"PERSON": "PER", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC", "ORG"
 
 
 def ours(model: str, threads: int) -> Predict:
-    return partial(latticener.load(model, "cpu").predict, types=THREE_TYPES)
+    return latticener.load(model, "cpu").only(THREE_TYPES).predict
 
 
 def ours_in_floats(model: str, threads: int) -> Predict:

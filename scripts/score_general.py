@@ -6,7 +6,6 @@ It needs the `bench` extra, and the corpora under $LATTICENER_DATA.
 import argparse
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from added_words import recall_of_added
 from contenders import THREE_TYPES, Predict, lac
@@ -47,7 +46,7 @@ def by_type(taggers: Mapping[str, Tagger]) -> str:
 
 def outside(taggers: Mapping[str, Tagger], sets: Mapping[str, list[Document]]) -> str:
     field: dict[str, Predict] = {
-        name: partial(tagger.predict, types=THREE_TYPES) for name, tagger in taggers.items()
+        name: tagger.only(THREE_TYPES).predict for name, tagger in taggers.items()
     }
     field["LAC"] = lac("", threads=1)
 

@@ -30,7 +30,7 @@ class Section(BaseModel):
 
 def keys_by_block(kind: Any, at: tuple[str, ...] = ()) -> dict[tuple[str, ...], list[str]]:
     """The keys of each block in a schema, or in a type such as `tuple[Source, ...] | None`."""
-    blocks = {}
+    blocks: dict[tuple[str, ...], list[str]] = {}
     for argument in get_args(kind):
         blocks |= keys_by_block(argument, at)
     if isinstance(kind, type) and issubclass(kind, Section):

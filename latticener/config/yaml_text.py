@@ -48,7 +48,7 @@ def parse_yaml(text: str, at: KeyPath = ()) -> tuple[Any, dict[KeyPath, int]]:
     for number, line in enumerate(written, start=1):
         if found := _MARK_AROUND_KEY.match(line):
             raise _mark_fault(found[1] or found[2], number)
-    text, lines = "\n".join(written), {}
+    text, lines = "\n".join(written), dict[KeyPath, int]()
 
     def value_of(node: yaml.Node, key: KeyPath) -> Any:
         line = lines.setdefault(key, node.start_mark.line + 1)

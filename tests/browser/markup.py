@@ -9,7 +9,11 @@ MARKUP = "\"'></script></svg><i>&lt;"
 def with_markup(tagger):
     """The same model, with markup in every label and as a word."""
     model, labels = tagger.model, tuple(label + MARKUP for label in tagger.labels)
-    edited = Tagger(replace(model, gazetteer=replace(model.gazetteer, labels=labels)))
+    as_text = model.featuriser.config.model_copy(update={"layout": False})  # Or <i> is no word.
+    featuriser, gazetteer = replace(model.featuriser, config=as_text), model.gazetteer
+    edited = Tagger(
+        replace(model, featuriser=featuriser, gazetteer=replace(gazetteer, labels=labels))
+    )
     edited.add_words(["<i>"])
     return edited
 

@@ -55,7 +55,7 @@ def test_the_report_shows_its_figures_filters_and_draws(open_report, tagger, exp
     assert [row[0] for row in rows(page, "by-length")] == ["2", "4"]
     assert rows(page, "confusion")[0] == ["LOC", "·", "1", "·", "·", "1"]
     expect(page.locator("#learning svg").first.locator("circle")).to_have_count(
-        len(tagger._model.history)
+        len(tagger.model.history)
     )
     expect(kinds).to_have_text(["missed", "spurious", "wrong boundary", "wrong type"])
 
