@@ -9,7 +9,7 @@ demo: .venv/has-demo
 	$(BIN)/latticener train demo --overwrite
 
 test: .venv/has-test
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 quick: .venv/has-test
 	$(BIN)/pytest -m "not slow"
