@@ -12,7 +12,7 @@ test: .venv/has-test
 	$(BIN)/pytest -n 2 --dist loadfile
 
 quick: .venv/has-test
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest -n 2 -m "not slow"
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check
