@@ -9,13 +9,19 @@ Span = tuple[int, int, str]
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """A labelled span. Only a prediction has a `score`: the probability that it is right."""
+    """A labelled span.
+
+    Attributes:
+        score: of a prediction, the probability that it is right.
+        value: of a predicted date, amount or the like, in a form that a program can sort.
+    """
 
     start: int
     end: int
     label: str
     text: str
     score: float | None = None
+    value: str | None = None
 
     @property
     def span(self) -> Span:
