@@ -14,6 +14,7 @@ from importlib import import_module
 from latticener import __version__
 from latticener.cli.code import add_code_argument, import_code
 from latticener.errors import InputError, LatticenerError
+from latticener.files.outputs import watching_inputs
 
 COMMANDS = (
     *("train", "distill", "pretrain", "evaluate", "predict", "serve"),
@@ -34,8 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        import_code(arguments.code)
-        arguments.run(arguments)
+        with watching_inputs():
+            import_code(arguments.code)
+            arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. Stop Python from flushing to it again at exit.

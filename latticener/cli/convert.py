@@ -3,7 +3,7 @@
 import argparse
 
 from latticener.cli.options import add_read_arguments, read_options
-from latticener.cli.output import add_form_arguments, opened, write_documents
+from latticener.cli.output import add_form_arguments, form_of, opened, write_documents
 from latticener.errors import InputError
 
 
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from latticener.data import read_documents
 
-    if arguments.scheme and arguments.to != "conll":
+    if form_of(arguments) != "conll" and arguments.scheme:
         raise InputError("only columns have tags", "Give --to conll, or leave out --scheme")
     with opened(arguments.output, arguments.files) as file:
         write_documents(read_documents(arguments.files, read_options(arguments)), file, arguments)

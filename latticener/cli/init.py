@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     lines = [f"  {key}: {_yaml(value)}" for key, value in data.items()]
     lines += [hint for key, hint in _HINTS.items() if key not in data]
     output = _yaml(f"runs/{_run_name(Path(arguments.data[0]))}")
-    with opened(arguments.output, []) as file:
+    with opened(arguments.output) as file:
         file.write(_TEMPLATE.format(data="\n".join(lines), output=output, nested=nested))
 
 

@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> None:
     from latticener.data.formats.label_studio_tasks import labelling_config
     from latticener.tagging.tagger import load
 
-    with opened(arguments.output, [arguments.model]) as file:
+    with opened(arguments.output) as file:
         print(
             labelling_config(load(arguments.model, "cpu").only(arguments.types).labels), file=file
         )

@@ -3,11 +3,13 @@
 import argparse
 import logging
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
-from latticener.cli.output import add_output_argument, opened
+from latticener.cli.output import add_form_arguments, opened, write_documents
 from latticener.cli.raw_text import add_raw_arguments, raw_batches, source_keys
 from latticener.cli.word_lists import add_word_list_arguments, read_words
+from latticener.document import Document
 from latticener.errors import InputError
 
 logger = logging.getLogger("latticener")
@@ -17,12 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", metavar="WORDS", help="names, one a line, each with its type")
     add_raw_arguments(parser)
     parser.add_argument("--label", metavar="TYPE", help="the type of the names that have none")
-    add_output_argument(parser)
+    add_form_arguments(parser)
     add_word_list_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.data import write_jsonl
     from latticener.model.features.matcher import Matcher
 
     matcher, keys_of = Matcher(_typed_names(arguments)), source_keys(arguments.files)
@@ -32,13 +33,16 @@ def run(arguments: argparse.Namespace) -> None:
             f"judge: {len(undecided):,}, such as {undecided[0]}."
         )
     counts = Counter[str]()
-    with opened(arguments.output, [arguments.words, *arguments.files]) as file:
+
+    def matched() -> Iterator[Document]:
         for batch in raw_batches(arguments):
             for document, found in zip(batch, matcher([own.text for own in batch]), strict=True):
-                labelled = replace(document, entities=tuple(found), partial=True)
-                write_jsonl(labelled, file, **keys_of(document))
                 counts.update(entity.label for entity in found)
+                yield replace(document, entities=tuple(found), partial=True)
             file.flush()
+
+    with opened(arguments.output, arguments.files or ["-"]) as file:
+        write_documents(matched(), file, arguments, keys_of)
     if counts:
         logger.info(f"Matched {', '.join(f'{n:,} {label}' for label, n in counts.most_common())}")
     else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, TextIO
 
-from latticener.cli.output import add_form_arguments, opened, write_documents
+from latticener.cli.output import add_form_arguments, form_of, opened, write_documents
 from latticener.cli.raw_text import add_raw_arguments, raw_batches, source_keys
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.document import Document
@@ -28,17 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.text and arguments.files:
         raise InputError("both FILE and --text are given", "Give one of them")
-    if arguments.n_best is not None and arguments.to != "jsonl":
-        raise InputError("only JSONL can hold several taggings", "Leave out --to or --n-best")
+    if form_of(arguments) not in ("jsonl", "json") and arguments.n_best is not None:
+        raise InputError(
+            "only JSONL can hold several taggings", "Write that, or leave out --n-best"
+        )
     given = [Document(text, (), "--text", n) for n, text in enumerate(arguments.text or (), 1)]
     batches = [given] if given else raw_batches(arguments)
-    inputs = [*arguments.files, *arguments.words, *arguments.force_words, arguments.model]
     keys_of = source_keys(arguments.files)
 
     def more_keys(document: Document) -> dict[str, object]:
         return keys_of(document) | _taggings(tagger, document, arguments.n_best)
 
-    with opened(arguments.output, inputs) as file:
+    with opened(arguments.output, arguments.files or ["-"]) as file:
         tagger = open_tagger(arguments)
         documents = _tagged(tagger, batches, arguments.threshold, file)
         write_documents(documents, file, arguments, more_keys)

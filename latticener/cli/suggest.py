@@ -5,7 +5,7 @@ import logging
 from itertools import islice
 
 from latticener.cli.options import read_options
-from latticener.cli.output import add_form_arguments, opened, write_documents
+from latticener.cli.output import add_form_arguments, form_of, opened, write_documents
 from latticener.cli.raw_text import add_raw_arguments, raw_batches, source_keys
 from latticener.cli.tagger_options import add_tagger_arguments, open_tagger
 from latticener.document import Document
@@ -42,8 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.labelled[1:] and not arguments.files:
         cause = "every file came after --labelled, so there are none to choose from"
         raise InputError(cause, "Name them before --labelled, or give - there for standard input")
-    lists = *arguments.words, *arguments.force_words
-    with opened(arguments.output, [*arguments.files, *arguments.labelled, *lists]) as file:
+    form_of(arguments)
+    with opened(arguments.output, [*(arguments.files or ["-"]), *arguments.labelled]) as file:
         model, labelled = open_tagger(arguments).model, _labelled(arguments)
         pool = _pool(arguments)
         order = by_worth(model, [document.text for document in pool], labelled)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from latticener.data.writing import write_conll, write_csv, write_jsonl
+from latticener.data.writing import write_conll, write_jsonl
 from latticener.lazy import importing
 
 if TYPE_CHECKING:
@@ -12,4 +12,4 @@ if TYPE_CHECKING:
 __getattr__ = importing(
     __name__, {"read_documents": "reading", "Splits": "splits", "load_splits": "splits"}
 )
-__all__ = ["Splits", "load_splits", "read_documents", "write_conll", "write_csv", "write_jsonl"]
+__all__ = ["Splits", "load_splits", "read_documents", "write_conll", "write_jsonl"]

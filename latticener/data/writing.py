@@ -1,20 +1,18 @@
 """Writing documents one at a time, in forms that read back as they were."""
 
-import csv
 import json
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TextIO
 
 from latticener.data.formats.conll import EMPTY_DOCUMENT, ESCAPES
 from latticener.document import ENTITY_FIELDS, Document
+from latticener.files.sheets import write_delimited, write_workbook
 from latticener.text.schemes import to_tags
 from latticener.text.split import without_overlaps
 
 # JSON allows these raw, but many programs would end the line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠](?![0-9.]*\Z)")
 _LEADING = "text", "label"
 _FIELDS = *_LEADING, *(name for name in ENTITY_FIELDS if name not in _LEADING)
 _COLUMNS = "record", "entity", *_FIELDS[1:], "context", "path", "line"
@@ -39,26 +37,38 @@ def write_conll(document: Document, file: TextIO, scheme: str = "bio") -> None:
     file.write("\n".join(rows or [EMPTY_DOCUMENT]) + "\n\n")
 
 
-def write_csv(documents: Iterable[Document], file: TextIO) -> None:
+def write_records(
+    records: Iterable[dict[str, Any]], columns: Sequence[str], file: TextIO, form: str
+) -> None:
+    """As jsonl or json, or their `columns` as csv, tsv or xlsx."""
+    rows = ([record.get(name) for name in columns] for record in records)
+    if form == "jsonl":
+        file.writelines(map(json_line, records))
+    elif form == "json":
+        file.write("[\n")
+        file.writelines("," * bool(n) + json_line(record) for n, record in enumerate(records))
+        file.write("]\n")
+    elif form == "xlsx":
+        write_workbook(columns, rows, file.buffer)
+    else:
+        write_delimited(columns, rows, file, "\t" if form == "tsv" else ",")
+
+
+def write_entities(documents: Iterable[Document], file: TextIO, form: str = "csv") -> None:
     """A row for each entity. The first records' fields get columns, and others share `meta`."""
     documents = iter(documents)
     top = list(islice(documents, _SAMPLE))
     used = dict.fromkeys(key for document in top for key in document.meta)
     fields = [key for key in used if key not in (*_COLUMNS, "meta")]
-    file.write("\ufeff")  # Without it, Excel reads the file in the system's encoding.
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerow(map(_cell, [*_COLUMNS, *fields, "meta"]))
-    for number, document in enumerate(chain(top, documents), 1):
-        others = dict(document.meta)
-        shared = [document.path, document.line, *(others.pop(key, None) for key in fields)]
-        for entity in document.entities:
-            context = document.text[max(0, entity.start - _CONTEXT) : entity.end + _CONTEXT]
-            own = number, *(getattr(entity, name) for name in _FIELDS), context
-            writer.writerow(map(_cell, [*own, *shared, others or None]))
+    columns = [*_COLUMNS, *fields, "meta"]
 
+    def records() -> Iterator[dict[str, Any]]:
+        for number, document in enumerate(chain(top, documents), 1):
+            others = dict(document.meta)
+            shared = [document.path, document.line, *(others.pop(key, None) for key in fields)]
+            for entity in document.entities:
+                context = document.text[max(0, entity.start - _CONTEXT) : entity.end + _CONTEXT]
+                own = number, *(getattr(entity, name) for name in _FIELDS), context
+                yield dict(zip(columns, [*own, *shared, others or None], strict=True))
 
-def _cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    write_records(records(), columns, file, form)

@@ -7,10 +7,11 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,6 +49,7 @@ def replacing(path: Path) -> Iterator[Path]:
             if draft.is_file():
                 with draft.open("rb+") as file:
                     os.fsync(file.fileno())
+                _inherit_rights(draft, path)
             elif path.exists():
                 path.rmdir()  # Windows would not replace even an empty folder.
             draft.replace(path)
@@ -55,6 +57,15 @@ def replacing(path: Path) -> Iterator[Path]:
         if error.errno and prefix in str(error.filename or prefix):
             error.filename = str(path)  # A full disk names no file, and the draft is gone.
         raise
+
+
+def _inherit_rights(draft: Path, old: Path) -> None:
+    if old.is_file():
+        rights = old.stat()
+        for owner in (rights.st_uid, -1) if hasattr(os, "chown") else ():
+            with suppress(OSError):  # Only root can give a file away.
+                os.chown(draft, owner, rights.st_gid)
+        shutil.copymode(old, draft)
 
 
 def remove(path: Path) -> None:
@@ -96,6 +107,7 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], details: Any = No
 
 def read_arrays(path: Path) -> tuple[Arrays, Any]:
     """Return the arrays and details that `write_arrays` saved."""
+    sys.audit("open", path, "rb", os.O_RDONLY)  # safetensors opens it behind Python's back.
     try:
         with safe_open(path, framework="numpy") as file:
             header = file.metadata() or {}
