@@ -5,40 +5,28 @@ That keeps it quick to compile, and lets it load without numba's runtime.
 """
 
 import logging
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core import caching, event
+from numba.core import event
+
+from latticener.ops.cpu.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 logger = logging.getLogger("latticener")
 
-_SOURCES = zlib.crc32(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/cpu/*.py")))
-)
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 PART_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
-class _Cache(caching.FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba's own would first import its whole compiler, and SciPy: 0.3 s and 60 MB."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
-    # numba names a cached kernel after the function, and would miss a change in another file.
-    function.__qualname__ += f"_{_SOURCES:08x}"
     compiled = njit(function, nogil=True, **_OPTIONS)
-    with suppress(RuntimeError):  # Nowhere to write, so each process compiles for itself.
-        compiled._cache = _Cache(function)
+    with suppress(OSError):  # With no source to know it by, it is compiled in each process.
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
