@@ -1,5 +1,6 @@
 """How much each word of a lattice adds to each entity's score, found by leaving it out."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,7 +13,9 @@ from latticener.ops.packing import Spans
 REACH = 32
 # Ordinary text needs about 50.
 MAX_READINGS = 128
-_BATCH = 16_000
+# A reading costs by its characters and its words. Ordinary text has under this cost a character.
+_USUAL_COST = 4
+_BATCH_COST = 16_000
 
 
 def scores_without(
@@ -20,14 +23,17 @@ def scores_without(
 ) -> list[dict[int, float]]:
     """For each of these spans of a window, the score of each entity near it once it is left out.
 
-    Where words are too dense to try them all, the later ones get none.
+    Where words are too dense to try them all, the later ones get none. The denser they are, the
+    fewer are tried, so that no text takes much longer than an ordinary one of its length.
     """
+    cost = _cost(model, text)
+    most = min(MAX_READINGS, math.ceil(MAX_READINGS * _USUAL_COST * len(text) / cost))
     near = [
         np.flatnonzero((entities.starts <= end + REACH) & (entities.ends >= start - REACH)).tolist()
         for start, end in words
     ]
     found: list[dict[int, float]] = [{} for _ in words]
-    readings, at_once = _apart(near), max(1, _BATCH // len(text))
+    readings, at_once = _apart(near, most), max(1, _BATCH_COST // cost)
     for first in range(0, len(readings), at_once):
         batch = readings[first : first + at_once]
         gaps = [[words[word] for word in reading] for reading in batch]
@@ -37,9 +43,15 @@ def scores_without(
     return found
 
 
-def _apart(near: Sequence[list[int]]) -> list[list[int]]:
-    """Groups of words, in none of which two are near the same entity."""
-    groups: list[tuple[list[int], set[int]]] = [([], set()) for _ in range(MAX_READINGS)]
+def _cost(model: Loaded, text: str) -> int:
+    """A word counts as a character does, and a little more for each one that it covers."""
+    starts, ends = model.scan([text]).spans("words")
+    return len(text) + len(starts) + int((ends - starts).sum()) // 16
+
+
+def _apart(near: Sequence[list[int]], most: int) -> list[list[int]]:
+    """Up to `most` groups of words, in none of which two are near the same entity."""
+    groups: list[tuple[list[int], set[int]]] = [([], set()) for _ in range(most)]
     for word, entities in enumerate(near):
         for members, taken in groups if entities else ():
             if taken.isdisjoint(entities):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import latticener
+from latticener.model.array_network import ArrayNetwork
 from latticener.tagging import influence
 from latticener.tagging.tagger import Tagger
 from tests import toy
@@ -62,3 +63,16 @@ def test_a_forced_name_is_left_out_with_its_force(tagger):
     assert [word.word for word in words if word.influence and word.influence[0].change > 0.5] == [
         "天气"
     ]
+
+
+def test_a_dense_lattice_is_read_fewer_times_and_a_little_at_once(tagger, monkeypatch):
+    tagger.add_words(["哈" * length for length in range(1, 31)], "PER")
+    text, sizes, decoder = "哈" * 100, [], ArrayNetwork.decoder
+
+    def counting(network, batch):
+        sizes.append(batch.lattice.num_words)
+        return decoder(network, batch)
+
+    monkeypatch.setattr(ArrayNetwork, "decoder", counting)
+    assert len(tagger.explain(text).words) > 20 * len(text)
+    assert len(sizes) > 2 and max(sizes) < 16_000 and sum(sizes) < 500 * len(text)
