@@ -1,10 +1,12 @@
 """Texts and the entities in them. Offsets are half-open code points into the user's own string."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args
 
 Span = tuple[int, int, str]
+Place = Mapping[str, int | str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ class Document:
         partial: whether the text may hold entities besides these.
         labelled: the types for which a partial one is complete all the same.
         lines: for `line_of`, by offset, where a text stands on several lines of its file.
+        places: for `place_of`, the offset at which each page or column starts, and its name.
     """
 
     text: str
@@ -57,12 +60,19 @@ class Document:
     partial: bool = False
     lines: Sequence[int] | Mapping[int, int] = field(default=(), compare=False, repr=False)
     labelled: tuple[str, ...] = ()
+    places: Sequence[tuple[int, Place]] = field(default=(), compare=False, repr=False)
 
     def is_complete_for(self, label: str) -> bool:
         return not self.partial or label in self.labelled
 
+    def place_of(self, entity: Entity) -> Place:
+        """Where it starts: `{"page": 3}` in a PDF, `{"column": "备注"}` in a row, or else `{}`."""
+        passed = bisect(self.places, entity.start, key=lambda place: place[0])
+        return self.places[passed - 1][1] if passed else {}
+
     def to_json(self) -> dict[str, Any]:
-        record = {"text": self.text, "entities": [entity.to_json() for entity in self.entities]}
+        entities = [{**entity.to_json(), **self.place_of(entity)} for entity in self.entities]
+        record = {"text": self.text, "entities": entities}
         optional: dict[str, Any] = {"meta": self.meta, "labelled": list(self.labelled)}
         optional["partial"] = self.partial and not self.labelled
         return {**record, **{key: value for key, value in optional.items() if value}}

@@ -1,10 +1,10 @@
-"""The one reader of raw text: lines, JSON, tables and workbooks, in files and folders."""
+"""The one reader of raw text: lines, JSON, tables and documents, in files and folders."""
 
+import io
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from latticener.config.data import ReadOptions, option
@@ -24,9 +24,11 @@ from latticener.data.reading import read_content
 from latticener.data.source import Source, log_flaws, quoted
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.files import AnyPath, decoded, display_name, open_bytes, tables, workbooks
+from latticener.files import AnyPath, decoded, display_name, open_bytes, prose, tables, workbooks
 
-_SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES
+FORMATS = "text", "jsonl", "json", "csv", "tsv", "xlsx", "docx", "pdf", "html", "md"
+
+_SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES, *prose.KINDS
 _NOTES = re.compile("read ?me|notes?|about|.*说明|备注", re.IGNORECASE)
 _JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
 
@@ -37,17 +39,19 @@ def read_raw(
     format: str | None = None,
     *,
     loosely: bool = False,
+    whole: bool = False,
 ) -> Iterator[Document]:
     """Stream one document for each record, with its other fields as `meta`.
 
     Args:
-        format: text, json, jsonl, csv, tsv or xlsx, in place of what the name and content show.
+        format: one of `FORMATS`, in place of what the name and content show.
         loosely: for text to learn from, where no output has to line up with the input. Annotated
             files then give their sentences, and a key in `options` need not be in every file.
+        whole: a text file is one record, in place of each of its lines.
     """
-    for path in [file for given in paths for file in raw_files(given, _SUFFIXES)]:
+    for path in [file for given in paths for file in raw_paths(given)]:
         source, is_empty = Source(display_name(path), options, format or ""), True
-        with closing(_documents(path, source, loosely)) as documents:
+        with closing(_documents(path, source, loosely, whole)) as documents:
             for document in documents:
                 is_empty = is_empty and not document.text.strip()
                 if len(source.flaws) > SAMPLE_ROWS:
@@ -58,25 +62,53 @@ def read_raw(
         log_flaws(source.flaws)
 
 
-def _documents(path: AnyPath, source: Source, loosely: bool) -> Generator[Document, None, None]:
-    suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+def raw_paths(path: AnyPath) -> Sequence[AnyPath]:
+    """A file itself, or the files of a folder that hold text."""
+    return raw_files(path, _SUFFIXES)
+
+
+def raw_kind(path: AnyPath, options: ReadOptions, format: str | None = None) -> str:
+    """Which of `FORMATS` a file would be read as. JSONL counts as json."""
+    with open_bytes(path) as stream:
+        return _kind(stream, path, Source(display_name(path), options, format or ""), False)[0]
+
+
+def _kind(
+    stream: io.BufferedReader, path: AnyPath, source: Source, loosely: bool
+) -> tuple[str, Iterator[str]]:
+    """The lines come with it, since some may have been read to tell it."""
+    suffix, lines = prose.suffix_of(path), decoded(stream, path, source.options.encoding)
+    if kind := source.format or prose.prose_kind(stream, suffix):
+        return kind.replace("jsonl", "json"), lines
+    if workbooks.is_workbook(stream, suffix):
+        return "xlsx", lines
+    top = list(islice(lines, SAMPLE_ROWS))
+    return _format_of(top, suffix, keys.text_keys(source), loosely), chain(top, lines)
+
+
+def _documents(
+    path: AnyPath, source: Source, loosely: bool, whole: bool
+) -> Generator[Document, None, None]:
     with open_bytes(path, progress=True) as stream:
-        if source.format == "xlsx" or (not source.format and workbooks.is_workbook(stream, suffix)):
-            sheets = workbooks.read_sheets(stream, source.path)
-            by_name = {name: as_table(rows, source) for name, rows in sheets}
-            yield from _from_tables(by_name, source, loosely)
-            return
-        lines = decoded(stream, path, source.options.encoding)
-        top = [] if source.format else list(islice(lines, SAMPLE_ROWS))
-        lines = chain(top, lines)
-        match source.format or _format_of(top, suffix, keys.text_keys(source), loosely):
-            case "json" | "jsonl":
+        kind, lines = _kind(stream, path, source, loosely)
+        match kind:
+            case "docx" | "pdf" | "html" | "md":
+                text, pages = prose.prose_of(stream, kind, path, source.options.encoding)
+                places = [(start, {"page": page}) for start, page in pages]
+                yield Document(text, (), source.path, places=places)
+            case "xlsx":
+                sheets = workbooks.read_sheets(stream, source.path)
+                by_name = {name: as_table(rows, source) for name, rows in sheets}
+                yield from _from_tables(by_name, source, loosely)
+            case "json":
                 yield from _from_json(lines, source, loosely)
-            case "csv" | "tsv" as format:
-                rows = delimited_rows(lines, source, "," if format == "csv" else "\t")
+            case "csv" | "tsv":
+                rows = delimited_rows(lines, source, "," if kind == "csv" else "\t")
                 yield from _from_tables({"": as_table(rows, source)}, source, loosely)
             case "annotated":
                 yield from read_content("".join(lines), source).documents
+            case _ if whole:
+                yield Document("".join(lines), (), source.path)
             case _:
                 for number, line in enumerate(lines, 1):
                     yield Document(line.removesuffix("\n"), (), source.path, number)

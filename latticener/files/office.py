@@ -75,11 +75,12 @@ class Package:
 
 
 @contextmanager
-def open_package(path: AnyPath, suffix: str) -> Iterator[Package]:
+def open_package(path: AnyPath, suffix: str, content: bytes | None = None) -> Iterator[Package]:
     """`suffix` is what the file should have been saved as, for the messages."""
     name = display_name(path)
-    with open_bytes(path) as stream:
-        content = stream.read()
+    if content is None:
+        with open_bytes(path) as stream:
+            content = stream.read()
     if content.startswith(_OLD_CONTAINER):
         if _ENCRYPTED in content:
             raise InputError("the file has a password", "Save a copy without it", path=name)

@@ -21,9 +21,9 @@ class Run(NamedTuple):
     element: Element | None = None
 
 
-def word_text(path: AnyPath) -> str:
+def word_text(path: AnyPath, content: bytes | None = None) -> str:
     """The body, and then headers, footers, notes, comments and diagrams, with changes accepted."""
-    with open_package(path, ".docx") as package:
+    with open_package(path, ".docx", content) as package:
         links = package.links(main := package.main_part())
         parts = [link.part for kind in STORIES for link in links if link.kind == kind and link.part]
         roots = [document_of(package, main), *map(package.parse, parts)]

@@ -1,0 +1,74 @@
+"""The files that are one text each: Word, PDF, web pages and Markdown."""
+
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from latticener.errors import InputError
+from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
+
+# The kinds by their suffixes. What is sent to the reader of .docx may be sent to be refused.
+KINDS = {
+    **dict.fromkeys([".docx", ".docm", ".doc", ".wps"], "docx"),
+    ".pdf": "pdf",
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    **dict.fromkeys([".md", ".markdown"], "md"),
+}
+MAX_BYTES = {"docx": 2**31, "pdf": 2**31, "html": 2**26, "md": 2**28}
+
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.I)
+_TEXT_SUFFIXES = ".txt", ".csv", ".tsv", ".md", ".markdown"
+
+
+class Prose(NamedTuple):
+    """`pages` has the offset at which each stretch of a PDF's text starts, and its page."""
+
+    text: str
+    pages: Sequence[tuple[int, int]] = ()
+
+
+def suffix_of(path: AnyPath) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def prose_kind(stream: io.BufferedReader, suffix: str) -> str | None:
+    """The first bytes come before the name, since many a .doc is a web page or a .docx."""
+    head = stream.peek()
+    if head.startswith(b"%PDF-"):
+        return "pdf"
+    if workbooks.is_workbook(stream, suffix):
+        return None
+    if head.startswith(b"PK\x03\x04") and b"word/" in head:
+        return "docx"
+    return "html" if _WEB_PAGE.match(head) and suffix not in _TEXT_SUFFIXES else KINDS.get(suffix)
+
+
+def read_prose(path: AnyPath, encoding: str | None = None) -> Prose:
+    """Any other kind of file is read as it stands, as Markdown is."""
+    with open_bytes(path) as stream:
+        return prose_of(stream, prose_kind(stream, suffix_of(path)) or "md", path, encoding)
+
+
+def prose_of(stream: io.BufferedReader, kind: str, path: AnyPath, encoding: str | None) -> Prose:
+    name, limit = display_name(path), MAX_BYTES[kind]
+    content = io.BytesIO()
+    while block := stream.read1():  # `read(limit)` would set that much memory aside.
+        if content.write(block) and content.tell() > limit:
+            raise InputError(f"it is over the limit of {limit:,} bytes", "Split it", path=name)
+    content.seek(0)
+    match kind:
+        case "docx":
+            from latticener.files.word import word_text
+
+            return Prose(word_text(path, content.getvalue()))
+        case "pdf":
+            from latticener.files.pdf import read_pdf
+
+            return Prose(*read_pdf(content.getvalue(), name))
+        case "html":
+            from latticener.files.web_pages import page_text
+
+            return Prose(page_text(content.getvalue(), name, encoding))
+    return Prose("".join(decoded(io.BufferedReader(content), path, encoding)))
