@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from latticener.cli.options import pairs, read_options
+from latticener.cli.options import read_options
 from latticener.document import Document
 
-_FORMATS = "text", "jsonl", "json", "csv", "tsv", "xlsx"
+_FORMATS = "text", "jsonl", "json", "csv", "tsv", "xlsx", "docx", "pdf", "html", "md"
 _BATCH_CHARACTERS, _BATCH_RECORDS = 100_000, 5000
 
 
@@ -17,7 +18,8 @@ def add_raw_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="*",
         metavar="FILE",
-        help="lines of text, JSONL, JSON, CSV, TSV, Excel or a folder (default: standard input)",
+        help="text, JSON, CSV, Excel, Word, PDF, HTML, Markdown or a folder"
+        " (default: standard input)",
     )
     add = parser.add_argument_group("reading raw text").add_argument
     add(
@@ -28,7 +30,22 @@ def add_raw_arguments(parser: argparse.ArgumentParser) -> None:
         help="text reads any file as lines (default: told from the name and the content)",
     )
     add("--encoding", help="such as gb18030 or utf-16 (default: utf-8)")
-    add("--keys", type=pairs, action="extend", metavar="text=KEY", help="the text's column or key")
+    add(
+        "--keys",
+        type=_keys,
+        action="extend",
+        metavar="text=KEY",
+        help="the text's column or key; text=A,B takes several, and text=* all",
+    )
+    add("--whole", action="store_true", help="each text file is one record, in place of each line")
+
+
+def _keys(text: str) -> list[tuple[str, str | None]]:
+    """A comma starts another pair only if a role follows it."""
+    if "=" not in text:
+        raise argparse.ArgumentTypeError(f"{text!r} has no '='. Write text={text}")
+    found = (own.partition("=") for own in re.split(r"[,，](?=\s*[a-z]+\s*=)", text))
+    return [(role.strip(), key.strip() or None) for role, _, key in found]
 
 
 def raw_batches(arguments: argparse.Namespace) -> Iterator[list[Document]]:
@@ -39,7 +56,7 @@ def raw_batches(arguments: argparse.Namespace) -> Iterator[list[Document]]:
     is_typed = files == ["-"] and sys.stdin.isatty()
     format = arguments.raw_format or ("text" if is_typed else None)
     batch, characters = [], 0
-    for document in read_raw(files, read_options(arguments), format):
+    for document in read_raw(files, read_options(arguments), format, whole=arguments.whole):
         batch.append(document)
         characters += len(document.text)
         if is_typed or characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_RECORDS:

@@ -11,35 +11,38 @@ from pydantic import ValidationError
 
 from latticener.config.data import ReadOptions
 from latticener.data import raw
-from latticener.data.discovery import annotated_files
-from latticener.data.reading import read_documents, read_sources
+from latticener.data.discovery import annotated_files, may_be_data
+from latticener.data.reading import read_documents, read_source, read_sources
 from latticener.data.source import UnlabelledError
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.files import AnyPath
+from latticener.files import AnyPath, prose
+from latticener.files.folders import files_under
 
 logger = logging.getLogger("latticener")
+
+_RAW_FORMATS = "text", "csv", "tsv", "xlsx", *prose.KINDS.values()
 
 
 def read(paths: AnyPath | Iterable[AnyPath], **options: Any) -> list[Document]:
     """The documents of files or folders in any format. Raw text gives them with no entities.
 
     Args:
-        options: as under `data` in a config, such as `encoding="gb18030"`.
+        options: as under `data` in a config, such as `encoding="gb18030"`. `whole=True` makes one
+            document of a text file.
     """
     files = [
         Path(path).expanduser()
         for path in ([paths] if isinstance(paths, str | PathLike) else paths)
     ]
-    format = (
-        options.pop("format") if options.get("format") in ("text", "csv", "tsv", "xlsx") else None
-    )
+    format = options.pop("format") if options.get("format") in _RAW_FORMATS else None
+    whole = options.pop("whole", False)
     try:
         settings = ReadOptions(**options)
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"the option {fault['loc'][0]} is not valid", fault["msg"]) from error
-    if not format:
+    if not (format or whole or (not settings.format and _is_prose(files, settings))):
         try:
             return read_documents(files, settings)
         except UnlabelledError:
@@ -47,7 +50,19 @@ def read(paths: AnyPath | Iterable[AnyPath], **options: Any) -> list[Document]:
             if found[1:] and any(_is_labelled(file, settings) for file in found):
                 raise
         logger.warning(f"{files[0]} has no labels that can be read, so it was read as raw text.")
-    return list(raw.read_raw(files, settings, format))
+    return list(raw.read_raw(files, settings, format, whole=whole))
+
+
+def _is_prose(paths: list[Path], options: ReadOptions) -> bool:
+    """Whether there is Word, PDF or the like, and nothing beside it has labels."""
+    files = [file for path in paths for file in (files_under(path) if path.is_dir() else [path])]
+    kinds = {file: prose.KINDS.get(prose.suffix_of(file)) for file in files}
+    for file in (path for path in paths if kinds.get(path) == "md"):
+        with suppress(InputError):  # A chat's labels may be saved so.
+            if any(document.entities for document in read_source(file, options).documents):
+                return False
+    others = (file for file, kind in kinds.items() if not kind and may_be_data(file))
+    return any(kinds.values()) and not any(_is_labelled(file, options) for file in others)
 
 
 def _is_labelled(path: AnyPath, options: ReadOptions) -> bool:

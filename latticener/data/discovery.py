@@ -24,7 +24,8 @@ _PATTERNS = {
 }
 # What lies beside data and is none: notes, code, settings and pictures.
 _NOT_DATA = re.compile(
-    r"[.~].*|readme.*|licen[cs]e.*|thumbs\.db|.*\.(?:py|sh|ya?ml|conf|ini|png|jpe?g|gif)",
+    r"[.~].*|readme.*|licen[cs]e.*|thumbs\.db|.*\.(?:py|sh|ya?ml|conf|ini|css|js)"
+    r"|.*\.(?:png|jpe?g|gif|svg|webp|ico)",
     re.IGNORECASE,
 )
 _NOT_ANNOTATED = re.compile(rf"{_NOT_DATA.pattern}|.*\.(?:md|log|zip)", re.IGNORECASE)
@@ -44,16 +45,27 @@ def raw_files(path: AnyPath, suffixes: tuple[str, ...]) -> Sequence[AnyPath]:
         return [path]
     files = files_under(Path(path))
     found = [file for file in files if file.name.lower().removesuffix(".gz").endswith(suffixes)]
+    found = [file for file in found if file.name.lower() != "readme.md" and not _serves_page(file)]
     others = sorted(set(files).difference(found))
     remedy = "Name the files to read, or move the others out"
     if not found:
         raise InputError(f"the folder has no {', '.join(suffixes)} files", remedy, path=path)
-    unread = [own for own in others if own.suffix != ".ann" and not _NOT_DATA.fullmatch(own.name)]
+    unread = [own for own in others if own.suffix != ".ann" and may_be_data(own)]
     if unread:
         cause = f"{_some(unread)} would be left out, as only {', '.join(suffixes)} files are read"
         raise InputError(cause, remedy, path=path)
     _warn_of_skipped(path, others)
     return found
+
+
+def may_be_data(file: Path) -> bool:
+    return not (_NOT_DATA.fullmatch(file.name) or _serves_page(file))
+
+
+def _serves_page(file: Path) -> bool:
+    """Beside news.html, a browser saves its scripts and advertisements in news_files/."""
+    page, is_so_named = re.subn(r"[_.]files\Z", "", str(file.parent))
+    return bool(is_so_named) and any(Path(page + end).exists() for end in (".html", ".htm"))
 
 
 def annotated_files(path: AnyPath) -> Sequence[AnyPath]:

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from latticener.config.data import ReadOptions, option
+from latticener.data import several_texts
 from latticener.data.discovery import raw_files
 from latticener.data.formats import keys
 from latticener.data.formats.conll import looks_like_columns
@@ -26,8 +27,6 @@ from latticener.document import Document
 from latticener.errors import InputError
 from latticener.files import AnyPath, decoded, display_name, open_bytes, prose, tables, workbooks
 
-FORMATS = "text", "jsonl", "json", "csv", "tsv", "xlsx", "docx", "pdf", "html", "md"
-
 _SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES, *prose.KINDS
 _NOTES = re.compile("read ?me|notes?|about|.*说明|备注", re.IGNORECASE)
 _JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
@@ -44,7 +43,7 @@ def read_raw(
     """Stream one document for each record, with its other fields as `meta`.
 
     Args:
-        format: one of `FORMATS`, in place of what the name and content show.
+        format: as for `--format`, in place of what the name and the content show.
         loosely: for text to learn from, where no output has to line up with the input. Annotated
             files then give their sentences, and a key in `options` need not be in every file.
         whole: a text file is one record, in place of each of its lines.
@@ -68,7 +67,7 @@ def raw_paths(path: AnyPath) -> Sequence[AnyPath]:
 
 
 def raw_kind(path: AnyPath, options: ReadOptions, format: str | None = None) -> str:
-    """Which of `FORMATS` a file would be read as. JSONL counts as json."""
+    """What a file would be read as: text, json, csv, tsv, xlsx, docx, pdf, html or md."""
     with open_bytes(path) as stream:
         return _kind(stream, path, Source(display_name(path), options, format or ""), False)[0]
 
@@ -131,6 +130,9 @@ def _format_of(top: list[str], suffix: str, named: list[str], loosely: bool) -> 
 
 def _from_tables(sheets: dict[str, Table], source: Source, loosely: bool) -> Iterator[Document]:
     """Every sheet's column is settled before the first record, so that none is left out."""
+    if several_texts.asks_for_several(source, [n for own in sheets.values() for n in own.header]):
+        yield from several_texts.from_tables(sheets, source, loosely)
+        return
     is_headed, columns = any(table.header for table in sheets.values()), {}
     for name, table in sheets.items():
         is_notes = _NOTES.fullmatch(name) or sum(len(row) for _, row in table.top) == 1
@@ -150,12 +152,9 @@ def _text_column(
 ) -> str:
     """The column that is named or headed as the text, or else the only one that holds words."""
     rows = [record for _, record in table.top]
-    names = list(dict.fromkeys(chain(table.header, *rows))) or ["1"]
-    by_name = {str(number): name for number, name in enumerate(table.header, 1)}
-    by_name |= {name.lower(): name for name in names}
-    named = keys.text_keys(source)
-    if chosen := [by_name[key.lower()] for key in named if key.lower() in by_name]:
-        return chosen[0]
+    names, named = table.names or ["1"], keys.text_keys(source)
+    if chosen := several_texts.chosen_in(table, source):
+        return next(iter(chosen.values()))
     if named and not (loosely or sheet):
         remedy = f"Give --keys text= one of {quoted(names, 200)}"
         raise source.error(None, f"there is no column {'|'.join(named)!r}", remedy)
@@ -199,6 +198,12 @@ def _from_json(lines: Iterator[str], source: Source, loosely: bool) -> Iterator[
     records = ((line, *_texts_in(value, line, source, loosely)) for line, value in values)
     top = list(islice(records, SAMPLE_ROWS))
     candidates = list(dict.fromkeys(key for _, _, texts in top for key in texts))
+    if top and several_texts.asks_for_several(source, candidates):
+        if not loosely:
+            several_texts.require_all(candidates, (k for _, own, _ in top for k in own), source)
+        for line, record, texts in chain(top, records):
+            yield several_texts.joined(texts, keys.meta_of(record), line, source)
+        return
     if top and not candidates:
         line, record, _ = top[0]
         if not top[1:] and keys.find(record, "text", dict, source):
@@ -226,6 +231,8 @@ def _texts_in(
     record, named = as_record(value, line, source), [key.lower() for key in keys.text_keys(source)]
     if isinstance(record.get("data"), dict) and keys.find(record, "text", str, source) is None:
         record = task_data(record)
+    if named == ["*"]:
+        return record, record
     found = keys.find_all(record, "text", str | int | float | None, source)
     texts = {key: "" if text is None else str(text) for key, text in found} or {
         key: "".join(map(str, tokens))

@@ -59,16 +59,19 @@ def write_entities(documents: Iterable[Document], file: TextIO, form: str = "csv
     documents = iter(documents)
     top = list(islice(documents, _SAMPLE))
     used = dict.fromkeys(key for document in top for key in document.meta)
-    fields = [key for key in used if key not in (*_COLUMNS, "meta")]
-    columns = [*_COLUMNS, *fields, "meta"]
+    places = list(dict.fromkeys(key for own in top for _, place in own.places for key in place))
+    fields = [key for key in used if key not in (*_COLUMNS, *places, "meta")]
+    columns = [*_COLUMNS, *places, *fields, "meta"]
 
     def records() -> Iterator[dict[str, Any]]:
         for number, document in enumerate(chain(top, documents), 1):
-            others = dict(document.meta)
-            shared = [document.path, document.line, *(others.pop(key, None) for key in fields)]
             for entity in document.entities:
                 context = document.text[max(0, entity.start - _CONTEXT) : entity.end + _CONTEXT]
                 own = number, *(getattr(entity, name) for name in _FIELDS), context
-                yield dict(zip(columns, [*own, *shared, others or None], strict=True))
+                place, others = dict(document.place_of(entity)), dict(document.meta)
+                cells = [*own, document.path, document.line]
+                cells += [place.pop(key, None) for key in places]
+                cells += [others.pop(key, None) for key in fields]
+                yield dict(zip(columns, [*cells, others | place or None], strict=True))
 
     write_records(records(), columns, file, form)

@@ -4,24 +4,29 @@ Chinese wraps anywhere, even inside a name, and no mark says that it did. So a l
 next where it is full. Distances are in ems, the width of one Chinese character.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 PARAGRAPH = "\n\n"
 WIDE = "‘’“”—…\u2e80-\u9fff\ud800-\udfff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 
 _MARGIN = 0.13  # The share of a page's height, at each end, in which running heads stand
-_PAGE_NUMBER = re.compile(
-    r"(?:[-–—－·/,，第共页頁\s]|page|of)*(?:\d{1,4}(?!\d)(?:[-–—－·/,，第共页頁\s]|of)*){1,2}", re.I
-)
-_PROSE = re.compile(r"[，。；]|[a-z][,.] [a-zA-Z]")
+_LONGEST_NUMBER = 19  # A bank card's
+
+_AROUND_NUMBER = r"(?:[-–—－·/,，第共页頁\s]|page|of)*+"
+_PAGE_NUMBER = re.compile(rf"{_AROUND_NUMBER}(?:\d{{1,4}}(?!\d){_AROUND_NUMBER}){{1,2}}", re.I)
+_PROSE = re.compile(r"[，。；]|[^\0-\x7f][,;]|[a-z][,.] [a-zA-Z]")
 _ENDS_SENTENCE = re.compile(r"[。！？；：][”’」』）)]*\s*\Z")
+_ITEM = re.compile("[•▪◦●■◆\ue000-\uf8ff]|（[一二三四五六七八九十]+）|[一二三四五六七八九十]+、")
 _FIELD = re.compile(r"[^\s，。]{1,8}[：:]")
-_FIRST_WORD, _LAST_WORD = re.compile(r"[!-~]*"), re.compile(r"(?<![!-~])[!-~]++\Z")
+# What wraps as one: a Latin word or a character, with the punctuation that clings to it
+_UNIT = re.compile(r"[“‘（《【「]*(?:[!-~]+|.)(?:[，。、；：！？”’）》】」,.;:)]+[!-~]*)?")
+_LAST_WORD = re.compile(r"(?<![!-~])[!-~]++\Z")
 
 
 class Box(NamedTuple):
@@ -40,9 +45,9 @@ class Box(NamedTuple):
 
     def turned(self, turns: int) -> "Box":
         """After so many quarter turns of the page to the right."""
-        return (
-            Box(self.bottom, -self.right, self.top, -self.left).turned(turns - 1) if turns else self
-        )
+        if not turns:
+            return self
+        return Box(self.bottom, -self.right, self.top, -self.left).turned(turns - 1)
 
     def is_beside(self, other: "Box") -> bool:
         shared = min(self.top, other.top) - max(self.bottom, other.bottom)
@@ -51,7 +56,14 @@ class Box(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """`wall` is the side of the cell that holds it, or infinity. `block` is its stack of lines."""
+    """A line of a page, or of one cell.
+
+    Attributes:
+        wall: where the right side of its cell stands, or infinity.
+        is_aside: it is no part of the page's flow, as a running head or a watermark is not.
+        edge: where the longest line of its column ends.
+        is_prose: its column has commas and full stops.
+    """
 
     text: str
     page: int
@@ -59,15 +71,12 @@ class Line:
     box: Box
     em: float
     wall: float
-    is_level: bool
-    is_aside: bool = False
-    block: "_Block | None" = None
-
-
-@dataclass(slots=True)
-class _Block:
-    right: float
+    is_aside: bool
+    edge: float = 0
     is_prose: bool = False
+
+
+Paragraph = list[tuple[str, Line]]  # Each line with what joins it to the one before
 
 
 def joined(lines: Sequence[Line]) -> tuple[str, list[tuple[int, int]]]:
@@ -75,77 +84,85 @@ def joined(lines: Sequence[Line]) -> tuple[str, list[tuple[int, int]]]:
 
     What interrupts a paragraph, such as a running head or a footnote, comes after it.
     """
-    pieces, pages, offset, last = list[str](), list[tuple[int, int]](), 0, None
-    for paragraph in _paragraphs(_without_page_numbers(lines)):
-        for at, (glue, line) in enumerate(paragraph):
-            glue = glue if at or not last else _gap(last, line)
-            if not pages or pages[-1][1] != line.page:
-                pages.append((offset + len(glue), line.page))
+    _set_repeats_aside(lines)
+    pages = ([*page] for _, page in groupby(lines, lambda line: line.page))
+    lines = [line for page in pages for line in _without_number(page)]
+    _measure_columns(lines)
+    pieces, starts, offset, last = list[str](), list[tuple[int, int]](), 0, None
+    for paragraph in _paragraphs(lines):
+        for at, (inner, line) in enumerate(paragraph):
+            glue = inner if at or not last else _gap(last, line)
+            if not last or last.page != line.page:
+                starts.append((offset + len(glue), line.page))
             pieces.append(glue + line.text.rstrip())
             offset, last = offset + len(pieces[-1]), line
-    return "".join(pieces), pages
+    return "".join(pieces), starts
 
 
-def _without_page_numbers(lines: Sequence[Line]) -> list[Line]:
-    """Also marks as aside what else stands in a margin: it repeats, or it is set apart."""
-
-    def place(line: Line) -> tuple[str, int]:
-        return re.sub(r"[\d\s]+", "", line.text), round(line.box.top - line.paper.bottom)
-
-    pages_of, kept = defaultdict(set), []
+def _set_repeats_aside(lines: Sequence[Line]) -> None:
+    alike = defaultdict(list)
     for line in filter(_is_in_margin, lines):
-        pages_of[place(line)].add(line.page)
-    for _, page in groupby(lines, lambda line: line.page):
-        own = list(page)
-        level = [line for line in own if line.is_level]
-        numbers = set()
-        for row in _outer_rows(level):
-            for line in filter(_is_in_margin, row):
-                line.is_aside = not _PROSE.search(line.text)
-                numbers |= {line} if _PAGE_NUMBER.fullmatch(line.text) else set()
-        for line in own:
-            repeats = _is_in_margin(line) and len(pages_of[place(line)]) > 1
-            line.is_aside = line.is_aside or repeats or not line.is_level
-        kept += [line for line in own if line not in numbers]
-    return kept
+        alike[re.sub(r"\d{1,4}", "0", line.text), round(line.box.top)].append(line)
+    for own in alike.values():
+        for line in own if own[0].page != own[-1].page else ():
+            line.is_aside = True
+
+
+def _without_number(page: list[Line]) -> list[Line]:
+    """Also sets aside the rest of its head and its foot, which may change with each chapter."""
+    outer = [line for row in _outer_rows(page) for line in row if _is_in_margin(line)]
+    for line in outer:
+        line.is_aside = line.is_aside or not _PROSE.search(line.text)
+    numbers = {line for line in outer if _PAGE_NUMBER.fullmatch(line.text)}
+    return [line for line in page if line not in numbers]
 
 
 def _is_in_margin(line: Line) -> bool:
-    return (
-        not _MARGIN
-        < (line.box.bottom + line.em / 2 - line.paper.bottom) / line.paper.height
-        < 1 - _MARGIN
-    )
+    height = (line.box.bottom + line.em / 2 - line.paper.bottom) / line.paper.height
+    return not _MARGIN < height < 1 - _MARGIN
 
 
-def _outer_rows(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    """A page's first row and its last, where a blank line or so parts them from the rest."""
-    for end in (max, min) if lines else ():
-        outer = end(lines, key=lambda line: line.box.top).box
-        row = [line for line in lines if line.box.is_beside(outer)]
-        others = (line.box for line in lines if not line.box.is_beside(outer))
-        if all(max(outer.bottom - box.top, box.bottom - outer.top) > row[0].em for box in others):
-            yield row
+def _outer_rows(page: list[Line]) -> Iterator[list[Line]]:
+    """The first row and the last, where a blank line or so parts them from the rest."""
+    for end in max, min:
+        outer = end(page, key=lambda line: line.box.top)
+        others = (line.box for line in page if not line.box.is_beside(outer.box))
+        gaps = (max(outer.box.bottom - box.top, box.bottom - outer.box.top) for box in others)
+        if min(gaps, default=math.inf) > outer.em:
+            yield [line for line in page if line.box.is_beside(outer.box)]
 
 
-def _paragraphs(lines: Sequence[Line]) -> list[list[tuple[str, Line]]]:
-    """Each line comes with what joins it to the one before."""
-    for before, line in pairwise([None, *lines]):
-        block = before.block if before and _is_below(before, line) else None
-        line.block = block = block or _Block(line.box.right)
-        block.right = max(block.right, line.box.right)
-        block.is_prose = block.is_prose or bool(_PROSE.search(line.text))
-    paragraphs: list[list[tuple[str, Line]]] = []
-    latest: dict[tuple[bool, int], list[tuple[str, Line]]] = {}  # Of each kind of print
+def _measure_columns(lines: Sequence[Line]) -> None:
+    """A column is a stack of lines. In a table with no rules, the next one stands for a wall."""
+    columns: list[list[Line]] = []
+    for line in lines:
+        if not (columns and _is_below(columns[-1][-1], line)):
+            columns.append([])
+        columns[-1].append(line)
+    for before, column, after in zip([None, *columns], columns, [*columns[1:], None], strict=False):
+        edge, wall = max(line.box.right for line in column), math.inf
+        if after and _is_to_the_right(column[-1], after[0]):
+            wall = after[0].box.left - column[0].em
+        elif before and _is_to_the_right(before[-1], column[0]):
+            wall = max(edge, column[0].paper.right - column[0].paper.width / 7)
+        is_prose = any(_PROSE.search(line.text) for line in column)
+        is_ruled = any(line.wall < math.inf for line in column)
+        for line in column:
+            line.edge, line.is_prose = edge, is_prose
+            line.wall = line.wall if is_ruled or edge - line.box.left < 3.5 * line.em else wall
+
+
+def _paragraphs(lines: Sequence[Line]) -> list[Paragraph]:
+    """A line goes on from the last in the same print, whatever lies between them."""
+    paragraphs: list[Paragraph] = []
+    latest: dict[tuple[bool, int], Paragraph] = {}
     for line in lines:
         own = latest.get(kind := (line.is_aside, round(line.em)))
-        if paragraphs and _is_below(paragraphs[-1][-1][1], line):
-            own = paragraphs[-1]
         if own and _runs_on(own[-1][1], line):
-            own.append((_glue(own[-1][1].text, line.text), line))
+            own.append((_glue(own[-1][1], line.text), line))
         else:
-            paragraphs.append(own := [("", line)])
-        latest[kind] = own
+            latest[kind] = [("", line)]
+            paragraphs.append(latest[kind])
     return paragraphs
 
 
@@ -156,49 +173,46 @@ def _is_below(line: Line, after: Line) -> bool:
     return is_in_column and is_alike and 0.5 < (line.box.top - after.box.top) / line.em < 3.2
 
 
+def _is_to_the_right(line: Line, after: Line) -> bool:
+    is_no_lower = after.box.top > line.box.bottom
+    return line.page == after.page and after.box.left > line.box.right and is_no_lower
+
+
 def _runs_on(line: Line, after: Line) -> bool:
-    if _ENDS_SENTENCE.search(line.text) or (_FIELD.match(line.text) and _FIELD.match(after.text)):
+    em, is_below = line.em, _is_below(line, after)
+    if _ITEM.match(after.text) or (_FIELD.match(line.text) and _FIELD.match(after.text)):
         return False
-    # What would not fit: a character and its punctuation, or a Latin word.
-    room = line.em * (2.1 + 0.6 * _FIRST_WORD.match(after.text).end())
-    is_below = _is_below(line, after)
-    if is_below and line.wall - line.box.right < room + line.em / 2:
-        return abs(line.wall - after.wall) < line.em
+    if _ENDS_SENTENCE.search(line.text) and (after.box.left > line.box.left + em or not is_below):
+        return False
     if is_below and len(line.text) == len(after.text) == 1 and not line.text.isascii():
         return True  # It is written from top to bottom.
-    is_next_column = (
-        after.page == line.page
-        and after.box.left > line.box.right
-        and after.box.top > line.box.top + 3 * line.em
-    )
+    unit = _UNIT.match(after.text)
+    needed = em * sum(0.6 if own.isascii() else 1 for own in (unit[0] if unit else ""))
+    if is_below and line.wall - line.box.right < needed + em and abs(line.wall - after.wall) < em:
+        return after.box.right - line.box.right < needed - em / 10
+    is_next_column = _is_to_the_right(line, after) and after.box.top > line.box.top + 10 * em
     is_turn = not line.is_aside and (after.page == line.page + 1 or is_next_column)
-    if not (is_below or is_turn) or line.block.right - line.box.right > room:
-        return False
-    spans_page = line.box.width > line.paper.width / 2
-    return spans_page or (
-        (line.block.is_prose or after.block.is_prose) and line.box.width > 8 * line.em
-    )
+    is_full = line.edge - line.box.right < needed + 1.5 * em  # A comma may hang past the edge.
+    is_wide = line.box.width > (8 * em if line.is_prose or after.is_prose else line.paper.width / 2)
+    return (is_below or is_turn) and is_full and is_wide
 
 
-def _glue(text: str, after: str) -> str:
+def _glue(line: Line, after: str) -> str:
     """Latin words wrap at a space. Numbers, addresses and words too long for a line do not."""
-    word = _LAST_WORD.search(text)
-    if word and after[0].isascii():
-        is_cut = word[0] == text or re.search("[/@]|-$", word[0]) or (text[-1] + after[0]).isdigit()
-        return "" if is_cut else " "
-    return " " if text[-1].isspace() else ""
+    word, rest = _LAST_WORD.search(line.text), re.match("[!-~]+", after)
+    if not (word and rest):
+        return " " if line.text[-1].isspace() else ""
+    is_packed = line.edge - line.box.right < line.em
+    if (line.text[-1] + after[0]).isdigit():
+        is_cut = is_packed and len(re.findall(r"\d", word[0] + rest[0])) <= _LONGEST_NUMBER
+    else:
+        is_cut = (is_packed and word[0] == line.text) or bool(re.search("[/@]|-$", word[0]))
+    return "" if is_cut else " "
 
 
 def _gap(line: Line, after: Line) -> str:
     """After a plain line end, the model decides whether a name goes on."""
-    if (
-        line.page == after.page
-        and after.box.left > line.box.right
-        and after.box.top > line.box.bottom
-    ):
+    if _is_to_the_right(line, after):
         return "\t"
-    return (
-        "\n"
-        if _is_below(line, after) and line.block.right - line.box.right < 4 * line.em
-        else PARAGRAPH
-    )
+    is_near_edge = line.edge - line.box.right < 4 * line.em
+    return "\n" if is_near_edge and _is_below(line, after) else PARAGRAPH

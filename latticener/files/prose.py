@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from latticener.errors import InputError
+from latticener.errors import InputError, import_extra
 from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
 
 # The kinds by their suffixes. What is sent to the reader of .docx may be sent to be refused.
@@ -64,9 +64,9 @@ def prose_of(stream: io.BufferedReader, kind: str, path: AnyPath, encoding: str 
 
             return Prose(word_text(path, content.getvalue()))
         case "pdf":
-            from latticener.files.pdf import read_pdf
-
-            return Prose(*read_pdf(content.getvalue(), name))
+            return Prose(
+                *import_extra("latticener.files.pdf", "office").read_pdf(content.getvalue(), name)
+            )
         case "html":
             from latticener.files.web_pages import page_text
 

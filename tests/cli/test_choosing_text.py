@@ -100,8 +100,8 @@ def test_a_folder_follows_links_and_names_what_it_would_leave_out(caplog):
     Path("elsewhere/back").symlink_to("../in")
     assert texts("in") == TEXTS
     assert "passed over logo.png" in caplog.text
-    save("in/report.docx", "")
-    with pytest.raises(InputError, match=r"report\.docx would be left out"):
+    save("in/slides.pptx", "")
+    with pytest.raises(InputError, match=r"slides\.pptx would be left out"):
         texts("in")
 
 

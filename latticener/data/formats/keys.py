@@ -1,5 +1,6 @@
 """Finding the fields of a record, whatever its tool or competition calls them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from types import UnionType
 from typing import Any
@@ -35,11 +36,11 @@ def find_all(
 
     The user's key is not required, so one run can read files with different keys.
     """
-    named = source.options.keys.get(role)
+    named = source.options.keys.get(role, "")
     spelt = {_folded(key): key for key in record}
     taken = {key.lower() for other, key in source.options.keys.items() if _rivals(role, other)}
     usual = [] if named in record else [key for key in _USUAL_KEYS[role] if key not in taken]
-    for name in [*named.split("|"), *usual] if named else usual:
+    for name in [*_names_in(named), *usual]:
         key, *path = [name] if name in record or _folded(name) in spelt else name.split(".")
         if (key := key if key in record else spelt.get(_folded(key), key)) in record:
             value = _descend(record[key], path)
@@ -53,8 +54,7 @@ def find(record: Mapping[str, Any], role: KeyRole, kind: Kind, source: Source) -
 
 def text_keys(source: Source) -> list[str]:
     """What the user calls the text. Files or sheets that differ take `text=留言|反馈`."""
-    named = source.options.keys.get("text")
-    return named.split("|") if named else []
+    return _names_in(source.options.keys.get("text", ""))
 
 
 def meta_of(record: Mapping[str, Any], *used: Any) -> dict[str, Any]:
@@ -73,6 +73,12 @@ def missing(record: Mapping[str, Any], role: KeyRole, line: int, source: Source)
         f"Correct it, or name its key with {option('keys', f'{role}=KEY')}, where KEY may be a "
         "path such as outer.inner",
     )
+
+
+def _names_in(named: str) -> list[str]:
+    """A comma may part two names, or lie in one."""
+    names = (name.strip() for name in (*named.split("|"), *re.split("[|,，]", named)))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def _folded(key: str) -> str:

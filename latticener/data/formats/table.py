@@ -22,6 +22,7 @@ SAMPLE_ROWS = 100
 _OTHER_HEADINGS = re.compile(
     "id|url|title|date|tokens|labels?|(?:ner_)?tags|序号|编号|标题|日期|时间"
 )
+_NO_HEADING = re.compile(r"[，。！]|.{30}")
 _SWALLOWED_ROW = re.compile(r"\n(?:[^\n\t]*+\t|\d+[,;])")
 _LIST = re.compile(r"""\s*\[\s*(?:[\[({'"\]]|\d+,)""")
 
@@ -32,6 +33,10 @@ class Table(NamedTuple):
     header: list[str]
     top: list[JsonRecord]
     records: Iterator[JsonRecord]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(chain(self.header, *(record for _, record in self.top))))
 
 
 def as_table(rows: Iterator[tables.Row], source: Source) -> Table:
@@ -101,10 +106,23 @@ def _find_header(rows: list[list[str]], source: Source) -> int | None:
     full = (
         at for at, row in enumerate(top) if sum(map(bool, row)) == width and not _holds_value(row)
     )
-    possible = top[: next(full, len(top)) + 1]
-    return tables.find_header(
+    first_full = next(full, len(top))
+    possible = top[: first_full + 1]
+    found = tables.find_header(
         rows, lambda row: row in possible and _is_header(source, row), _holds_value
     )
+    if found is None and named == {"*"} and top[first_full + 1 :] and _may_head(possible, width):
+        remedy = "If there is none, give the columns' numbers, as in text=1,2"
+        source.warn(None, f"{quoted(possible[-1])} was read as the header. {remedy}")
+        return first_full
+    return found
+
+
+def _may_head(rows: list[list[str]], width: int) -> bool:
+    """The last is a row of short words, and any above it are titles."""
+    *above, last = rows
+    are_titles = all(sum(map(bool, row)) < min(2, width) for row in above)
+    return are_titles and not any(map(_NO_HEADING.search, last))
 
 
 def _is_header(source: Source, cells: list[str]) -> bool:
