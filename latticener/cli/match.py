@@ -55,7 +55,7 @@ def _typed_names(arguments: argparse.Namespace) -> list[tuple[str, str | None]]:
 
     names, spellings = [], dict[str, str]()
     types = [arguments.label] if arguments.label else []
-    for word, _, tag in read_words(arguments.words, arguments, types):
+    for word, _, tag in read_words(arguments.words, arguments, types, arguments.label):
         label = arguments.label if not tag or tag in PARTS_OF_SPEECH else tag
         names.append((word, label and spellings.setdefault(fold_label(label), label)))
     if not spellings:

@@ -25,13 +25,17 @@ def add_word_list_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_words(path: str, arguments: argparse.Namespace, types: Collection[str]) -> list["Entry"]:
+def read_words(
+    path: str, arguments: argparse.Namespace, types: Collection[str], label: str | None = None
+) -> list["Entry"]:
     from latticener.lexicon.sources import Settings, read_source
 
-    return list(read_source(word_source(path, arguments), types, Settings(*FLAGS)))
+    return list(read_source(word_source(path, arguments, label), types, Settings(*FLAGS)))
 
 
-def word_source(path: str, arguments: argparse.Namespace) -> "LexiconSource":
+def word_source(
+    path: str, arguments: argparse.Namespace, label: str | None = None
+) -> "LexiconSource":
     from pydantic import ValidationError
 
     from latticener.config.lexicon import LexiconSource
@@ -41,4 +45,4 @@ def word_source(path: str, arguments: argparse.Namespace) -> "LexiconSource":
     except ValidationError as error:
         remedy = "Name word once, frequency and tag at most once, and skip for any other column"
         raise InputError("the list's name or --words-columns is not valid", remedy) from error
-    return source.model_copy(update={"encoding": arguments.words_encoding})
+    return source.model_copy(update={"encoding": arguments.words_encoding, "label": label})

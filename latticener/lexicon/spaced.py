@@ -1,6 +1,5 @@
 """Word-list lines that are no table's rows, where a field may be the end of a name: `Model 3`."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,8 +7,6 @@ from functools import partial
 
 from latticener.config.lexicon import Column
 from latticener.lexicon.fields import PARTS_OF_SPEECH, Fields, IsTag, Question, is_number
-
-logger = logging.getLogger("latticener")
 
 _GAP = r"\s,;|:/，；："
 _LAST_PIECE = re.compile(rf"(.*?[^{_GAP}])([{_GAP}]++)(\d{{1,3}}(?:,\d{{3}})+|[^{_GAP}]++)")
@@ -19,9 +16,11 @@ _TAG_SHAPE = re.compile(r"[^\W\d][^\s\d]*[^\s\d.]")
 _MOST_NUMBERED_NAMES = 50  # In a longer list, numbers on every line are no models' names.
 
 
-def line_reader(sample: Sequence[str], is_tag: IsTag, ask: Question) -> Callable[[str], Fields]:
+def line_reader(
+    sample: Sequence[str], is_tag: IsTag, ask: Question, has_label: bool
+) -> Callable[[str], Fields]:
     """Settle, for the list as a whole, whether its lines end in tags and in counts."""
-    read = partial(peel, is_tag=is_tag, tagged=_has_tags(sample, is_tag, ask))
+    read = partial(peel, is_tag=is_tag, tagged=_has_tags(sample, is_tag, ask, has_label))
     return partial(read, counted=_has_counts(sample, read, ask))
 
 
@@ -65,13 +64,24 @@ def as_told(columns: Sequence[Column | None], line: str) -> Fields:
     return Fields(word, found.get("frequency", ""), found.get("tag", ""))
 
 
-def _has_tags(sample: Sequence[str], is_tag: IsTag, ask: Question) -> bool:
+def _has_tags(sample: Sequence[str], is_tag: IsTag, ask: Question, has_label: bool) -> bool:
     """Whether most lines end in a tag that is known, or that repeats."""
-    uses = Counter(peel(line, is_tag, tagged=True).tag for line in sample)
-    untagged = uses.pop("", 0)
-    if 2 * sum(count for tag, count in uses.items() if count > 1 or is_tag(tag)) > len(sample):
-        return True
-    if not untagged and sample and all(line.split()[1:] for line in sample):
+    tags = [peel(line, is_tag, tagged=True).tag for line in sample]
+    uses = Counter(filter(None, tags))
+    likely = [
+        (line, tag) for line, tag in zip(sample, tags, strict=True) if uses[tag] > 1 or is_tag(tag)
+    ]
+    if 2 * len(likely) > len(sample):
+        # Names end in `Pro` or `Company`, and a list that is given a type seldom has its own.
+        doubtful = [
+            line
+            for line, tag in likely
+            if not peel(line, is_tag).tag and (tag.istitle() or (has_label and not is_tag(tag)))
+        ]
+        if 2 * len(doubtful) <= len(likely):
+            return True
+        raise ask(doubtful[0], "word", "word,frequency,tag")
+    if sample and all(tags) and all(line.split()[1:] for line in sample):
         raise ask(sample[0], "word", "word,frequency,tag")
     return False
 
@@ -83,15 +93,15 @@ def _has_counts(sample: Sequence[str], read: Callable[..., Fields], ask: Questio
     doubtful = [(line, own) for line, own in numbered if not read(line).frequency]
     after_chinese = [(line, own) for line, own in doubtful if _ends_in_chinese(own.word)]
     is_column = len(sample) > 1 and len(doubtful) >= 0.95 * len(sample)
-    if not (is_column or after_chinese) or (is_column and len(sample) > _MOST_NUMBERED_NAMES):
-        return is_column
+    # A word has one count, but a brand has many models.
+    words = {own.word for _, own in doubtful}
+    if is_column and len(words) > max(_MOST_NUMBERED_NAMES, 0.8 * len(doubtful)):
+        return True
+    if not (is_column or after_chinese):
+        return False
     line, first = (after_chinese or doubtful)[0]
     tag = ",tag" * bool(first.tag)
-    question = ask(line, f"word{tag}", f"word,frequency{tag}")
-    if tag or not is_column or 2 * len(after_chinese) <= len(doubtful):
-        raise question
-    logger.warning(f"{question} Every line ends in a number, so the second was taken.")
-    return True
+    raise ask(line, f"word{tag}", f"word,frequency{tag}")
 
 
 def _ends_in_chinese(text: str) -> bool:

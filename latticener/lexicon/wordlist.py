@@ -45,8 +45,10 @@ def read_word_list(
     read_line: Callable[[str], Fields]
     if len(plain) < len(sample) / (1 if header else 2):  # In a table, a blank parts no count.
         read_line = partial(peel, is_tag=is_tag)
+    elif columns:
+        read_line = partial(as_told, columns)
     else:
-        read_line = partial(as_told, columns) if columns else line_reader(plain, is_tag, ask)
+        read_line = line_reader(plain, is_tag, ask, has_label=bool(source.label))
 
     entries = Entries()
     tags: dict[str, str | None] = {"": None}  # One string for each tag, not one for each line.

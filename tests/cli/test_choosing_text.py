@@ -129,6 +129,14 @@ def test_a_workbooks_cells_are_as_the_user_sees_them():
     assert texts("a.xlsx", "4") == TEXTS
 
 
+@pytest.mark.parametrize("names", [["小米 14", "荣耀 90"], ["北京 大学", "清华 大学"]])
+def test_match_asks_whether_the_lines_are_whole_names(run, names):
+    files = save("names.txt", "\n".join(names)), save("raw.txt", "和".join(names))
+    assert "--words-columns word " in run("match", *files, "--label", "X", status=2).err
+    found = json.loads(run("match", *files, "--label", "X", "--words-columns", "word").out)
+    assert [entity["text"] for entity in found["entities"]] == names
+
+
 def test_match_does_not_take_half_a_name_for_its_type(run):
     files = save("names.txt", "New York\nBlue Oak\n"), save("raw.txt", "我在New York")
     assert "--label TYPE" in run("match", *files, status=2).err

@@ -65,7 +65,8 @@ def test_every_layout_of_three_columns(read, template, caplog):
 
 @pytest.mark.parametrize("delimiter", ["\t", ",", ";", " "])
 def test_either_column_may_be_left_out(read, delimiter):
-    assert read(table(f"{{0}}{delimiter}{{1}}")) == [Entry(w, count) for w, count, _ in FULL]
+    counted = [Entry(f"{word}{n}号", count) for n in range(11) for word, count, _ in FULL]
+    assert read(table(f"{{0}}{delimiter}{{1}}", counted)) == counted
     assert read(table(f"{{0}}{delimiter}{{2}}")) == [Entry(w, 0, tag) for w, _, tag in FULL]
 
 
@@ -240,6 +241,14 @@ def test_thuocls_faults(tmp_path, caplog):
     [
         ("南京\n杭州\n小米 14\n", {"word": ("小米 14",), "word,frequency": ("小米", 14)}),
         ("南京 20\n杭州\nModel 3\n", {"word": ("Model 3",), "word,frequency": ("Model", 3)}),
+        ("小米 14\n荣耀 90\n", {"word": ("荣耀 90",), "word,frequency": ("荣耀", 90)}),
+        pytest.param(
+            "".join(f"{brand} {n}\n" for brand in ("小米", "荣耀") for n in range(1, 41)),
+            {"word": ("荣耀 40",), "word,frequency": ("荣耀", 40)},
+            id="many-models",
+        ),
+        ("华为 Pro\n小米 Pro\n", {"word": ("小米 Pro",), "word,frequency,tag": ("小米", 0, "Pro")}),
+        ("Blue Oak Company\nRed Oak Company\n", {"word": ("Red Oak Company",)}),
         ("apple 5\npear 3\n", {"word": ("pear 3",), "word,frequency": ("pear", 3)}),
         ("奥迪 TT\n本田 CRV\n", {"word": ("本田 CRV",), "word,frequency,tag": ("本田", 0, "CRV")}),
         (
@@ -268,9 +277,10 @@ def test_a_doubt_is_a_question_and_each_answer_works(read, caplog, text, reading
     assert not caplog.records
 
 
-def test_a_short_list_of_counts_is_read_and_says_so(read, caplog):
-    assert read("南京 20\n杭州 30\n") == [Entry("南京", 20), Entry("杭州", 30)]
-    assert "`columns: [word]`" in caplog.text
+def test_a_list_that_is_given_a_type_does_not_guess_at_others(read):
+    with pytest.raises(InputError, match="'北京 大学' can be read in two ways"):
+        read("北京 大学\n清华 大学\n", label="ORG")
+    assert read("杭州 LOC\n张三 PER\n", label="ORG")[0] == Entry("杭州", 0, "LOC")
 
 
 def test_a_column_under_a_heading_of_the_users_own_is_no_type(read):
