@@ -4,6 +4,7 @@ import argparse
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from latticener.cli.options import add_read_arguments, read_options
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from latticener.data.reading import read_both_columns, read_sources
     from latticener.data.scoring.pairing import paired
+    from latticener.data.source import log_flaws
 
     options = read_options(arguments)
     if arguments.predicted:
@@ -39,7 +41,10 @@ def run(arguments: argparse.Namespace) -> None:
         ]
     else:
         sides = [[source] for source in read_both_columns(arguments.gold, options)]
-    gold, predicted = (_well_formed(sources, sides[0][0].scheme) for sources in sides)
+    for source in sides[0]:
+        log_flaws(source.flaws)
+    gold = [document for source in sides[0] for document in source.documents]
+    predicted = _well_formed(sides[1], sides[0])
     if options.skip_bad and any(source.faults for sources in sides for source in sources):
         shared = {own.text for own in gold} & {own.text for own in predicted}
         gold, predicted = (
@@ -49,24 +54,32 @@ def run(arguments: argparse.Namespace) -> None:
     print(json.dumps(scores.to_json(), ensure_ascii=False) if arguments.json else scores.table())
 
 
-def _well_formed(sources: Sequence["Source"], gold_scheme: str | None) -> list[Document]:
-    """As in seqeval's strict mode, broken tags are no entity."""
-    from latticener.data.formats.tagged import without_repairs
+def _well_formed(sources: Sequence["Source"], gold: Sequence["Source"]) -> list[Document]:
+    """As in seqeval's strict mode, broken tags are no prediction, unless the gold has them too."""
+    from latticener.data.formats.tagged import repaired
     from latticener.data.source import log_flaws
     from latticener.files.flaws import Flaws
 
+    mended = {
+        (own.documents[index].text, start)
+        for own in gold
+        for index, start in repaired(own, own.scheme)
+    }
     documents = []
     for source in sources:
         log_flaws(Flaws(flaw for flaw in source.flaws if flaw.message not in source.repairs))
-        if source.scheme == "iob1" and gold_scheme is None:
+        if source.scheme == "iob1" and gold[0].scheme is None:
             logger.warning(f"{source.path}: no entity opens with B-, so it was read as IOB1.")
-        kept = without_repairs(source, _scheme(source.scheme, gold_scheme))
-        before, after = (
-            sum(len(own.entities) for own in side) for side in (source.documents, kept)
-        )
-        if broken := before - after:
-            logger.warning(f"{source.path}: runs of broken tags, which are no entity: {broken:,}.")
-        documents += kept
+        broken = {
+            (index, start)
+            for index, start in repaired(source, _scheme(source.scheme, gold[0].scheme))
+            if (source.documents[index].text, start) not in mended
+        }
+        if count := len(broken):
+            logger.warning(f"{source.path}: runs of broken tags, which are no entity: {count:,}.")
+        for index, own in enumerate(source.documents):
+            kept = tuple(entity for entity in own.entities if (index, entity.start) not in broken)
+            documents.append(replace(own, entities=kept))
     return documents
 
 

@@ -3,7 +3,6 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -40,14 +39,10 @@ def without_position(token: str) -> str:
     return match[1] if match else token
 
 
-def without_repairs(source: Source, scheme: str | None) -> list[Document]:
-    """Its documents with only the entities that are well formed in `scheme`."""
+def repaired(source: Source, scheme: str | None) -> set[tuple[int, int]]:
+    """The document's index and the start of each entity that is not well formed in `scheme`."""
     kinds = _FORBIDDEN.get(scheme, source.repairs)
-    broken = {place for kind in kinds for place in source.repairs.get(kind, ())}
-    return [
-        replace(own, entities=tuple(e for e in own.entities if (index, e.start) not in broken))
-        for index, own in enumerate(source.documents)
-    ]
+    return {place for kind in kinds for place in source.repairs.get(kind, ())}
 
 
 class TaggedSentences:
