@@ -43,6 +43,9 @@ def config_of(arguments: argparse.Namespace) -> "Config":
 
     config = load_config(arguments.config, arguments.overrides)
     flags = read_options(arguments).model_dump(exclude_unset=True)
+    for name, given in flags.items():
+        if isinstance(given, dict):  # A flag adds to the config's mapping.
+            flags[name] = getattr(config.data, name) | given
     return config.model_copy(update={"data": config.data.model_copy(update=flags)})
 
 
