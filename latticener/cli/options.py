@@ -24,8 +24,8 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format",
         type=str.lower,
-        help="conll, jsonl, cluener, doccano, label-studio, tokens, brat, peoples-daily, inline "
-        "or chip (default: told from the content)",
+        help="conll, jsonl, cluener, doccano, label-studio, tokens, brat, peoples-daily, inline, "
+        "chip or uie (default: told from the content)",
     )
     add("--encoding", help="such as gb18030 or utf-16 (default: utf-8)")
     add("--columns", type=items, metavar="TOKEN,TAG", help="the columns to read, counted from 1")
@@ -41,7 +41,12 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="whether a JSON span's end is its last character",
     )
-    add("--offsets", type=str.lower, metavar="UNIT", help="code-points, utf-16 or graphemes")
+    add(
+        "--offsets",
+        type=str.lower,
+        metavar="UNIT",
+        help="code-points, utf-16, graphemes or tokens; or ignore, to find entities by their text",
+    )
     add("--tag-names", type=items, metavar="O,B-PER,...", help="what integer tags stand for")
     add(
         "--labels",

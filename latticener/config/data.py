@@ -9,7 +9,7 @@ from latticener.config.section import Section, UserPath
 
 Format = Literal[
     "conll", "jsonl", "cluener", "doccano", "label-studio", "tokens", "brat", "peoples-daily",
-    "inline", "chip",
+    "inline", "chip", "uie",
 ]  # fmt: skip
 Unit = Literal["code-points", "utf-16", "graphemes"]
 KeyRole = Literal["text", "entities", "start", "end", "label", "surface", "tokens", "tags"]
@@ -34,7 +34,8 @@ class ReadOptions(Section):
     columns: The token's column and the tag's, counted from 1.
     keys: The JSON key that plays each role, as in `{text: body, label: kind}`.
     inclusive_end: Whether the `end` of a JSON span is its last character, not the one after.
-    offsets: What offsets count, where no entity's text settles it.
+    offsets: What offsets count, where no entity's text settles it. With `ignore`, each entity
+        is found by its text.
     tag_names: The tags that the integer tags 0, 1, 2 and so on stand for.
     labels: Entity types to rename, or with null to drop, as in `{NR: PER, TIME: null}`.
     skip_bad: Leave out the records that cannot be read, and count them in a warning.
@@ -45,7 +46,7 @@ class ReadOptions(Section):
     columns: tuple[PositiveInt, PositiveInt] | None = None
     keys: dict[KeyRole, Name] = {}  # noqa: RUF012 (pydantic copies defaults)
     inclusive_end: bool | None = None
-    offsets: Unit | None = None
+    offsets: Unit | Literal["tokens", "ignore"] | None = None
     tag_names: tuple[Name, ...] = ()
     labels: dict[Name, Name | None] = {}  # noqa: RUF012
     skip_bad: bool = False

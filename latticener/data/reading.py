@@ -8,7 +8,7 @@ from pathlib import Path
 
 from latticener.config.data import ReadOptions, option
 from latticener.data.discovery import annotated_files
-from latticener.data.formats import partial_labels
+from latticener.data.formats import parallel, partial_labels
 from latticener.data.formats.brat import is_brat, read_brat
 from latticener.data.formats.chip import looks_like_chip, read_chip
 from latticener.data.formats.conll import looks_like_columns, read_columns
@@ -20,6 +20,7 @@ from latticener.data.formats.peoples_daily import looks_like_word_tags, read_wor
 from latticener.data.formats.span_json import read_spans
 from latticener.data.formats.table import labelled_records
 from latticener.data.formats.token_lists import is_token_list, read_token_lists
+from latticener.data.formats.uie import is_prompt, read_prompts
 from latticener.data.labels import relabelled, renames
 from latticener.data.source import Source, UnlabelledError, log_flaws
 from latticener.document import Document
@@ -45,12 +46,8 @@ def read_sources(
 ) -> list[Source]:
     """Read files and folders that belong together, and log each kind of flaw in them."""
     given = [paths] if isinstance(paths, str | PathLike) else paths
-    sources, unlabelled = [], []
-    for file in (file for path in given for file in annotated_files(path)):
-        try:
-            sources.append(read_source(file, options))
-        except UnlabelledError as error:
-            unlabelled.append(error)
+    files = [file for path in given for file in annotated_files(path)]
+    sources, unlabelled = read_files(files, options)
     # A member of a team may have labelled nothing.
     is_excused = options.skip_bad or any(source.format == "doccano" for source in sources)
     if unlabelled and not (sources and is_excused):
@@ -61,6 +58,25 @@ def read_sources(
     for source in sources if log else ():
         log_flaws(source.flaws)
     return sources
+
+
+def read_files(
+    files: Sequence[AnyPath], options: ReadOptions
+) -> tuple[list[Source], list[UnlabelledError]]:
+    """Each file alone, or with the file of its sentences, and those that have no labels."""
+    sources, unlabelled = [], []
+    pairs = parallel.sentence_files(files, options.encoding)
+    for file in files:
+        if file in pairs:
+            source = Source(str(file), options, "tokens", sentences=str(pairs[file]))
+            read_token_lists(parallel.parallel_records(pairs[file], source), source)
+            sources.append(_finished(source))
+        elif file not in pairs.values():
+            try:
+                sources.append(read_source(file, options))
+            except UnlabelledError as error:
+                unlabelled.append(error)
+    return sources, unlabelled
 
 
 def read_source(path: AnyPath, options: ReadOptions = _NO_OPTIONS) -> Source:
@@ -87,6 +103,9 @@ def read_both_columns(path: AnyPath, options: ReadOptions) -> list[Source]:
 
 def read_content(text: str, source: Source) -> Source:
     text = _CODE_FENCE.sub("", text) if text.startswith("```") else text  # A copy from a chat
+    if parallel.holds_only_tags(text):
+        cause = "it holds tags alone, and no file that was named with it has a token for each"
+        raise source.error(None, cause, "Name the file of its sentences too, or their folder")
     source.format = source.options.format or _format_of(text)
     if source.format in _LINE_READERS:
         _LINE_READERS[source.format](text, source)
@@ -153,10 +172,12 @@ def _read_records(given: Sequence[JsonRecord], source: Source) -> None:
             records.append((line, partial_labels.marked(record, line, source)))
     if source.format in ("jsonl", "conll"):
         sample = [record for _, record in records[:_SAMPLE_RECORDS]]
-        if any(map(is_task, sample)):
+        if any(map(is_prompt, sample)):
+            source.format = "uie"
+        elif any(map(is_task, sample)):
             source.format = "label-studio"
         elif any(is_token_list(record, source) for record in sample):
             source.format = "tokens"
-    readers = {"label-studio": read_tasks, "tokens": read_token_lists}
+    readers = {"label-studio": read_tasks, "tokens": read_token_lists, "uie": read_prompts}
     readers.get(source.format, read_spans)(records, source)
     source.documents = list(map(partial_labels.unmarked, source.documents))

@@ -23,6 +23,7 @@ class Source:
     """One file or brat folder. Its reader fills in the fields after `options`.
 
     Attributes:
+        sentences: the file of its sentences, if this one holds their tags alone.
         faults: one for each record that could not be read.
         repairs: for each kind of broken tag, its lines, by the index of the document and the
             start of the entity.
@@ -32,6 +33,7 @@ class Source:
     options: ReadOptions
     format: str = ""
     scheme: str | None = None
+    sentences: str | None = None
     documents: list[Document] = field(default_factory=list)
     flaws: Flaws = field(default_factory=Flaws)
     faults: list[InputError] = field(default_factory=list)

@@ -34,6 +34,36 @@ def test_doccano_gets_its_own_offsets_and_the_export_reads_back(run, gold, tmp_p
     assert not caplog.text
 
 
+def through_doccano(record):
+    """As doccano 1.8.4 imports a row and exports it for sequence labelling."""
+
+    def parse(cls, example_uuid, filename, upload_name, text="", **meta):
+        return {"id": 1, "data": text, **meta}
+
+    row = {"example_uuid": "", "filename": "", "upload_name": "", **record}
+    row.pop("#line_number", None)
+    spans = row.pop("label")
+    exported = parse(None, **row) | {"entities": spans, "Comments": []}
+    return {{"data": "text", "entities": "label"}.get(k, k): v for k, v in exported.items()}
+
+
+@pytest.mark.parametrize(
+    "meta",
+    [
+        dict.fromkeys(["data", "cls", "#line_number", "filename", "entities", "content"], "甲"),
+        {"answer": "reject", "annotation_id": 1, "annotator": 2, "offsets": "utf-16"},
+        {"spans": "[[0, 1, 2]]", "tags": "O", "found": [{"start": 0, "labels": ["X"]}]},
+    ],
+)
+def test_fields_of_any_name_come_back_from_doccano(run, tmp_path, meta):
+    gold = toy.write(tmp_path / "gold.jsonl", [Document("好", meta=meta)])
+    export = tmp_path / "admin.jsonl"
+    record = json.loads(run("convert", gold, "--to", "doccano").out)
+    export.write_text(json.dumps(through_doccano(record)))
+    [back] = latticener.read(export)
+    assert (back, back.meta) == (Document("好"), {"id": 1, "Comments": []} | meta)
+
+
 def test_label_studio_gets_predictions_and_the_export_reads_back(run, gold, tmp_path):
     tasks = json.loads(run("convert", gold, "--to", "label-studio").out)
 

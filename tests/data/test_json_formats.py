@@ -112,7 +112,7 @@ def test_types_are_renamed_dropped_and_spelt_one_way(read):
         (spans({"start": 1, "end": 2}), 1, "--keys label=KEY"),
         (jsonl({"text": TEXT}), 1, "--keys entities=KEY"),
         (jsonl(RECORD, {"text": TEXT, "entites": [[2, 4, "LOC"]]}), 2, "--keys entities=KEY"),
-        (jsonl({"text": TEXT, "label": {"LOC": ["杭州"]}}), 1, "CLUENER"),
+        (jsonl({"text": TEXT, "label": {"LOC": {"杭州": [2, 3]}}}), 1, "CLUENER"),
         (jsonl({"tokens": ["a", "b"], "ner_tags": ["O"]}), 1, "2 tokens and 1 tags"),
         (jsonl(RECORD, 7), 2, "not a JSON object"),
         (jsonl(RECORD) + '{"text": "a"\n' + jsonl(RECORD), 2, "not valid JSON"),

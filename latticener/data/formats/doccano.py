@@ -10,31 +10,34 @@ from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
-from latticener.data.formats import partial_labels
+from latticener.data.formats import keys, partial_labels
 from latticener.data.source import Source
 from latticener.document import Document, Entity
 from latticener.text.utf16 import Utf16
 
 _BATCH = 1000
-# Fields of these names would be taken for the tool's own, or for spans when they come back.
+# doccano's own names: its columns, the parameters that it passes a row to, and its export's keys.
 _RESERVED = frozenset(
-    {"text", "meta", "label", "labels", "entities", "relations", "offsets", "Comments"}
-    | {"filename", "upload_name", "example_uuid", *partial_labels.KEYS}
+    {"text", "label", "filename", "upload_name", "example_uuid", "#line_number", "cls"}
+    | {"data", "entities", "relations", "Comments"}
 )
+# These would mean something to our readers when they come back.
+_OURS = frozenset({"meta", "offsets", "answer", "annotation_id", *partial_labels.KEYS})
 
 
 def write_doccano(documents: Iterable[Document], file: TextIO) -> None:
     """doccano reads each thousand records as a table, and fails on a cell that is left empty.
 
-    So only the fields that all of them have stand on their own, and the others go under `meta`.
+    So only the plain fields that all of them have stand on their own. The others go under `meta`.
     """
     documents = iter(documents)
     while batch := list(islice(documents, _BATCH)):
         shared = [
             key
             for key, value in batch[0].meta.items()
-            if key not in _RESERVED and all(type(own.meta.get(key)) is type(value) for own in batch)
-            if value is not None
+            if key not in _RESERVED | _OURS and not keys.may_hold_labels(key)
+            if isinstance(value, str | int | float)
+            if all(type(own.meta.get(key)) is type(value) for own in batch)
         ]
         has_others = any(len(document.meta) > len(shared) for document in batch)
         has_partial = any(document.partial for document in batch)
@@ -75,6 +78,15 @@ def merge_files(sources: Sequence[Source]) -> None:
         if merged := len(source.documents) - len(kept):
             source.warn(None, f"{merged:,} texts are in an earlier file too, and were merged there")
         source.documents = kept
+
+
+def are_teammates(*sources: Source) -> bool:
+    """Each member's file holds every text, under the same id."""
+    tasks = [
+        {(str(own.meta["id"]), own.text) for own in source.documents if "id" in own.meta}
+        for source in sources
+    ]
+    return len(set.intersection(*tasks)) > 0.9 * len(set.union(*tasks))
 
 
 def agreed(answers: Sequence[Document], source: Source) -> Document:

@@ -17,12 +17,40 @@ _USUAL_KEYS: dict[KeyRole, tuple[str, ...]] = {
         *("文本", "正文", "内容", "句子", "原文", "review", "评论", "评论内容"),
         "data",  # Old doccano's name for the text, and others' for anything.
     ),
-    "entities": ("entities", "entity_list", "spans", "ents", "label", "labels", "annotations"),
+    "entities": (
+        "entities",
+        "entity_list",
+        "spans",
+        "ents",
+        "label",
+        "labels",
+        "annotations",
+        *("entity", "ner", "entity_mentions", "named_entities", "实体"),
+    ),
     "start": (*(f"start{end}" for end in _OFFSET_SUFFIXES), "begin", *(f"{p}.0" for p in _PAIRS)),
     "end": (*(f"end{end}" for end in _OFFSET_SUFFIXES), *(f"{pair}.1" for pair in _PAIRS)),
-    "label": ("label", "labels", "type", "label_type", "entity_type", "tag", "category"),
+    "label": (
+        "label",
+        "labels",
+        "type",
+        "label_type",
+        "entity_type",
+        "tag",
+        "category",
+        *("entity_group", "类型", "类别", "实体类型"),
+    ),
     "surface": ("text", "word", "mention", "surface", "entity"),
-    "tokens": ("tokens", "words", "chars", "text", "sentence", "text_a", "句子", "文本"),
+    "tokens": (
+        "tokens",
+        "tokenized_text",
+        "words",
+        "chars",
+        "text",
+        "sentence",
+        "text_a",
+        "句子",
+        "文本",
+    ),
     "tags": ("ner_tags", "ner", "tags", "labels", "label", "标签"),
 }
 
@@ -50,6 +78,10 @@ def find_all(
 
 def find(record: Mapping[str, Any], role: KeyRole, kind: Kind, source: Source) -> Any:
     return next(find_all(record, role, kind, source), ("", None))[1]
+
+
+def may_hold_labels(key: str) -> bool:
+    return _folded(key) in (*_USUAL_KEYS["entities"], *_USUAL_KEYS["tags"])
 
 
 def text_keys(source: Source) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from latticener.data.formats import keys
 from latticener.data.formats.json_values import JsonRecord, whole_characters
 from latticener.data.formats.offsets import RawDocument, RawSpan, place_spans
-from latticener.data.formats.span_json import read_span
+from latticener.data.formats.span_items import read_span
 from latticener.data.source import Source, UnlabelledError, quoted
 
 # The fields that JSON_MIN puts beside a task's own data.

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import accumulate, product
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import regex
 
@@ -18,6 +18,8 @@ from latticener.errors import InputError
 _UNITS = {"graphemes": regex.compile(r"\X"), "crlf": regex.compile(r"\r\n|.", regex.DOTALL)}
 _MAY_DIFFER = regex.compile(r"[\r\U00010000-\U0010ffff\u1100-\u11ff\u200c\u200d\uff9e\uff9f\p{M}]")
 _ESCAPED_BREAK = re.compile(r"\s|\\n")
+
+Counted = Unit | Literal["tokens"]
 
 
 class RawSpan(NamedTuple):
@@ -33,28 +35,34 @@ class RawSpan(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RawDocument:
-    """`inclusive_end` and `unit` are None unless the format or the record fixes them."""
+    """`inclusive_end` and `unit` are None unless the format or the record fixes them.
+
+    Attributes:
+        tokens: where each starts and ends in the text, if the record has any.
+    """
 
     text: str
     spans: Sequence[RawSpan]
     line: int | None
     inclusive_end: bool | None = None
     meta: dict[str, Any] = field(default_factory=dict)
-    unit: Unit | None = None
+    unit: Counted | None = None
+    tokens: Sequence[tuple[int, int]] = ()
 
 
 class _Convention(NamedTuple):
     inclusive_end: bool
-    unit: Unit
+    unit: Counted
     crlf_is_one: bool = False
 
 
 def place_spans(raw_documents: Sequence[RawDocument], source: Source) -> list[Document]:
     """The entities' own texts settle how a file counts. Failing that, the options do."""
-    inclusive, unit = bool(source.options.inclusive_end), source.options.offsets or "code-points"
+    inclusive, told = bool(source.options.inclusive_end), source.options.offsets
+    units = "code-points" if told in (None, "ignore") else told, *get_args(Unit), "tokens"
     witnesses = [raw for raw in raw_documents if any(span.surface for span in raw.spans)]
     misfits = {}
-    for choices in product((inclusive, not inclusive), (unit, *get_args(Unit)), (False, True)):
+    for choices in product((inclusive, not inclusive), units, (False, True)):
         convention = _Convention(*choices)
         misfits[convention] = sum(_entities(raw, convention).count(None) for raw in witnesses)
         if not misfits[convention]:
@@ -68,10 +76,8 @@ def place_spans(raw_documents: Sequence[RawDocument], source: Source) -> list[Do
 
 
 def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: Source) -> Document:
-    if stated := None if source.options.offsets else raw.unit:
-        convention = convention._replace(unit=stated)
     entities = _entities(raw, convention)
-    if not stated and _MAY_DIFFER.search(raw.text):
+    if not raw.unit and _MAY_DIFFER.search(raw.text):
         others = {unit: _entities(raw, convention._replace(unit=unit)) for unit in get_args(Unit)}
         if all(span.surface for span in raw.spans):
             # One project may have been labelled in two versions of a tool.
@@ -96,16 +102,25 @@ def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: 
 
 def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:
     """Place each span, or give None where it does not fit."""
-    indexes = _indexes(raw.text, convention)
+    starts, stops = _bounds(raw, convention)
     inclusive = convention.inclusive_end if raw.inclusive_end is None else raw.inclusive_end
     entities: list[Entity | None] = []
     for start, end, label, surface, _, score in raw.spans:
-        is_inside = 0 <= start < end + inclusive < len(indexes)
-        first, stop = (indexes[start], indexes[end + inclusive]) if is_inside else (-1, -1)
+        is_inside = 0 <= start < end + inclusive < len(stops)
+        first, stop = (starts[start], stops[end + inclusive]) if is_inside else (-1, -1)
         text = raw.text[first:stop]
         fits = min(first, stop) >= 0 and (not surface or _same_text(text, surface))
         entities.append(Entity(first, stop, label, text, score) if fits else None)
     return entities
+
+
+def _bounds(raw: RawDocument, convention: _Convention) -> tuple[Sequence[int], Sequence[int]]:
+    """The index in the text of each offset, as a start and as an end."""
+    unit = raw.unit or convention.unit
+    if unit == "tokens" and raw.tokens:
+        return [start for start, _ in raw.tokens], [0, *(end for _, end in raw.tokens)]
+    indexes = _indexes(raw.text, convention._replace(unit=unit))
+    return indexes, indexes
 
 
 def _indexes(text: str, convention: _Convention) -> Sequence[int]:
@@ -131,7 +146,7 @@ def _by_offsets_alone(
     """Take a span whose quoted text is slightly off, or else say why it does not fit."""
 
     def placed(own: RawSpan, **changes: Any) -> Entity | None:
-        alone = RawDocument(raw.text, [own], raw.line, raw.inclusive_end)
+        alone = replace(raw, spans=[own])
         return _entities(alone, convention._replace(**changes))[0]
 
     remedy, surface = "Correct its offsets, which count from 0", span.surface or ""
@@ -149,6 +164,8 @@ def _by_offsets_alone(
         fault = "starts before the text"
     elif span.start >= span.end:
         fault = "is empty or backwards"
+    elif raw.tokens and (raw.unit or convention.unit) == "tokens":
+        fault = f"does not lie on the record's {len(raw.tokens)} tokens"
     elif span.end < len(_indexes(raw.text, convention)) - 1:
         fault = "cuts a character in two"
     else:
@@ -159,5 +176,7 @@ def _by_offsets_alone(
         remedy += f". If each end is {meaning}, give {flag} (data.inclusive_end in a config)"
     elif units := [unit for unit in get_args(Unit) if not surface and placed(span, unit=unit)]:
         remedy += f". If the file counts {units[0]}, give {option('offsets', units[0])}"
+    elif surface and surface in raw.text and source.format == "jsonl":
+        remedy += f". To find each entity by its text, give {option('offsets', 'ignore')}"
     cause = f"the {span.label} span from {span.start} to {span.end} {fault}"
     raise InputError(cause, remedy, path=source.path, line=span.line)

@@ -1,196 +1,185 @@
 """Records of a text and its spans: our own, doccano's, Prodigy's, CLUENER's and competitions'."""
 
-import math
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Any
 
-from latticener.config.data import KeyRole, Unit, option
-from latticener.data.formats import keys
+from latticener.config.data import option
+from latticener.data.formats import keys, names
 from latticener.data.formats.doccano import agreed
 from latticener.data.formats.json_values import JsonRecord, whole_characters
-from latticener.data.formats.offsets import RawDocument, RawSpan, place_spans
+from latticener.data.formats.offsets import Counted, RawDocument, RawSpan, place_spans
+from latticener.data.formats.span_items import cluener_spans, from_indices, read_span
 from latticener.data.formats.table import parsed_cell
+from latticener.data.formats.token_offsets import token_places, with_unit
 from latticener.data.source import Source, UnlabelledError, quoted
+from latticener.lexicon.fields import known_tags
 
-_INTEGER = re.compile(r"\s*-?[0-9]{1,15}\s*")
-_ID = re.compile(r"[A-Z]\d+")  # brat's T1, or Wikidata's Q42
+_FENCED = re.compile(r"\s*(?:```\w*\s*)?([\[{].*[\]}])\s*(?:```\s*)?", re.DOTALL)
 _REFUSALS = "reject", "ignore"
-_FIELD = int | float | str | list
+_is_type = known_tags(())
 # Lists that tools export beside the entities, and that are no sign of entities under another key.
 _OTHER_LISTS = frozenset({"comments", "relations", "cats", "meta", "metadata", "tokens"})
 
 
 def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
-    raw_documents, example = [], None
+    answers_read, example = [], None
     for line, record in records:
         with source.record():
-            key, found = _annotations(record, line, source)
+            used, found = _annotations(record, line, source)
             if record.get("answer") in _REFUSALS:
                 source.warn(line, "skipped a task that was not accepted")
             elif found is None and record.get("answer") != "accept":
                 source.warn(line, "skipped a record that was never labelled")
             else:
-                raw_documents += _answers(record, key, found or [], line, source)
+                answers_read += _answers(record, used, found or [], line, source)
                 example = example or found
-    if records and not raw_documents and not source.faults:
+    if records and not answers_read and not source.faults:
         remedy = f"Label them, or tag them with predict. Or give {option('keys', 'entities=KEY')}"
         cause = "the file has texts, but no accepted labels"
         raise UnlabelledError(cause, remedy, path=source.path, line=records[0][0])
+    raw_documents = with_unit(list(names.marked(answers_read, source)), source)
     # The answers of one record's several members share its `meta`.
     for _, answers in groupby(place_spans(raw_documents, source), lambda answer: id(answer.meta)):
         first, *others = answers
         source.documents.append(agreed([first, *others], source) if others else first)
-    source.format = _dialect(example)
-    if source.format == "jsonl" and example and "end" not in example[0]:
+    source.format = "jsonl" if any(raw.tokens for raw in raw_documents) else _dialect(example)
+    if (
+        source.format == "jsonl"
+        and example
+        and isinstance(example, list)
+        and "end" not in example[0]
+    ):
         _question_the_ends(raw_documents, source)
 
 
-def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSpan]:
-    """Read `[start, end, type]` or an object. A span with several types gives one for each."""
-    score = None
-    if isinstance(item, dict):
-        # Offsets may stand in an inner object, as in {"entity_index": {"begin": 0, "end": 2}}.
-        places = [item, *(value for value in item.values() if isinstance(value, dict))]
-        roles: tuple[KeyRole, ...] = ("start", "end", "label")
-        found = ([keys.find(own, role, _FIELD, source) for own in places] for role in roles)
-        fields: list[Any] = [next((v for v in values if v is not None), None) for values in found]
-        if None in fields:
-            raise keys.missing(item, roles[fields.index(None)], line, source)
-        start, end, label = fields
-        surface, score = keys.find(item, "surface", str, source), _score(item.get("score"))
-    else:
-        start, end, label, surface = _listed_span(item, text, line, source)
-    start, end = _offset(start, line, source), _offset(end, line, source)
-    surface = surface and whole_characters(surface, line, source)
-    for name in label if isinstance(label, list) and label else [label]:
-        if type(name) is int and str(name) not in source.options.labels:
-            _question_the_number(name, "start_offset" in item, line, source)
-        yield RawSpan(start, end, _label(name, line, source), surface, line, score)
-
-
-def _listed_span(item: Any, text: str, line: int, source: Source) -> tuple[Any, Any, Any, Any]:
-    """Two offsets side by side, a type, and perhaps the entity's text, in any order."""
-    items = item if isinstance(item, list) else []
-    at = len(list(takewhile(_is_word, items)))
-    if not max(3, at + 2) <= len(items) <= 5:
-        remedy = 'Write {"start": 0, "end": 2, "label": "LOC"} or [0, 2, "LOC"]'
-        raise source.error(line, f"{quoted(item)} is not a span", remedy)
-    start, end = (_offset(value, line, source) for value in items[at : at + 2])
-    others = items[:at] + items[at + 2 :]
-    words = [other for other in others if isinstance(other, str)]
-    found = [word for word in reversed(words) if word in text] if words[1:] else []
-    surface = max(found, key=lambda word: word == text[start:end], default=None)
-    if surface is not None:
-        words.remove(surface)
-    types = [word for word in words if not _ID.fullmatch(word)] or words or others[:1]
-    if types[1:]:
-        cause = f"in {quoted(item)}, the type may be {quoted(types[0])} or {quoted(types[1])}"
-        raise source.error(line, cause, 'Correct the entity\'s text, or write it as [0, 2, "LOC"]')
-    return start, end, types[0], surface
-
-
-def _annotations(record: dict[str, Any], line: int, source: Source) -> tuple[str, Any]:
-    """The key and the list of spans or CLUENER's object of them, which is None if there is none."""
-    values = keys.find_all(record, "entities", object, source)
-    found = [
-        (key, parsed_cell(value) if isinstance(value, str) else value) for key, value in values
-    ]
+def _annotations(record: dict[str, Any], line: int, source: Source) -> tuple[list[str], Any]:
+    """The keys that hold the entities, and their list or object, which is None if there is none."""
+    values = [*keys.find_all(record, "entities", object, source)]
+    if not values and "input" in record:  # As a language model's examples are written.
+        values = [("output", record.get("output"))]
+    found = [(key, _parsed(value)) for key, value in values]
     kind = list | None if "ents" in record else list | dict | None  # spaCy's `spans` is no CLUENER.
     if found := [(key, value) for key, value in found if isinstance(value, kind)]:
-        return max(found, key=lambda pair: (bool(pair[1]), pair[1] is not None))
-    unclaimed = (value for key, value in record.items() if key.lower() not in _OTHER_LISTS)
-    if any(isinstance(value, list) and value for value in unclaimed) and "answer" not in record:
+        key, value = max(found, key=lambda pair: (bool(pair[1]), pair[1] is not None))
+        return [key], value
+    lists = {
+        key: value
+        for key, value in record.items()
+        if isinstance(value, list) and key.lower() not in _OTHER_LISTS
+    }
+    if lists and all(key.isupper() or _is_type(key) for key in lists):
+        return [*lists], lists
+    if any(lists.values()) and "answer" not in record:
         has_text = keys.find(record, "text", str, source) is not None
         raise keys.missing(record, "entities" if has_text else "text", line, source)
-    return "", None
+    return [], None
+
+
+def _parsed(value: Any) -> Any:
+    """A model's answer is a string, which may hold a code fence and an outer object."""
+    if isinstance(value, str) and (fenced := _FENCED.fullmatch(value)):
+        value = parsed_cell(fenced[1])
+        with suppress(ValueError, RecursionError):
+            value = json.loads(fenced[1])
+    return value.get("entities", value) if isinstance(value, dict) else value
 
 
 def _answers(
-    record: dict[str, Any], key: str, found: Any, line: int, source: Source
-) -> list[RawDocument]:
+    record: dict[str, Any], used: list[str], found: Any, line: int, source: Source
+) -> list[tuple[RawDocument, list[names.Name]]]:
     """One for each member, since doccano's older exports list the spans of all together."""
-    text_key, text = next(keys.find_all(record, "text", str, source), ("", None))
-    if text is None:
-        raise keys.missing(record, "text", line, source)
-    unit: Unit | None = "utf-16" if record.get("offsets") == "utf-16" else None
-    meta = keys.meta_of(record, text_key, key, unit and "offsets")
-    raw = RawDocument(whole_characters(text, line, source), [], line, None, meta, unit)
-    if isinstance(found, dict):
-        return [replace(raw, spans=[*_cluener_spans(found, line, source)], inclusive_end=True)]
+    raw = _unlabelled(record, used, line, source)
+    if _is_cluener(found):
+        spans = list(cluener_spans(found, line, source))
+        return [(replace(raw, spans=spans, inclusive_end=True), [])]
     by_member: dict[str, list[RawSpan]] = defaultdict(list)
-    for item in found:
+    named: list[names.Name] = []
+    for item in _by_type(found) if isinstance(found, dict) else found:
         about = item if isinstance(item, dict) else {}
         if about.get("answer") in _REFUSALS:
             source.warn(line, "skipped a span that was not accepted")
+        elif (given := names.names_in(item, line, source)) is not None:
+            named += given
         else:
+            if raw.unit == "tokens" and isinstance(about.get("index"), list):
+                raw, item = replace(raw, inclusive_end=True), from_indices(about, line, source)
             by_member[str(about.get("user"))] += read_span(item, raw.text, line, source)
-    return [replace(raw, spans=spans) for spans in by_member.values()] or [raw]
+    if named and by_member:
+        remedy = f"Give them to all, or give {option('offsets', 'ignore')}"
+        raise source.error(line, "only some of a record's entities have offsets", remedy)
+    return [(replace(raw, spans=own), []) for own in by_member.values()] or [(raw, named)]
 
 
-def _cluener_spans(types: dict[str, Any], line: int, source: Source) -> Iterator[RawSpan]:
-    remedy = 'Write CLUENER labels as {"LOC": {"杭州": [[0, 1]]}}, or the entities as a list'
-    for label, surfaces in types.items():
-        if not isinstance(surfaces, dict):
-            raise source.error(line, f"{quoted(surfaces)} is not a CLUENER label", remedy)
-        for surface, places in surfaces.items():
-            for place in places if isinstance(places, list) else [places]:
-                if not isinstance(place, list) or len(place) != 2:
-                    raise source.error(line, f"{quoted(place)} is not a start and an end", remedy)
-                start, end = (_offset(value, line, source) for value in place)
-                yield RawSpan(start, end, _label(label, line, source), surface, line)
+def _unlabelled(record: dict[str, Any], used: list[str], line: int, source: Source) -> RawDocument:
+    """The record's text, which may be given as tokens, and what it says of how it counts."""
+    key, text = next(keys.find_all(record, "text", str, source), ("input", record.get("input")))
+    tokens_key, tokens = next(keys.find_all(record, "tokens", list, source), ("", []))
+    if not all(isinstance(token, str) for token in tokens):  # Prodigy's are objects.
+        tokens_key, tokens = "", []
+    unit: Counted | None = None
+    if record.get("offsets") == "utf-16":
+        unit, used = None if source.options.offsets else "utf-16", [*used, "offsets"]
+    if not isinstance(text, str):
+        if not tokens_key:
+            raise keys.missing(record, "text", line, source)
+        key, text, unit = tokens_key, "".join(tokens), "tokens"
+    inclusive = True if tokens_key == "tokenized_text" else None  # GLiNER's
+    unit = "tokens" if inclusive else unit
+    text, meta = whole_characters(text, line, source), keys.meta_of(record, key, *used)
+    return RawDocument(text, [], line, inclusive, meta, unit, token_places(tokens, text))
+
+
+def _by_type(types: dict[str, Any]) -> Iterator[Any]:
+    """The items of an object that lists names or spans under each type."""
+    for label, listed in types.items():
+        if (named := names.under_key(label, listed)) is not None:
+            yield from named
+            continue
+        for item in listed if isinstance(listed, list) else [listed]:
+            if isinstance(item, dict):
+                yield from [{"label": label} | item] if item else ()
+            else:
+                yield [*item, label] if isinstance(item, list) else item
+
+
+def _is_cluener(found: Any) -> bool:
+    types = found.values() if isinstance(found, dict) else ()
+    return any(isinstance(own, dict) and list in map(type, own.values()) for own in types)
 
 
 def _dialect(annotations: Any) -> str:
     match annotations:
-        case dict():
+        case dict() if _is_cluener(annotations):
             return "cluener"
-        case [list() | {"start_offset": _}, *_]:
+        case [[_, _, _, *_] | {"start_offset": _}, *_]:
             return "doccano"
     return "jsonl"
 
 
 def _question_the_ends(raw_documents: Sequence[RawDocument], source: Source) -> None:
     """Competitions that rename the keys count either way, and may give nothing to check it by."""
-    spans = [(raw.text, span) for raw in raw_documents for span in raw.spans]
-    is_proven = any(span.surface or span.end == len(text) for text, span in spans)
-    if source.options.inclusive_end is None and not is_proven:
-        text, (start, end, _, _, line, _) = spans[0]
+    spans = [
+        (raw, span) for raw in raw_documents if raw.inclusive_end is None for span in raw.spans
+    ]
+    is_proven = any(span.surface or span.end == len(_units(raw)) for raw, span in spans)
+    if spans and source.options.inclusive_end is None and not is_proven:
+        raw, (start, end, _, _, line, _) = spans[0]
+        read, longer = ("".join(_units(raw)[start:stop]) for stop in (end, end + 1))
+        if raw.unit == "tokens":
+            cause = f"a span may be {quoted(read)} or {quoted(longer)}"
+            raise source.error(line, cause, f"Give --no-inclusive-end or {option('inclusive_end')}")
         source.warn(
             line,
-            f"a span was read as {quoted(text[start:end])}. If it should be "
-            f"{quoted(text[start : end + 1])}, give {option('inclusive_end')}; "
-            "if not, --no-inclusive-end silences this",
+            f"a span was read as {quoted(read)}. If it should be {quoted(longer)}, give "
+            f"{option('inclusive_end')}; if not, --no-inclusive-end silences this",
         )
 
 
-def _question_the_number(number: int, is_doccano: bool, line: int, source: Source) -> None:
-    remedy = f"Name each with {option('labels', f'{number}=TYPE,...')}"
-    if is_doccano:
-        raise source.error(line, f"the type {number} is doccano's id for a label", remedy)
-    source.warn(line, f"a type is a number, and was kept as one. {remedy}")
-
-
-def _is_word(value: Any) -> bool:
-    return isinstance(value, str) and not _INTEGER.fullmatch(value)
-
-
-def _offset(value: Any, line: int, source: Source) -> int:
-    """Spreadsheets and data frames turn 2 into "2" or 2.0."""
-    is_whole = type(value) is int or (type(value) is float and value.is_integer())
-    if is_whole or (isinstance(value, str) and _INTEGER.fullmatch(value)):
-        return int(value.strip() if isinstance(value, str) else value)
-    raise source.error(line, f"the offset {quoted(value)} is not a whole number", "Correct it")
-
-
-def _label(value: Any, line: int, source: Source) -> str:
-    if type(value) in (str, int) and (label := " ".join(str(value).split())):
-        return whole_characters(label, line, source)
-    raise source.error(line, f"{quoted(value)} is not an entity type", 'Give a name such as "LOC"')
-
-
-def _score(value: Any) -> float | None:
-    return value if isinstance(value, float) and math.isfinite(value) else None
+def _units(raw: RawDocument) -> Sequence[str]:
+    return [raw.text[start:end] for start, end in raw.tokens] if raw.unit == "tokens" else raw.text
