@@ -24,17 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.data import read_documents
-    from latticener.data.labels import of_types, relabelled
-    from latticener.data.splits import scorable
+    from latticener.data.labels import relabelled
+    from latticener.data.splits import gold_to_score
     from latticener.reports.destination import reserved
     from latticener.tagging.decoding import tag_documents
 
     inputs = [*arguments.data, *arguments.words, *arguments.force_words]
     with nullcontext() if arguments.report is None else reserved(arguments.report, inputs) as draft:
         options = read_options(arguments)
-        gold = scorable(read_documents(arguments.data, options), required=True)
-        tagger = open_tagger(arguments)
-        gold = of_types(gold, tagger.labels) if arguments.types else gold
+        documents, tagger = read_documents(arguments.data, options), open_tagger(arguments)
+        gold = gold_to_score(documents, tagger.labels if arguments.types else None)
         nulls = {old for old, new in options.labels.items() if new is None}
         dropped = dict.fromkeys(nulls.difference(options.labels.values()))
         predicted = relabelled(tag_documents(tagger.model, gold), dropped)

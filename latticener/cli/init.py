@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("a file is there already", remedy, path=arguments.output)
     options = read_options(arguments)
     data: dict[str, Any] = {
-        split: [str(path) for path in paths] if len(paths) > 1 else str(paths[0])
+        split: paths if paths[1:] else paths[0]
         for split, paths in _splits(arguments.data, options).items()
     }
     data |= options.model_dump(mode="json", exclude_unset=True)
@@ -69,31 +70,21 @@ def run(arguments: argparse.Namespace) -> None:
         file.write(_TEMPLATE.format(data="\n".join(lines), output=output, nested=nested))
 
 
-def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[Path]]:
-    from latticener.data.discovery import find_splits
+def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[str]]:
+    from latticener.data.sorting import read_splits
 
     if "-" in paths:
         raise InputError("a config cannot read standard input", "Save the data to a file first")
-    found = find_splits(paths)
-    train = found.pop("train", None) or found.pop(next(iter(found)))
-    others = {
-        split: [path for path in files if _is_labelled(path, options)]
-        for split, files in found.items()
-    }
-    return {"train": train} | {split: files for split, files in others.items() if files}
-
-
-def _is_labelled(path: Path, options: "ReadOptions") -> bool:
-    from latticener.data.reading import read_source
-    from latticener.data.source import UnlabelledError
-
-    try:
-        is_labelled = any(document.entities for document in read_source(path, options).documents)
-    except UnlabelledError:
-        is_labelled = False
-    if not is_labelled:
-        logger.warning("%s has no entities to score, so it is left out.", path)
-    return is_labelled
+    found = read_splits(paths, options)
+    files = defaultdict(list)
+    # With no train, the first of the others is trained on.
+    for split, sources in zip(["train", *list(found)[1:]], found.values(), strict=True):
+        for source in sources:
+            if split == "train" or any(document.entities for document in source.documents):
+                files[split] += filter(None, [source.sentences, source.path])
+            else:
+                logger.warning("%s has no entities to score, so it is left out.", source.path)
+    return files
 
 
 def _run_name(path: Path) -> str:

@@ -23,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from latticener.config.lexicon import LexiconConfig, TextConfig
-    from latticener.data.inspection import inspect, read_splits, render
+    from latticener.data.inspection import inspect, render
+    from latticener.data.sorting import read_splits
     from latticener.lexicon.sources import Settings, build_lexicons
     from latticener.text.normalise import Normaliser
 

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from latticener.data.formats.brat import holds_annotations, is_brat
@@ -33,9 +33,13 @@ _NOT_ANNOTATED = re.compile(rf"{_NOT_DATA.pattern}|.*\.(?:md|log|zip)", re.IGNOR
 
 def find_splits(paths: Iterable[str | Path]) -> dict[str, list[Path]]:
     """Sort files, and the contents of folders, into splits. One with no telling name is train."""
-    splits: dict[str, list[Path]] = {split: [] for split in _NAMES}
-    for path in dict.fromkeys(file for given in paths for file in _expanded(Path(given))):
-        splits[_split_named(path) or _split_of_folder(path.parent) or "train"].append(path)
+    found: dict[Path, str] = {}
+    for path in map(Path, paths):
+        if not (files := dict(_expanded(path, _split_of_folder(path.parent) or "train", set()))):
+            remedy = "Name the files to read"
+            raise InputError("the folder has no data files in it", remedy, path=path)
+        found |= files
+    splits = {split: [path for path in found if found[path] == split] for split in _NAMES}
     return {split: files for split, files in splits.items() if files}
 
 
@@ -77,10 +81,7 @@ def annotated_files(path: AnyPath) -> Sequence[AnyPath]:
     if not files:
         raise InputError("the folder has no data files", "Name the files to read", path=path)
     _warn_of_skipped(path, sorted(set(found).difference(files)))
-    # YEDDA saves its labels beside the text, as a.ann or a.txt.ann.
-    stems = {file.with_suffix("") for file in files if file.suffix == ".ann"}
-    texts = stems | {stem.with_suffix(".txt") for stem in stems}
-    return [file for file in files if file not in texts]
+    return _without_yeddas_texts(files)
 
 
 def _warn_of_skipped(folder: AnyPath, files: Sequence[Path]) -> None:
@@ -92,23 +93,37 @@ def _some(files: Sequence[Path]) -> str:
     return files[0].name + (f" and {len(files) - 1:,} more" if files[1:] else "")
 
 
-def _expanded(path: Path) -> list[Path]:
+def _expanded(path: Path, outer: str, seen: set[Path]) -> Iterator[tuple[Path, str]]:
+    """Each file or brat folder, with the split that its name says, or else its folder's."""
     if not path.is_dir():
-        return [path]
+        yield path, split_named(path) or outer
+        return
+    # Of a folder that the user names, only a name such as `test/` counts.
+    split = (split_named(path) if seen else _split_of_folder(path)) or outer
+    if (real := path.resolve()) in seen or (seen and _is_saved_by_us(path)):
+        return
+    seen.add(real)
     children = sorted(own for own in path.iterdir() if not _NOT_ANNOTATED.fullmatch(own.name))
-    named = [child for child in children if _split_named(child)]
     if any(child.is_file() and is_brat(child) for child in children):
-        return [path]
-    if any(_split_named(child) == "train" for child in named):
-        return [file for child in named for file in _expanded(child)]
-    if holds_annotations(path):
-        return [path]
-    if files := [child for child in children if child.is_file()]:
-        return files
-    raise InputError("the folder has no data files in it", "Name the files to read", path=path)
+        yield path, split_named(path) or outer
+        return
+    for child in _without_yeddas_texts(children):
+        yield from _expanded(child, split, seen)
 
 
-def _split_named(path: Path) -> str | None:
+def _is_saved_by_us(folder: Path) -> bool:
+    is_run = all((folder / name).exists() for name in ("config.yaml", "log.jsonl"))
+    return is_run or (folder / "model.safetensors").exists()
+
+
+def _without_yeddas_texts(files: Sequence[Path]) -> list[Path]:
+    """YEDDA saves its labels beside the text, as a.ann or a.txt.ann."""
+    stems = {file.with_suffix("") for file in files if file.suffix == ".ann"}
+    texts = stems | {stem.with_suffix(".txt") for stem in stems}
+    return [file for file in files if file not in texts]
+
+
+def split_named(path: Path) -> str | None:
     words = re.sub("(?<=[a-z])(?=[A-Z])", " ", path.name).lower()
     return next((split for split, pattern in _PATTERNS.items() if pattern.search(words)), None)
 

@@ -4,12 +4,14 @@ import logging
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from latticener.config.data import DataConfig
 from latticener.data.datasets import read_dataset
-from latticener.data.labels import relabelled, within_scope
+from latticener.data.discovery import split_named
+from latticener.data.labels import of_types, relabelled, within_scope
 from latticener.data.reading import read_sources
 from latticener.data.source import Source, place
 from latticener.document import Document
@@ -22,6 +24,7 @@ _DEV_SHARE = 0.1
 # A larger dev picks no better an epoch, and is paid for after each one.
 _MAX_DEV_DOCUMENTS, _MAX_DEV_CHARACTERS = 2000, 100_000
 _PIECE_LENGTH = 200
+_COPY = 0.9  # Splits share some texts by chance, but never this much of a file.
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ def read_train(config: DataConfig) -> list[Document]:
 
 def load_splits(config: DataConfig, seed: int, continues: bool = False) -> Splits:
     """A run that `continues` a saved model knows types that its own data may lack."""
-    given = _as_given(config, continues)
+    given = _kept_apart(_as_given(config, continues))
+    _check_train_folders(given, config)
     train, dev, test = given.train, scorable(given.dev), scorable(given.test)
     complete = list(filter(is_scorable, train))
     # The partial copy of a text that is labelled in full adds nothing, and may give dev away.
@@ -97,6 +101,41 @@ def _as_given(config: DataConfig, continues: bool) -> Splits:
     return Splits(train, dev, test, tuple(sources))
 
 
+def _kept_apart(given: Splits) -> Splits:
+    """A file that is scored is taken out of the other splits, by whatever path it got there."""
+    splits = {"train": given.train, "dev": given.dev, "test": given.test}
+    for outer, inner in ("train", "test"), ("train", "dev"), ("dev", "test"), ("test", "dev"):
+        # Partial copies are left out later, however few they are.
+        texts = {document.text for document in splits[outer] if is_scorable(document)}
+        by_file = defaultdict(set)
+        for document in splits[inner]:
+            by_file[document.path].add(document.text)
+        paths = [path for path, own in by_file.items() if len(own & texts) > _COPY * len(own)]
+        if not (repeated := {text for path in paths for text in by_file[path]}):
+            continue
+        if kept := [own for own in splits[outer] if own.text not in repeated]:
+            count, splits[outer] = len(splits[outer]) - len(kept), kept
+            logger.info(f"Records left out of {outer}, as they are in {inner}: {count:,}")
+        elif (outer, inner) == ("train", "test"):
+            remedy = "Give other text as data.test, or leave it out"
+            raise InputError("every train text is in test", remedy, path=paths[0])
+        elif outer == "train":
+            logger.warning(
+                "dev is the text that is trained on, so its scores say nothing of new text."
+            )
+    return replace(given, train=splits["train"], dev=splits["dev"], test=splits["test"])
+
+
+def _check_train_folders(splits: Splits, config: DataConfig) -> None:
+    """A folder that holds a whole dataset is not all train."""
+    paths = sorted({Path(own.path) for own in splits.train if own.path}.difference(config.train))
+    names = {split_named(path): path for path in paths if path.suffix != ".ann"}
+    for split in ("test", "dev") if config.train and "train" in names else ():
+        if split in names:
+            remedy = f"Name it as data.{split}. To learn from it, list the files under data.train"
+            raise InputError("it lies in the train folder", remedy, path=names[split])
+
+
 def is_scorable(document: Document) -> bool:
     return not document.partial or bool(document.labelled)
 
@@ -114,6 +153,12 @@ def scorable(documents: Sequence[Document], required: bool = False) -> list[Docu
             f"{len(partial):,} are left out."
         )
     return [within_scope(own, own) for own in documents if is_scorable(own)]
+
+
+def gold_to_score(documents: Sequence[Document], types: Collection[str] | None) -> list[Document]:
+    """What a model is scored against. Where `types` were chosen, the others do not count."""
+    gold = scorable(documents, required=True)
+    return gold if types is None else of_types(gold, types)
 
 
 def hold_out(

@@ -24,7 +24,10 @@ def test_a_name_tells_the_split(path, split):
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ("train.txt dev.txt words.txt README.md", {"train": ["train.txt"], "dev": ["dev.txt"]}),
+        (
+            "train.txt dev.txt z.txt README.md",
+            {"train": ["train.txt", "z.txt"], "dev": ["dev.txt"]},
+        ),
         ("a.json b.json .DS_Store", {"train": ["a.json", "b.json"]}),
         ("train1.txt train1.ann", {"train": ["."]}),
         ("train/a.ann train/a.txt test/a.json", {"train": ["train"], "test": ["test/a.json"]}),

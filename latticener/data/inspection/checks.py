@@ -5,9 +5,6 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import median_low
 
-from latticener.config.data import ReadOptions
-from latticener.data.discovery import find_splits
-from latticener.data.formats.doccano import merge_files
 from latticener.data.inspection.advice import next_steps
 from latticener.data.inspection.report import (
     Conflict,
@@ -19,29 +16,10 @@ from latticener.data.inspection.report import (
     SharedSentences,
 )
 from latticener.data.inspection.soundness import suspicions
-from latticener.data.reading import read_source
-from latticener.data.source import Source, UnlabelledError
+from latticener.data.source import Source
 from latticener.document import Document
 from latticener.files.flaws import Flaws
 from latticener.text.split import without_overlaps
-
-
-def read_splits(paths: Sequence[str], options: ReadOptions) -> dict[str, list[Source]]:
-    """Read each file under its split. A test file or a member's may be unlabelled."""
-    found = find_splits(paths)
-    splits = defaultdict(list)
-    for split, files in found.items():
-        for path in files:
-            try:
-                source = read_source(path, options)
-            except UnlabelledError as error:
-                if not files[1:] and (split != "test" or len(found) == 1):
-                    raise
-                source = Source(str(path), options, "jsonl")
-                source.warn(error.line, "the file has no labels, so it was skipped")
-            splits[split].append(source)
-        merge_files(splits[split])
-    return splits
 
 
 def inspect(splits: Mapping[str, Sequence[Source]], lexicon: Container[str]) -> Report:
