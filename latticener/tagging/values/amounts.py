@@ -44,12 +44,12 @@ _MONEY = re.compile(
     rf"(?P<sign>{_SIGN})(?P<before>{_CURRENCY})?:?(?P<symbol>[$¥])?(?P<minus>-?)"
     rf"(?:(?P<amount>{NUMBER}[KW]?)(?P<unit>{_CURRENCY}|[元块$])?)??"
     rf"(?:零?(?P<tenths>{DIGIT}|两)(?:[角毛]|(?<=[元块].)))?"
-    rf"(?:零?(?P<cents>{DIGIT}|两|{NUMBER}(?=美分))(?:美?分|(?<=[角毛].)|(?<=[元块]零.)))?"
+    rf"(?:[零又]?(?P<cents>{DIGIT}|两|{NUMBER}(?=美分))(?:美?分|(?<=[角毛].)|(?<=[元块]零.)))?"
     rf"钱?[整正]?\(?(?P<after>{_CURRENCY})?\)?[整正]?"
 )
 _SCALED = re.compile(rf"({NUMBER}?)([十百千]?[万亿兆]+|[KW])?")
 
-_PARTS_OF = re.compile(rf"({_SIGN})([百千万])[分份]之({_SIGN})({NUMBER}K?)")
+_PARTS_OF = re.compile(rf"({_SIGN})([十百千]?[百千万])[分份]之({_SIGN})({NUMBER}K?)")
 _PER_CENT = {
     "%": "1",
     "‰": "0.1",
@@ -62,7 +62,7 @@ _PER_CENT = {
 _WITH_UNIT = re.compile(rf"({_SIGN})({NUMBER}?K?)个?({'|'.join(_PER_CENT)})S?")
 _TENTHS = re.compile(rf"({NUMBER})成({DIGIT}|半)?")
 _DISCOUNT = re.compile(rf"({DIGIT}|两)[点.]?({DIGIT})?折")
-_IDIOMS = {"百分百": 100, "百分之百": 100, "半成": 5, "对折": 50}
+_IDIOMS = {"百分百": 100, "百分之百": 100, "半成": 5, "对折": 50, "半折": 50}
 
 
 def money(text: str) -> str:

@@ -1,6 +1,7 @@
 """Days, and longer periods of the calendar, as ISO 8601 writes them."""
 
 import re
+from calendar import monthrange
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _ERAS = {
     **{"光绪": (1875, 34), "宣统": (1909, 3), "民国": (1912, 200)},
 }
 _FEASTS = {"元旦": "1月1日", "平安夜": "12月24日", "圣诞节": "12月25日"}
+_PARTS_OF_MONTH = {"上旬": (1, 10), "中旬": (11, 20), "下旬": (21, 31)}
 _LIKELY_YEARS = range(1000, 2200)
 
 _SMALL = "[0-9零一二三四五六七八九十]{1,3}"
@@ -32,10 +34,10 @@ _STEP = "(?:本|这一?个?|上+个?|下+个?)"
 _WEEK = "(?:周|星期|礼拜)"
 _DATE = re.compile(
     rf"(?:(?P<year>.+?)(?:年度?的?|(?<=\d{{4}})(?=Q|[上下]半)))??"
-    rf"(?:(?:(?P<month>{_SMALL}|元)月份?|(?P<step>{_STEP})月)?"
-    rf"(?:(?P<day>{_SMALL})(?:[日号]|(?<=月\d)|(?<=月\d\d)))?"
-    r"|第?(?P<quarter>[1-4一二三四])季度?|Q(?P<q>[1-4])|(?P<half>[上下])半年|全年)"
-    rf"(?:\(?{_WEEK}[一二三四五六日天]\)?)?"
+    rf"(?:(?:(?P<month>{_SMALL}|元)月份?|第(?P<nth>{_SMALL})个月|(?P<step>{_STEP})月)?"
+    rf"(?:(?P<day>{_SMALL})(?:[日号]|(?<=月\d)|(?<=月\d\d))|(?P<days>[上中下]旬))?"
+    r"|第?(?P<quarter>[1-4一二三四])季度?|Q(?P<q>[1-4])|(?P<half>[上下前后])半年|全年)"
+    rf"(?:[(,]?{_WEEK}[一二三四五六日天]\)?)?"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.])(\d\d?)(?:\2(\d\d?)日?)?|(\d\d)(\d\d))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
@@ -123,19 +125,23 @@ def _in_digits(text: str, today: date | None) -> Period:
 
 def _in_words(text: str, today: date | None) -> Period:
     found = parts(_DATE, text)
-    month = whole(found["month"].replace("元", "1")) if found["month"] else None
+    require(found["year"] or not found["nth"])
+    month = whole(name.replace("元", "1")) if (name := found["month"] or found["nth"]) else None
     year = _year(found["year"], today, bool(month)) if found["year"] else None
     if (quarter := found["quarter"] or found["q"]) or found["half"]:
-        size, count = (3, whole(quarter)) if quarter else (6, "上下".index(found["half"]) + 1)
-        require(year or "度" in text or found["half"])  # 第二季 may be that of a show.
+        size, count = (3, whole(quarter)) if quarter else (6, 1 + (found["half"] in "下后"))
+        require(year or re.search("度|[上下]半", text))  # 第二季 may be that of a show.
         return Date(year, size * (count - 1) + 1), Date(year, size * count)
     if found["step"]:
         require(not year)
         year, month, _ = _months_away(today, _steps(found["step"]))
+    if found["days"]:
+        require(month and (year or month != 2))
+        first, last = _PARTS_OF_MONTH[found["days"]]
+        last = min(last, monthrange(year or 1, Date(year, month).as_date().month)[1])
+        return Date(year, month, first), Date(year, month, last)
     own = Date(year, month, whole(found["day"]) if found["day"] else None)
     require(any(own) and (month or not year or own.day is None))
-    # Beside a reign, the months are the moon's.
-    require(not month or not _OF_ERA.match(text) or "民国" in text)
     return own, own
 
 
@@ -145,6 +151,7 @@ def _year(text: str, today: date | None, has_month: bool) -> int:
     if found := _OF_ERA.fullmatch(text):
         (first, length), count = _ERAS[found[1]], _digits_or_whole(found[2].replace("元", "1"))
         require(1 <= count <= length)
+        require(not has_month or found[1] == "民国")  # A reign's months are the moon's.
         return first + count - 1
     if found := re.fullmatch(f"[公西]元({WHOLE})", text):
         return _digits_or_whole(found[1])
