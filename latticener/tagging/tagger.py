@@ -18,6 +18,7 @@ from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
 from latticener.tagging.explaining import explain
 from latticener.tagging.explanation import Explanation
+from latticener.tagging.names import NameRow, table_of_names, tagged, types_of_names
 from latticener.text.schemes import fold_label
 
 if TYPE_CHECKING:
@@ -89,6 +90,12 @@ class Tagger:
         if threshold:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
+
+    def names(self, texts: str | Iterable[str], *, types: Types = None) -> list[NameRow]:
+        """A row for each person, place or body, or each name of `types`, the commonest first."""
+        if types is None and not self.model.hidden:
+            types = types_of_names(self.model.labels)
+        return table_of_names(tagged(texts, self.only(types).predict))
 
     def evaluate(self, documents: Iterable[Document], *, types: Types = None) -> dict[str, Any]:
         """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""

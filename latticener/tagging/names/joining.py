@@ -1,0 +1,125 @@
+"""Which of one text's names stand for which."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from latticener.document import Document, Entity
+from latticener.tagging.names.short_forms import is_short_for, kind_of, may_be_short_for
+from latticener.text.layout import read
+
+_DECLARED = re.compile(
+    r"[”\"」]?\s*(?:[(（](?:[^()（）。]{0,40}[,，;；])?|[,，])\s*(?:以下|下文|[后後]文|下)?[均中]?"
+    r"(?:[简簡][称稱]|(?<=[下文])[称稱])[为為]?[:：]?\s*([^()（）。；;]{1,60})"
+)
+_QUOTED = re.compile(r"[“\"「『‘]([^”\"」』’]+)")
+_OPENING = re.compile(r"\s*[(（](?:[全又][称稱][为為]?[:：]?)?[“\"「]?")
+_CLOSING = re.compile(r"[”\"」]?[)）,，]")
+_NEEDLESS_BLANKS = re.compile(r"(?<![!-~])\s|\s(?![!-~])")
+
+_KIN = re.compile(r"[的之]?[长長次小大]?(?:子|[儿兒]子|女[儿兒]|妻|夫[人妇婦]|[父母兄弟]|家族)")
+_COURTESY = re.compile("先生|女士|小姐|太太|大[爷爺妈媽姐哥]|阿姨|[师師]傅|同[学學]|某|姓|家")
+_BYLINE = re.compile(r"(?:[记記作]者|通[讯訊][员員]|[编編][辑輯])\W*$")
+
+
+class Name(NamedTuple):
+    """Spellings that differ only in width or case share a key."""
+
+    key: str
+    label: str
+
+
+Mentions = dict[Name, list[Entity]]
+
+
+def mentions_of(document: Document) -> Mentions:
+    """Each name's mentions in text order, with their texts rid of markup and line breaks."""
+    mentions = defaultdict(list)
+    for entity in document.entities:
+        spelling = _spelling(entity.text)
+        mentions[Name(_key(spelling), entity.label)].append(replace(entity, text=spelling))
+    return dict(mentions)
+
+
+def _spelling(text: str) -> str:
+    return _NEEDLESS_BLANKS.sub("", " ".join(read(text, invisible=True, layout=True).text.split()))
+
+
+def _key(spelling: str) -> str:
+    return re.sub("[•・‧]", "·", unicodedata.normalize("NFKC", spelling).casefold())
+
+
+def full_names(text: str, mentions: Mentions) -> dict[Name, Name]:
+    """The full name of each name that can stand for only one."""
+    stated, holding = defaultdict[str, set[Name]](set), defaultdict[str, list[Name]](list)
+    for key, full in _stated(text, mentions):
+        stated[key].add(full)
+    for name in mentions:
+        for character in set(name.key):
+            holding[character].append(name)
+
+    fulls: dict[Name, Name] = {}
+
+    def ends(names: set[Name]) -> set[Name]:
+        while names != (following := {fulls.get(name, name) for name in names}):
+            names = following
+        return names
+
+    for name in sorted(mentions, key=lambda name: (name.key not in stated, -len(name.key))):
+        if name.key in stated:
+            fitting = rivals = stated[name.key]
+        else:
+            core = name.key.lstrip("小老")[:2]  # Every fuller name has these.
+            others = min((holding[character] for character in core), key=len, default=[])
+            rivals = {
+                other
+                for other in others
+                if other.label == name.label and may_be_short_for(name.key, *other)
+            }
+            fitting = {
+                other
+                for other in rivals
+                if is_short_for(name.key, *other)
+                and not _is_another(text, mentions[name], mentions[other][0])
+            }
+        if fitting and len(found := ends(rivals)) == 1 and name not in found:
+            (fulls[name],) = found
+    return {name: ends({name}).pop() for name in fulls}
+
+
+def _stated(text: str, mentions: Mentions) -> Iterator[tuple[str, Name]]:
+    """The keys that the text itself gives to a name: with 简称, or in a bracket."""
+    in_order = sorted((e.start, e.end, name) for name, own in mentions.items() for e in own)
+    for _, end, name in in_order:
+        if found := _DECLARED.match(text, end):
+            shorts = _QUOTED.findall(found[1]) or re.split("[、或]", re.split("[,，]", found[1])[0])
+            keys = (_key(_spelling(short)) for short in shorts)
+            yield from ((key, name) for key in keys if key != name.key)
+    for (_, gap, outer), (start, end, inner) in pairwise(in_order):
+        in_bracket = _OPENING.fullmatch(text, gap, start) and _CLOSING.match(text, end)
+        if in_bracket and outer.label == inner.label and outer != inner:
+            short, full = sorted([outer, inner], key=lambda n: (not n.key.isascii(), len(n.key)))
+            if short.key.isascii() != full.key.isascii() or _is_within(short.key, full.key):
+                yield short.key, full
+
+
+def _is_within(short: str, full: str) -> bool:
+    characters = iter(full)
+    return all(character in characters for character in short)
+
+
+def _is_another(text: str, mentions: list[Entity], full: Entity) -> bool:
+    """Whether the text shows that part of a person's name is someone else's."""
+    if kind_of(full.label) != "PER":
+        return False
+    is_earlier = mentions[0].start < full.start
+    if not re.fullmatch(r"\w{2,4}", full.text):  # 拜登 may be the father of 亨特·拜登.
+        return is_earlier or any(_KIN.match(text, own.end) for own in mentions)
+    # The 王先生 whom a report quotes is seldom its writer, or the 王 whom it names later.
+    styles = {found[0] for own in mentions if (found := _COURTESY.match(text, own.end))}
+    is_stranger = is_earlier or _BYLINE.search(text, max(0, full.start - 6), full.start)
+    return len(styles) > 1 or bool(styles & {"某", "姓", "家"} or (styles and is_stranger))
