@@ -9,27 +9,18 @@ from typing import Any, Self
 import srsly
 from spacy.language import Language
 from spacy.scorer import get_ner_prf
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc
 from spacy.util import filter_spans, minibatch
 
 import latticener
 from latticener.document import Entity
+from latticener.integrations.spacy_spans import AnchoredSpans, add_extension
 from latticener.integrations.spacy_tokens import split_tokens
 
 _FILES = "model.json", "model.safetensors"
 
-
-def _score_key(span: Span) -> tuple[object, ...]:
-    """spaCy's own key has no type, so another component's span there would share the score."""
-    return "score", span.start_char, span.end_char, span.label_
-
-
-if not Span.has_extension("score"):
-    Span.set_extension(
-        "score",
-        getter=lambda span: span.doc.user_data.get(_score_key(span)),
-        setter=lambda span, score: span.doc.user_data.update({_score_key(span): score}),
-    )
+add_extension("score")
+add_extension("value")
 
 
 class Component:
@@ -91,10 +82,10 @@ class Component:
         for entity in entities:
             # Only an edge on the space after a token can still be out of line.
             if span := doc.char_span(*entity.span, alignment_mode="expand"):
-                span._.score = entity.score
+                span._.score, span._.value = entity.score, entity.value
                 spans.append(span)
                 scores.append(entity.score)
-        doc.spans[self._name] = SpanGroup(
+        doc.spans[self._name] = AnchoredSpans(
             doc, name=self._name, attrs={"scores": scores}, spans=spans
         )
         free = [span for span in spans if not any(token.ent_type for token in span)]

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 import numpy as np
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 _INHERITED = [
     "TAG",
@@ -48,7 +48,7 @@ def split_tokens(doc: Doc, edges: list[int]) -> None:
             Span(doc, firsts[start], firsts[end], label, kb_id=kb_id, span_id=name)
             for start, end, label, kb_id, name in spans
         ]
-        doc.spans[key] = SpanGroup(doc, name=group.name, attrs=group.attrs, spans=moved)
+        doc.spans[key] = type(group)(doc, name=group.name, attrs=group.attrs, spans=moved)
 
 
 def _retokenise(doc: Doc, parts: list[list[str]]) -> None:

@@ -91,3 +91,34 @@ def test_a_split_leaves_earlier_annotations_on_their_own_characters(toy_model, t
     assert [span.text for span in doc.spans["mine"]] == ["北京"]
     scored = [(span.text, span.label_, bool(span._.score)) for span in doc.ents]
     assert scored == [("张伟在", "X", False), ("杭州", "LOC", True), ("北京", "GPE", False)]
+
+
+def test_merging_tokens_leaves_the_spans_on_their_own_characters(nested_folder):
+    nlp = pipeline(nested_folder / "run")
+    person, _, school = found((doc := nlp(TEXT)).spans["latticener"])
+    nlp.add_pipe("merge_entities")
+
+    for copy in (
+        lambda doc: doc,
+        Doc.copy,
+        lambda doc: Doc.from_docs([doc]),
+        lambda doc: Doc(nlp.vocab).from_bytes(doc.to_bytes()),
+    ):
+        doc = copy(nlp(TEXT))
+        assert [span.text for span in doc.spans["latticener"]] == ["张伟", "杭州青禾大学"]
+        assert found(doc.spans["latticener"]) == found(doc.ents) == [person, school]
+    doc = nlp(TEXT)
+    assert doc.spans["latticener"].attrs["scores"] == [person[-1], school[-1]]
+
+
+def test_scores_go_with_documents_that_are_joined_or_cut(toy_model):
+    docs = list(pipeline(toy_model).pipe([TEXT, TEXT[4:]]))
+    scores = [span._.score for doc in docs for span in doc.ents]
+    joined = Doc.from_docs(docs)
+
+    assert len(set(scores)) > 2 and all(scores)
+    assert [span._.score for span in joined.ents] == scores
+    assert [span._.score for span in joined.spans["latticener"]] == scores
+    assert [
+        span._.score for span in joined[len(TEXT) :].as_doc(copy_user_data=True).ents
+    ] == scores[len(docs[0].ents) :]
