@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, overload
 from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
 from latticener.model.array_network import Loaded
+from latticener.model.by_name import open_model
 from latticener.model.features.added import Name
-from latticener.model.folder import load_model, save_model
+from latticener.model.folder import save_model
 from latticener.ops.devices import device_name
 from latticener.tagging.arguments import strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
@@ -38,7 +39,7 @@ _EDITING = threading.Lock()
 
 def load(path: str | PathLike[str] = "general", device: "str | torch.device" = "auto") -> "Tagger":
     """Open a model folder or, with no path, the general model that ships."""
-    return Tagger(load_model(Path(path).expanduser(), device_name(device)))
+    return Tagger(open_model(Path(path).expanduser(), device_name(device)))
 
 
 class Tagger:

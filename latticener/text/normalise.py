@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from string import ascii_uppercase
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,6 +40,9 @@ class Normaliser:
     @classmethod
     def of(cls, config: TextConfig) -> Self:
         return cls(config, known_variants() if config.variants else "")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.config, self.variants)  # Its table would take 4 MB.
 
     def __call__(self, text: str) -> str:
         return from_codes(self.codes(text))
