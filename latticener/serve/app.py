@@ -82,16 +82,18 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
 
     @app.post("/label-studio/setup", include_in_schema=False)
     async def set_up(request: Request) -> Response:
-        call = label_studio.Call.parse(await read_body(request, max_body))
-        if "<Label" in (call.label_config or ""):  # A new project may connect before it has any.
-            label_studio.Project.of(call.label_config, tagger.labels)
+        with label_studio.logging_refusals():
+            call = label_studio.Call.parse(await read_body(request, max_body))
+            if "<Label" in (call.label_config or ""):  # A new project may have none yet.
+                label_studio.Project.of(call.label_config, tagger.labels)
         return JSONResponse({"model_version": version})
 
     @app.post("/label-studio/predict", include_in_schema=False)
     async def pre_annotate(request: Request) -> Response:
-        call = label_studio.Call.parse(await read_body(request, max_body))
-        project = label_studio.Project.of(call.label_config, tagger.labels)
-        return await tagged(project.order(call.tasks, version), request)
+        with label_studio.logging_refusals():
+            call = label_studio.Call.parse(await read_body(request, max_body))
+            project = label_studio.Project.of(call.label_config, tagger.labels)
+            return await tagged(project.order(call.tasks, version), request)
 
     @app.post("/label-studio/webhook", include_in_schema=False)
     async def hear() -> Response:

@@ -1,6 +1,8 @@
 """Label Studio's side of an ML backend: what it sends, and what it wants back."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 from xml.etree import ElementTree
@@ -12,9 +14,14 @@ from latticener.document import Document
 from latticener.errors import InputError
 from latticener.files.storage import checksum
 from latticener.serve.answers import Order
+from latticener.serve.batching import QueueFullError
+from latticener.serve.bodies import BodyTooLargeError
 from latticener.serve.queries import Body, PredictQuery
+from latticener.tagging.explanation.glyphs import printable
 from latticener.tagging.tagger import Tagger
 from latticener.text.schemes import fold_label
+
+logger = logging.getLogger("latticener")
 
 _REMEDY = "Give the project the config that `latticener label-config MODEL` prints"
 
@@ -82,6 +89,21 @@ class Project(NamedTuple):
             cause = f"a task has no {self.controls.key!r}, which the labelling config shows"
             raise InputError(cause, "Import the tasks with their text under that key")
         return text if isinstance(text, str) else ""
+
+
+@contextmanager
+def logging_refusals() -> Iterator[None]:
+    """Label Studio never reads a refusal's body, and shows its users no more than the status."""
+    try:
+        yield
+    except (InputError, BodyTooLargeError, QueueFullError) as error:
+        causes = {
+            BodyTooLargeError: "it is too large. Raise --max-body, or ask for fewer tasks at once.",
+            QueueFullError: "the queue is full. Try again, or raise --max-queue.",
+        }
+        cause = causes.get(type(error)) or printable(str(error))
+        logger.warning(f"A request from Label Studio was refused: {cause}")
+        raise
 
 
 def version_of(tagger: Tagger) -> str:

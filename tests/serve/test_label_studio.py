@@ -38,3 +38,12 @@ def test_tasks_get_predictions_in_the_projects_own_names(tagger):
     tagger.add_words("云学堂")
     with running(tagger) as url:
         assert ask(url, "/label-studio/setup", {}).json["model_version"] != version
+
+
+def test_refusals_are_logged_since_label_studio_hides_them(tagger, caplog):
+    with running(tagger, max_body=1000) as url:
+        ask(url, "/label-studio/setup", {"schema": "<Labels", "access_token": "secret"})
+        results(url, CONFIG, {"text": TEXT})
+        results(url, CONFIG, {"text": TEXT * 100})
+    for cause, message in zip(["not XML", "item.body", "--max-body"], caplog.messages, strict=True):
+        assert cause in message and "secret" not in message
