@@ -1,6 +1,7 @@
 """Serve a model over HTTP, with a page to try it on."""
 
 import argparse
+import sys
 from functools import partial
 
 from latticener.cli.code import import_code
@@ -42,6 +43,11 @@ def run(arguments: argparse.Namespace) -> None:
     if not 1 <= arguments.workers <= _MAX_WORKERS:
         remedy = f"Give from 1 to {_MAX_WORKERS}. One for each core is enough"
         raise InputError(f"--workers cannot be {arguments.workers}", remedy)
+    if arguments.workers > 1 and sys.platform == "win32":
+        raise InputError(
+            "--workers needs Linux or macOS, since uvicorn cannot take over a socket on Windows",
+            "Leave it out, and the one process uses several cores, or run it in Docker or WSL",
+        )
     for package in "fastapi", "uvicorn", "prometheus_client":
         import_extra(package, "serve")
     from latticener.serve.answers import warm_up

@@ -8,7 +8,6 @@ import re
 import secrets
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -43,8 +42,8 @@ def replacing(path: Path) -> Iterator[Path]:
         if _OURS not in leftover.name:  # Another thread may be writing it.
             remove(leftover)
     try:
-        with tempfile.TemporaryDirectory(prefix=prefix + _OURS, dir=path.parent) as folder:
-            draft = Path(folder, path.name)
+        with _workroom(path.parent / f"{prefix}{_OURS}{secrets.token_hex(4)}") as folder:
+            draft = folder / path.name
             yield draft
             if draft.is_file():
                 with draft.open("rb+") as file:
@@ -57,6 +56,16 @@ def replacing(path: Path) -> Iterator[Path]:
         if error.errno and prefix in str(error.filename or prefix):
             error.filename = str(path)  # A full disk names no file, and the draft is gone.
         raise
+
+
+@contextmanager
+def _workroom(folder: Path) -> Iterator[Path]:
+    """Private, but not on Windows, where what is made in it would stay so after it has left."""
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _inherit_rights(draft: Path, old: Path) -> None:

@@ -60,7 +60,7 @@ class Metrics:
 
 def forget_dead_workers(folder: Path) -> None:
     """Or the requests that they held would count as in flight for ever."""
-    for gauge in folder.glob("gauge_live*.db") if os.name == "posix" else ():
+    for gauge in folder.glob("gauge_live*.db"):
         try:
             os.kill(pid := int(gauge.stem.rpartition("_")[2]), 0)  # It only asks.
         except OSError:

@@ -58,11 +58,8 @@ def serve_in_workers(
         if not os.environ.get("OMP_NUM_THREADS"):
             os.environ["OMP_NUM_THREADS"] = str(max(1, thread_count() // count))
         listen(listener)
-        address: dict[str, Any] = {"fd": listener.fileno()}
-        if os.name == "nt":  # There uvicorn cannot take a socket over, so it binds anew.
-            address = dict(zip(["host", "port"], listener.getsockname(), strict=False))
-            listener.close()
-        uvicorn.run(f"{__name__}:worker_app", factory=True, workers=count, **address, **_SETTINGS)
+        app = f"{__name__}:worker_app"
+        uvicorn.run(app, factory=True, workers=count, fd=listener.fileno(), **_SETTINGS)
 
 
 def worker_app() -> ASGIApp:

@@ -141,6 +141,12 @@ def test_an_impossible_number_is_refused(capsys, flag):
     assert flag.replace("=", " cannot be ") in capsys.readouterr().err
 
 
+def test_workers_are_refused_on_windows(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert main(["serve", "absent", "--workers", "2"]) == 2
+    assert "Windows" in capsys.readouterr().err
+
+
 def test_an_unknown_host_is_refused(capsys, monkeypatch):
     def unknown(*arguments, **options):
         raise socket.gaierror

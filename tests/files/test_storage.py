@@ -64,3 +64,14 @@ def test_a_write_leaves_alone_the_draft_of_one_that_is_under_way(tmp_path):
         draft.write_text("slow")
         write_text(path, "quick")
     assert path.read_text() == "slow"
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_a_drafts_folder_is_private_except_where_files_would_inherit_that(
+    tmp_path, monkeypatch, platform
+):
+    (usual := tmp_path / "usual").mkdir(0o777 if platform == "win32" else 0o700)
+    monkeypatch.setattr(sys, "platform", platform)
+    with replacing(tmp_path / "mine") as draft:
+        draft.touch()
+        assert draft.parent.stat().st_mode == usual.stat().st_mode
