@@ -76,7 +76,7 @@ def _splits(paths: list[str], options: "ReadOptions") -> dict[str, list[str]]:
     if "-" in paths:
         raise InputError("a config cannot read standard input", "Save the data to a file first")
     found = read_splits(paths, options)
-    files = defaultdict(list)
+    files: dict[str, list[str]] = defaultdict(list)
     # With no train, the first of the others is trained on.
     for split, sources in zip(["train", *list(found)[1:]], found.values(), strict=True):
         for source in sources:

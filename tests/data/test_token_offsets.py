@@ -15,6 +15,7 @@ TOKENS = ["我", "在", "杭州"]
         {"sentence": list("我在杭州"), "ner": [{"index": [2, 3], "type": "LOC"}], "word": [[0]]},
         {"tokens": TOKENS, "entities": [{"start": 2, "end": 3, "type": "LOC"}]},
         {"tokens": TOKENS, "entities": [[2, 3, "LOC"]]},
+        {"sentence": TOKENS, "ner": [{"index": ["2"], "type": "LOC"}]},
         {"text": "我在杭州", "tokens": TOKENS, "entities": [[2, 3, "杭州", "LOC"]]},
         {"text": "我在杭州", "tokens": TOKENS, "entities": [[2, 2, "杭州", "LOC"]]},
         {"text": "我在杭州", "tokens": TOKENS, "entities": [[2, 4, "LOC"]]},

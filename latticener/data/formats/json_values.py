@@ -145,7 +145,5 @@ def _is_record(item: Any, source: Source) -> bool:
     text = any(keys.find_all(item, "text", str | None, source)) or keys.find(
         item, "tokens", list, source
     )
-    is_example = isinstance(item.get("input"), str)  # As a language model's are written.
-    return (
-        is_task or is_example or (bool(text) and keys.find(item, "start", object, source) is None)
-    )
+    text = text or isinstance(item.get("input"), str)  # As a language model's examples have it.
+    return is_task or (bool(text) and keys.find(item, "start", object, source) is None)

@@ -126,8 +126,8 @@ def _mentions(
 ) -> tuple[list[RawSpan], list[str]]:
     """Where mentions overlap, the longest is kept. Also gives the names that are left with none."""
     labels: dict[str, list[str]] = defaultdict(list)
-    for name in names:
-        labels[name.text].append(name.label)
+    for name, label, _ in names:
+        labels[name].append(label)
     found = [(start, name) for name in labels for start in _starts(raw.text, name)]
     kept = [found[at] for at in longest_apart([(at, at + len(name)) for at, name in found])]
     used = dict.fromkeys(name for _, name in kept)

@@ -38,7 +38,7 @@ def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
                 source.warn(line, "skipped a record that was never labelled")
             else:
                 answers_read += _answers(record, used, found or [], line, source)
-                example = example or found
+                example = example or found or None
     if records and not answers_read and not source.faults:
         remedy = f"Label them, or tag them with predict. Or give {option('keys', 'entities=KEY')}"
         cause = "the file has texts, but no accepted labels"
@@ -49,12 +49,7 @@ def read_spans(records: Sequence[JsonRecord], source: Source) -> None:
         first, *others = answers
         source.documents.append(agreed([first, *others], source) if others else first)
     source.format = "jsonl" if any(raw.tokens for raw in raw_documents) else _dialect(example)
-    if (
-        source.format == "jsonl"
-        and example
-        and isinstance(example, list)
-        and "end" not in example[0]
-    ):
+    if source.format == "jsonl" and isinstance(example, list) and "end" not in example[0]:
         _question_the_ends(raw_documents, source)
 
 
@@ -102,13 +97,13 @@ def _answers(
     named: list[names.Name] = []
     for item in _by_type(found) if isinstance(found, dict) else found:
         about = item if isinstance(item, dict) else {}
+        if raw.unit == "tokens" and isinstance(about.get("index"), list):
+            raw, item = replace(raw, inclusive_end=True), from_indices(about, line, source)
         if about.get("answer") in _REFUSALS:
             source.warn(line, "skipped a span that was not accepted")
         elif (given := names.names_in(item, line, source)) is not None:
             named += given
         else:
-            if raw.unit == "tokens" and isinstance(about.get("index"), list):
-                raw, item = replace(raw, inclusive_end=True), from_indices(about, line, source)
             by_member[str(about.get("user"))] += read_span(item, raw.text, line, source)
     if named and by_member:
         remedy = f"Give them to all, or give {option('offsets', 'ignore')}"

@@ -48,6 +48,8 @@ def _count_tokens(raw_documents: list[RawDocument], source: Source) -> bool:
         return False
     if cuts > max(1, 2 * past) and 4 * cuts >= spans:
         return True
+    if source.faults and not source.options.skip_bad:  # They may be what hides the answer.
+        raise source.faults[0]
     line, by_character, by_token = question
     raise source.error(
         line,
