@@ -17,15 +17,8 @@ from latticener.text.split import longest_apart
 
 # Beside offsets, these keys may hold something other than the entity's text.
 _NAME_KEYS = (
-    "name",
-    "entity_name",
-    "entity_text",
-    "value",
-    "span",
-    "names",
-    "名称",
-    "实体",
-    "实体名称",
+    *("name", "names", "entity_name", "entity_text", "value", "span"),
+    *("名称", "实体", "实体名称"),
 )
 _NO_OFFSETS = "id", "count", "score", "confidence"
 _NOTHING = frozenset({"", "无", "nan", "n/a", "none", "null"})

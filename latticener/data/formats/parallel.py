@@ -61,8 +61,8 @@ def _pieces(lines: Iterable[str], limit: int | None = None) -> _Lines:
 
 
 def _are_tags(top: _Lines) -> bool:
-    """With one on each line, it is a list of the tags that there are."""
-    return any(row[1:] for _, row in top) and all(parse_tag(tag) for _, row in top for tag in row)
+    """Short rows may be a list of the tags that there are, or columns whose token is O."""
+    return any(row[3:] for _, row in top) and all(parse_tag(tag) for _, row in top for tag in row)
 
 
 def _agreement(top: _Lines, lengths: list[int]) -> int:
