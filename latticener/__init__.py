@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from latticener.data.annotated_or_raw import read
     from latticener.lexicon import Lexicon
     from latticener.tagging.tagger import Tagger, load
+    from latticener.tagging.values import value_of
     from latticener.training.run import train
 
 __version__ = "0.1.0"
@@ -23,6 +24,7 @@ __all__ = [
     "load",
     "read",
     "train",
+    "value_of",
 ]
 
 __getattr__ = importing(
@@ -34,6 +36,7 @@ __getattr__ = importing(
         "nn": "nn",
         "read": "data.annotated_or_raw",
         "train": "training.run",
+        "value_of": "tagging.values",
     },
 )
 

@@ -1,6 +1,7 @@
 """Puts the general model into the package, in as little room as it takes."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -8,6 +9,8 @@ import torch
 from latticener.model.folder import GENERAL, SHIPPED, load_model, save_to_ship, ship_lexicon
 from latticener.model.head.tags import Bonus
 from latticener.model.network import Network, Trainable, for_tagging, for_training
+from latticener.model.rules import Rules
+from latticener.tagging.forms import FORMS
 from latticener.training.pretraining.folding import folded
 
 # The general model is surer of itself than one that had few labels. With the usual head start, it
@@ -35,7 +38,7 @@ def main() -> None:
     model = folded(midway(pretrained, finished))
     if arguments.lexicon:
         ship_lexicon(model.featuriser.lexicon)
-    save_to_ship(for_tagging(model), SHIPPED / GENERAL)
+    save_to_ship(replace(for_tagging(model), rules=Rules(forms=FORMS)), SHIPPED / GENERAL)
 
 
 if __name__ == "__main__":

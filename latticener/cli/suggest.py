@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from itertools import islice
 
 from latticener.cli.options import read_options
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from latticener.tagging.decoding import tag_documents
+    from latticener.tagging.decoding import find_entities
     from latticener.training.labelling.suggestion import by_worth
 
     if arguments.count < 1:
@@ -48,7 +49,9 @@ def run(arguments: argparse.Namespace) -> None:
         pool = _pool(arguments)
         order = by_worth(model, [document.text for document in pool], labelled)
         chosen = [pool[index] for index in islice(order, min(arguments.count, len(pool)))]
-        write_documents(tag_documents(model, chosen), file, arguments, source_keys(arguments.files))
+        found = find_entities(model, [document.text for document in chosen])
+        tagged = (replace(d, entities=tuple(own)) for d, own in zip(chosen, found, strict=True))
+        write_documents(tagged, file, arguments, source_keys(arguments.files))
     if len(chosen) < arguments.count:
         logger.warning(
             f"Only {len(chosen):,} of the {len(pool):,} texts could be chosen. The others are "

@@ -5,6 +5,7 @@ import logging
 import re
 from typing import TYPE_CHECKING
 
+from latticener.cli.pattern_files import add_patterns
 from latticener.cli.word_lists import add_word_list_arguments, read_words
 from latticener.errors import InputError
 from latticener.text.schemes import fold_label
@@ -33,6 +34,20 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="names with their types, to tag wherever they stand",
     )
+    parser.add_argument(
+        "--ignore-words",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="strings that are never entities, one a line",
+    )
+    parser.add_argument(
+        "--patterns",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="entities to find by form: on each line a type, a tab and a regular expression",
+    )
     add_types_argument(parser)
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
     add_word_list_arguments(parser)
@@ -52,26 +67,30 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
     from latticener.tagging.tagger import load
 
     tagger = load(arguments.model, arguments.device)
-    lists = [(path, False) for path in arguments.words]
-    for path, force in [*lists, *((path, True) for path in arguments.force_words)]:
-        entries = read_words(path, arguments, tagger.labels)
-        types = set(map(fold_label, tagger.labels))
-        others = {
-            entry.tag for entry in entries if entry.tag and fold_label(entry.tag) not in types
-        }
-        if force:
-            others = set()  # So that add_words refuses them.
-        if others:
-            logger.warning(
-                f"{path}: the model has no entity type {', '.join(sorted(others)[:10])}, so those "
-                f"words are added with no type. Its types are {', '.join(tagger.labels)}."
-            )
-        # A word that is listed both with and without a type keeps the type.
-        typed = {
-            entry.word: entry.tag for entry in entries if entry.tag and entry.tag not in others
-        }
-        try:
-            tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed, force=force)
-        except InputError as error:
-            raise InputError(error.cause, error.remedy, path=path) from error
+    for force, paths in (False, arguments.words), (True, arguments.force_words):
+        for path in paths:
+            _add_words(tagger, path, arguments, force)
+    for path in arguments.patterns:
+        add_patterns(tagger, path, arguments.words_encoding)
+    for path in arguments.ignore_words:
+        tagger.ignore_words(entry.word for entry in read_words(path, arguments, tagger.labels))
     return tagger.only(arguments.types)
+
+
+def _add_words(tagger: "Tagger", path: str, arguments: argparse.Namespace, force: bool) -> None:
+    entries, labels = read_words(path, arguments, tagger.labels), tagger.model.labels
+    types = set(map(fold_label, labels))
+    others = {entry.tag for entry in entries if entry.tag and fold_label(entry.tag) not in types}
+    if force:
+        others = set()  # So that add_words refuses them.
+    if others:
+        logger.warning(
+            f"{path}: the model has no entity type {', '.join(sorted(others)[:10])}, so those "
+            f"words are added with no type. Its types are {', '.join(labels)}."
+        )
+    # A word that is listed both with and without a type keeps the type.
+    typed = {entry.word: entry.tag for entry in entries if entry.tag and entry.tag not in others}
+    try:
+        tagger.add_words(dict.fromkeys(entry.word for entry in entries) | typed, force=force)
+    except InputError as error:
+        raise InputError(error.cause, error.remedy, path=path) from error

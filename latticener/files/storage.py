@@ -130,6 +130,12 @@ def read_arrays(path: Path) -> tuple[Arrays, Any]:
     return arrays, json.loads(header["details"])
 
 
+def json_array(value: Any) -> np.ndarray:
+    """For what may outgrow the `details`, since safetensors limits a header to 100 MB."""
+    encoded = json.dumps(value, ensure_ascii=False).encode("utf-8", "surrogatepass")
+    return np.frombuffer(encoded, np.uint8)
+
+
 def checksum(arrays: Mapping[str, np.ndarray], text: str = "") -> str:
     crc = zlib.crc32(text.encode())
     for name in sorted(arrays):

@@ -23,6 +23,7 @@ from latticener.files.storage import (
     check_version,
     checksum,
     damaged,
+    json_array,
     prefixed,
     read_arrays,
     replacing,
@@ -41,6 +42,7 @@ from latticener.model.features.vocabulary import FixedVectors, Index, Vocabulary
 from latticener.model.head.array_head import ArrayHead, Bonus
 from latticener.model.migrations import MIGRATIONS
 from latticener.model.model import Model
+from latticener.model.rules import Pattern, Rules
 from latticener.model.trunk.array_trunk import ArrayTrunk, TaggingTrunk
 from latticener.model.weights import Weights
 from latticener.text.normalise import Normaliser
@@ -181,12 +183,22 @@ def _manifest(model: Loaded) -> dict[str, Any]:
         "loose_names": model.gazetteer.loose,
         "pretrained": model.pretrained,
         "name_bonus": model.network.head.bonus._asdict(),
+        "repeats": model.rules.repeats,
+        "forms": list(model.rules.forms),
+        "patterns": [pattern._asdict() for pattern in model.rules.patterns],
     }
 
 
 def _contents(model: Loaded) -> tuple[Arrays, dict[str, Any]]:
     featuriser, arrays = model.featuriser, prefixed("network", model.network.weights())
-    arrays["seen"] = model.seen.keys
+    arrays["seen"], added = model.seen.keys, model.gazetteer.added
+    arrays["users_words"] = json_array(
+        {
+            "added": {word: own.label for word, own in added.names.items()},
+            "forced": sorted(added.forced),
+            "ignored": sorted(model.rules.ignored.names),
+        }
+    )
     for kind, vocabulary in featuriser.vocabularies.items():
         arrays[f"{kind}.learned"] = vocabulary.learned.keys
         arrays[f"{kind}.fixed"] = vocabulary.fixed.index.keys
@@ -194,8 +206,6 @@ def _contents(model: Loaded) -> tuple[Arrays, dict[str, Any]]:
     details: dict[str, Any] = {
         "manifest": _manifest(model),
         "parts_of_speech": featuriser.parts_of_speech,
-        "added_words": {word: own.label for word, own in model.gazetteer.added.names.items()},
-        "forced_words": sorted(model.gazetteer.added.forced),
         "variants": featuriser.normaliser.variants,
         "vector_scales": {kind: own.fixed.scale for kind, own in featuriser.vocabularies.items()},
         "calibration": model.calibration,
@@ -221,9 +231,12 @@ def _model(arrays: Arrays, details: dict[str, Any], device: str) -> Loaded:
     manifest = details["manifest"]
     labels = tuple(manifest["labels"])
     normaliser = Normaliser(TextConfig(**manifest["text"]), details["variants"])
-    for_names, forced = normaliser.for_names(), set(details["forced_words"])
-    names = {word: Name(label, word in forced) for word, label in details["added_words"].items()}
+    for_names, words = normaliser.for_names(), json.loads(arrays["users_words"].tobytes())
+    forced = set(words["forced"])
+    names = {word: Name(label, word in forced) for word, label in words["added"].items()}
     added = AddedNames().adding(names, for_names)
+    ignored = AddedNames().adding(dict.fromkeys(words["ignored"], Name(None)), for_names)
+    patterns = tuple(Pattern(**pattern) for pattern in manifest["patterns"])
     gazetteer = Gazetteer(labels, for_names, lexicon("listed"), added, manifest["loose_names"])
     featuriser = Featuriser(
         ModelConfig(**manifest["model"]),
@@ -259,4 +272,5 @@ def _model(arrays: Arrays, details: dict[str, Any], device: str) -> Loaded:
         Calibration(*details["calibration"]),
         tuple(details["history"]),
         manifest["pretrained"],
+        Rules(manifest["repeats"], tuple(manifest["forms"]), patterns, ignored),
     )

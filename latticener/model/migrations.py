@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from latticener.files.storage import Arrays, MisfitError, prefixed, under
+from latticener.files.storage import Arrays, MisfitError, json_array, prefixed, under
 from latticener.lexicon import Entry, Lexicon
 from latticener.lexicon.lexicon import upgraded
+from latticener.text.normalise import plain_spaces
 
 _HOMES = {"output": "head.output", "head": "head.crf", "encoder": "trunk.encoders.0"}
 
@@ -63,7 +64,14 @@ def _from_format_4(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     return arrays
 
 
-MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4)
+def _from_format_5(arrays: Arrays, details: dict[str, Any]) -> Arrays:
+    details["manifest"].update(repeats=False, forms=[], patterns=[])
+    added = {plain_spaces(word): label for word, label in details.pop("added_words").items()}
+    forced = list(map(plain_spaces, details.pop("forced_words")))
+    return arrays | {"users_words": json_array({"added": added, "forced": forced, "ignored": []})}
+
+
+MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4, _from_format_5)
 
 
 def as_trunk_and_head(weights: Arrays, num_parts: int, num_labels: int) -> Arrays:

@@ -12,6 +12,7 @@ from latticener.model.features.batch import Batch
 from latticener.model.features.featuriser import Featuriser, Scan
 from latticener.model.features.gazetteer import Gazetteer
 from latticener.model.features.vocabulary import Index, keys_of
+from latticener.model.rules import Rules
 from latticener.text.windows import Windowing
 
 Net = TypeVar("Net")
@@ -37,11 +38,17 @@ class Model(Generic[Net]):
     calibration: Calibration = field(default_factory=Calibration)
     history: tuple[dict[str, Any], ...] = ()
     pretrained: bool = False
+    rules: Rules = field(default_factory=Rules)
     hidden: frozenset[str] = frozenset()
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """Those of the head."""
         return self.gazetteer.labels
+
+    @property
+    def all_labels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.labels + self.rules.labels))
 
     @cached_property
     def wanted(self) -> np.ndarray:

@@ -1,11 +1,15 @@
 """The model's work for a batch of requests, down to the bytes of each answer."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 from latticener.document import Document
 from latticener.serve.queries import ExplainQuery, PredictQuery, Query
+from latticener.tagging.arguments import typed_names
+from latticener.tagging.editing import with_words
 from latticener.tagging.explaining import explain
 from latticener.tagging.explanation.cropping import cropped
 from latticener.tagging.explanation.drawing import draw_lattice
@@ -21,14 +25,19 @@ class Order(NamedTuple):
 
 
 def predictions(tagger: Tagger, orders: Sequence[Order]) -> list[bytes]:
-    """The requests that bring no words share one pass."""
-    plain = [text for query, _ in orders if not query.words for text in query.inputs]
-    shared, answers = iter(tagger.predict(plain)), []
+    """The requests that bring no words share one pass for each day that they name."""
+    plain = defaultdict[date | None, list[str]](list)
+    for query, _ in orders:
+        if not query.words:
+            plain[query.today] += query.inputs
+    shared = {day: iter(tagger.predict(texts, today=day)) for day, texts in plain.items()}
+    answers = []
     for query, shape in orders:
-        own = iter(_with_words(tagger, query).predict(query.inputs)) if query.words else shared
-        types, documents = tagger.only(query.types).labels, []
-        for text in query.inputs:
-            kept = (e for e in next(own) if (e.score or 0) >= query.threshold and e.label in types)
+        own, documents = _tagger_for(tagger, query), []
+        found = own.predict(query.inputs, today=query.today) if query.words else shared[query.today]
+        types, least = own.labels, query.threshold
+        for text, entities in zip(query.inputs, found, strict=False):
+            kept = (e for e in entities if (e.score or 0) >= least and e.label in types)
             documents.append(Document(text, tuple(kept)))
         answers.append(_encoded(shape(documents)))
     return answers
@@ -42,7 +51,9 @@ def records(query: PredictQuery, documents: list[Document]) -> Any:
 def explanations(tagger: Tagger, queries: Sequence[ExplainQuery]) -> list[bytes]:
     answers = []
     for query in queries:
-        whole = explain(_with_words(tagger, query).model, query.text, query.stretch)
+        whole = explain(
+            _tagger_for(tagger, query).model, query.text, query.stretch, today=query.today
+        )
         part = cropped(whole, query.stretch, whole.entities)
         picture = draw_lattice(part, tagger.labels, query.columns, focus=query.focus)
         answers.append(_encoded(_counted(part.to_json(), query) | {"svg": picture}))
@@ -56,11 +67,10 @@ def warm_up(tagger: Tagger) -> None:
     tagger.explain(sentence)
 
 
-def _with_words(tagger: Tagger, query: Query) -> Tagger:
-    own = tagger.only(None)
-    if query.words:
-        own.add_words(query.words)
-    return own.only(query.types)
+def _tagger_for(tagger: Tagger, query: Query) -> Tagger:
+    model = tagger.only(query.types).model
+    names = typed_names(query.words, None, model.labels)
+    return Tagger(with_words(model, names, is_owner=False) if names else model)
 
 
 def _counted(record: dict[str, Any], query: Query) -> dict[str, Any]:

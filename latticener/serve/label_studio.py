@@ -109,7 +109,8 @@ def logging_refusals() -> Iterator[None]:
 def version_of(tagger: Tagger) -> str:
     """Label Studio asks again for a task's prediction only when this has changed."""
     model = tagger.model
-    edits = ascii(model.gazetteer.added.names) + " ".join(sorted(model.hidden))
+    rules = model.rules.forms, model.rules.patterns, sorted(model.rules.ignored.names)
+    edits = ascii([model.gazetteer.added.names, sorted(model.hidden), *rules])
     return f"latticener-{checksum(model.network.head.weights(), edits)}"
 
 

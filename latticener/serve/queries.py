@@ -1,10 +1,12 @@
 """What a request may ask, and the refusal of anything else."""
 
 import codecs
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
@@ -60,6 +62,9 @@ class Query(Body):
     types: Annotated[list[str], Field(fail_fast=True, max_length=_MAX_TYPES)] | None = Field(
         None, description="Gives only the entities of these types."
     )
+    today: Annotated[date, BeforeValidator(lambda day: date.fromisoformat(str(day)))] | None = (
+        Field(None, description="The day from which 昨天 and 去年 are counted, as in 2024-03-05.")
+    )
     offsets: Literal["code-points", "utf-16"] = Field(
         "code-points", description="Java, JavaScript and C# count utf-16."
     )
@@ -83,7 +88,7 @@ class PredictQuery(Query):
 
     usage = (
         '{"text": "..."} or {"texts": ["..."]}, '
-        'with "types", "threshold", "words" or "offsets" if you wish'
+        'with "types", "threshold", "words", "today" or "offsets" if you wish'
     )
 
     text: str | None = None

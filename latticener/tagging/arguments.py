@@ -1,7 +1,9 @@
-"""Texts and names, out of the containers that callers hold them in."""
+"""Texts, names and patterns, out of the containers that callers hold them in."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from latticener.text.schemes import fold_label
@@ -22,6 +24,20 @@ def strings(texts: Any) -> list[str]:
             place = f" at index {index}" if several else ""
             raise TypeError(f"expected a string, but got {type(text).__name__}{place}")
     return listed
+
+
+def day(today: date | None) -> date | None:
+    if today is not None and not isinstance(today, date):
+        raise TypeError(f"today must be a datetime.date, not {type(today).__name__}")
+    return today and date(today.year, today.month, today.day)
+
+
+def expression_of(pattern: str | re.Pattern[str]) -> str:
+    """A compiled pattern's flags are written into it, so that they can be saved."""
+    if not isinstance(pattern, re.Pattern):
+        return strings([pattern])[0]
+    flags = "".join(letter for letter in "aimsx" if pattern.flags & re.RegexFlag[letter.upper()])
+    return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
 
 
 def typed_names(words: Any, label: str | None, labels: Sequence[str]) -> dict[str, str | None]:

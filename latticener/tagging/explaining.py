@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from datetime import date
 
 from latticener.document import Entity
 from latticener.model.array_network import Loaded
@@ -11,39 +11,56 @@ from latticener.model.head.decoder import Scored
 from latticener.ops.packing import Spans
 from latticener.tagging.explanation import Explanation, Influence, WordWeight
 from latticener.tagging.influence import scores_without
-from latticener.tagging.pieces import Decoded, Piece, decode, pieces_of
+from latticener.tagging.passage import read_passages
+from latticener.tagging.pieces import Decoded, decode
 from latticener.text.reading import Reading
 from latticener.text.windows import merge_window
 
 _DECIMALS = 4
+# Names that the text repeats are looked for this far on either side of a stretch.
+_SIGHT = 5000
 
 
-def explain(model: Loaded, text: str, stretch: range, missed: Entity | None = None) -> Explanation:
+def explain(
+    model: Loaded,
+    text: str,
+    stretch: range,
+    missed: Entity | None = None,
+    today: date | None = None,
+) -> Explanation:
     """It has the words that start in `stretch`, and the entities of the windows around it.
 
     Args:
         missed: an entity that the model does not find, to be listed and explained as if it did.
     """
-    reading, wanted = model.featuriser.read(text), None
+    (passage,) = read_passages(
+        model, [text], near=range(stretch.start - _SIGHT, stretch.stop + _SIGHT)
+    )
+    reading, wanted = passage.reading, None
     if missed and missed.label in model.labels:
         start, end = reading.span(missed.start, missed.end)
         wanted = replace(missed, start=start, end=end)
     entities, words = list[Entity](), list[WordWeight]()
-
-    def place(piece: Piece) -> tuple[int, int]:
-        return reading.original_span(piece.window.start, piece.window.end)
-
-    before_stop = takewhile(lambda own: place(own)[0] < stretch.stop, pieces_of(model, [reading]))
-    pieces = (piece for piece in before_stop if place(piece)[1] > stretch.start)
+    pieces = (piece for piece, _ in passage.windows.values() if passage.reaches(piece, stretch))
     for piece, decoded in decode(model, pieces, lambda decoded: [decoded], alone=True):
         study, window = _Study(decoded, reading, stretch), piece.window
         study.add_found(entities)
         if wanted and window.start <= wanted.start < wanted.end <= window.end:
             study.add_missed(entities, wanted)
         words += study.words()
-    spelt = (replace(word, word=text[word.start : word.end]) for word in words)
-    in_order = sorted(spelt, key=lambda word: (word.start, word.end))
-    return Explanation(text, reading.original_entities(entities), in_order)
+    finished = passage.finished(entities, today)
+    places = {entity.span: place for place, entity in enumerate(finished)}
+    moved = [places.get(entity.span) for entity in reading.original_entities(entities)]
+
+    def shown(word: WordWeight) -> WordWeight:
+        kept = (
+            Influence(to, own.change)
+            for own in word.influence
+            if (to := moved[own.entity]) is not None
+        )
+        return replace(word, word=text[word.start : word.end], influence=tuple(kept))
+
+    return Explanation(text, finished, sorted(map(shown, words), key=lambda w: (w.start, w.end)))
 
 
 class _Study:
@@ -65,7 +82,7 @@ class _Study:
         self._influence: list[list[Influence]] = [[] for _ in words]
 
     def add_found(self, entities: list[Entity]) -> None:
-        answer, earlier = self._decoded.best(), len(entities)
+        answer, earlier = self._decoder.best(), len(entities)
         merge_window(entities, self._piece.window, found := self._entities(answer))
         self._weigh(answer.spans, found, {e: n for n, e in enumerate(entities[earlier:], earlier)})
 
@@ -85,7 +102,7 @@ class _Study:
 
     def _weigh(self, spans: Spans, found: list[Entity], places: dict[Entity, int]) -> None:
         """`places` has the index in the text's list of each of `found` that joined it."""
-        without = scores_without(self._model, self._piece.content, spans, list(self._words))
+        without = scores_without(self._model, self._piece, spans, list(self._words))
         for influence, scores in zip(self._influence, without, strict=True):
             for number, score in scores.items():
                 entity = found[number]

@@ -7,6 +7,7 @@ import numpy as np
 
 from latticener.model.array_network import Loaded
 from latticener.ops.packing import Spans
+from latticener.tagging.pieces import Piece, scan_of
 
 # A word is taken to have no say over an entity that is further away than this. So words that lie
 # far apart are left out together, and the cost grows with the text and not with its square.
@@ -19,15 +20,15 @@ _BATCH_COST = 16_000
 
 
 def scores_without(
-    model: Loaded, text: str, entities: Spans, words: Sequence[tuple[int, int]]
+    model: Loaded, piece: Piece, entities: Spans, words: Sequence[tuple[int, int]]
 ) -> list[dict[int, float]]:
     """For each of these spans of a window, the score of each entity near it once it is left out.
 
     Where words are too dense to try them all, the later ones get none. The denser they are, the
     fewer are tried, so that no text takes much longer than an ordinary one of its length.
     """
-    cost = _cost(model, text)
-    most = min(MAX_READINGS, math.ceil(MAX_READINGS * _USUAL_COST * len(text) / cost))
+    cost = _cost(model, piece)
+    most = min(MAX_READINGS, math.ceil(MAX_READINGS * _USUAL_COST * piece.window.length / cost))
     near = [
         np.flatnonzero((entities.starts <= end + REACH) & (entities.ends >= start - REACH)).tolist()
         for start, end in words
@@ -37,16 +38,16 @@ def scores_without(
     for first in range(0, len(readings), at_once):
         batch = readings[first : first + at_once]
         gaps = [[words[word] for word in reading] for reading in batch]
-        for reading, scores in zip(batch, _scores(model, text, entities, gaps), strict=True):
+        for reading, scores in zip(batch, _scores(model, piece, entities, gaps), strict=True):
             for word in reading:
                 found[word] = {entity: scores[entity] for entity in near[word]}
     return found
 
 
-def _cost(model: Loaded, text: str) -> int:
+def _cost(model: Loaded, piece: Piece) -> int:
     """A word counts as a character does, and a little more for each one that it covers."""
-    starts, ends = model.scan([text]).spans("words")
-    return len(text) + len(starts) + int((ends - starts).sum()) // 16
+    starts, ends = scan_of(model, [piece]).spans("words")
+    return piece.window.length + len(starts) + int((ends - starts).sum()) // 16
 
 
 def _apart(near: Sequence[list[int]], most: int) -> list[list[int]]:
@@ -62,14 +63,14 @@ def _apart(near: Sequence[list[int]], most: int) -> list[list[int]]:
 
 
 def _scores(
-    model: Loaded, text: str, entities: Spans, gaps: list[list[tuple[int, int]]]
+    model: Loaded, piece: Piece, entities: Spans, gaps: list[list[tuple[int, int]]]
 ) -> Iterator[list[float]]:
     """Read a copy of the text for each list of words to leave out."""
-    firsts = len(text) * np.arange(len(gaps))
+    firsts = piece.window.length * np.arange(len(gaps))
     starts, ends = np.vstack(
         [np.add(own, first) for own, first in zip(gaps, firsts, strict=True)]
     ).T
-    batch = model.featuriser.collate(model.scan([text] * len(gaps)).without(starts, ends))
+    batch = model.featuriser.collate(scan_of(model, [piece] * len(gaps)).without(starts, ends))
     shifts, tiled = firsts.repeat(len(entities.starts)), Spans(*np.tile(entities, len(gaps)))
     copies = Spans(tiled.starts + shifts, tiled.ends + shifts, tiled.labels)
     scores = model.calibration(model.network.decoder(batch).log_odds(copies))

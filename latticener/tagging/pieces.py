@@ -1,7 +1,7 @@
 """The one loop that reads any number of texts, of any length, as batches of windows."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypeVar
 
@@ -10,8 +10,10 @@ import numpy as np
 from latticener.document import Entity
 from latticener.model.array_network import Loaded
 from latticener.model.features.batch import Batch
+from latticener.model.features.featuriser import Scan
 from latticener.model.head.decoder import Decoder, Scored
 from latticener.ops.cpu.threads import in_parallel, thread_count
+from latticener.ops.packing import Spans
 from latticener.text.reading import Reading
 from latticener.text.windows import Window
 
@@ -24,11 +26,18 @@ _POOL = 2000
 
 
 class Piece(NamedTuple):
-    """A window of the text with this number."""
+    """A window of the text with this number.
+
+    Attributes:
+        taken: the stretches of the text that may hold no entity.
+        repeats: spans of the text that are names elsewhere in it, and the numbers of their types.
+    """
 
     number: int
     text: str
     window: Window
+    taken: Sequence[tuple[int, int]] = ()
+    repeats: Sequence[tuple[int, int, int]] = ()
 
     @property
     def content(self) -> str:
@@ -43,13 +52,12 @@ class Decoded(NamedTuple):
     batch: Batch
     decoder: Decoder
 
-    def best(self) -> Scored:
-        return self.decoder.best().of_types(self.model.wanted)
-
     def entities(self, answer: Scored) -> list[list[Entity]]:
         """Each piece's, with offsets into its whole text."""
         pieces, offsets, labels = self.pieces, self.decoder.offsets, self.model.labels
         spans, scores = answer.spans, self.model.calibration(answer.log_odds)
+        if forced := set(zip(*self.batch.forced, strict=True)):
+            scores[[span in forced for span in zip(*spans, strict=True)]] = 1
         owners = offsets.searchsorted(spans.starts, side="right") - 1
         shifts = (np.array([piece.window.start for piece in pieces]) - offsets[:-1])[owners]
         columns = owners, spans.starts + shifts, spans.ends + shifts, spans.labels, scores
@@ -65,6 +73,19 @@ def pieces_of(model: Loaded, readings: Iterable[Reading]) -> Iterator[Piece]:
         yield from (Piece(number, reading.text, own) for own in model.windowing(reading.text))
 
 
+def scan_of(model: Loaded, pieces: Sequence[Piece]) -> Scan:
+    taken, repeats, first = list[int](), list[tuple[int, int, int]](), 0
+    for piece in pieces:
+        shift, first = first - piece.window.start, first + piece.window.length
+        for start, end in piece.taken:
+            taken += range(max(start, piece.window.start) + shift, min(end + shift, first))
+        repeats += [(start + shift, end + shift, label) for start, end, label in piece.repeats]
+    scan = model.featuriser.scan([piece.content for piece in pieces])
+    if taken or repeats:
+        scan = scan._replace(taken=np.array(taken, np.int64), repeats=Spans.of(repeats))
+    return model.gazetteer.mark(scan, model.featuriser.word_budget)
+
+
 def decode(
     model: Loaded,
     pieces: Iterator[Piece],
@@ -74,7 +95,7 @@ def decode(
     """Each piece in order, with what `work` gives for it in a batch of similar ones, or `alone`."""
 
     def job(own: list[Piece]) -> Iterable[Result]:
-        batch = model.collate([piece.content for piece in own])
+        batch = model.featuriser.collate(scan_of(model, own))
         return work(Decoded(model, own, batch, model.network.decoder(batch)))
 
     on_cpu = model.network.trunk.on_cpu

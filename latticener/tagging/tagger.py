@@ -1,9 +1,10 @@
 """What users hold: a loaded model."""
 
-import logging
+import re
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -12,20 +13,17 @@ from latticener.document import Document, Entity, Tagging
 from latticener.errors import InputError
 from latticener.model.array_network import Loaded
 from latticener.model.by_name import open_model
-from latticener.model.features.added import Name
 from latticener.model.folder import save_model
 from latticener.ops.devices import device_name
-from latticener.tagging.arguments import strings, typed_names
+from latticener.tagging.arguments import day, expression_of, strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
+from latticener.tagging.editing import ignoring, spelt_as, with_pattern, with_words
 from latticener.tagging.explaining import explain
 from latticener.tagging.explanation import Explanation
 from latticener.tagging.names import NameRow, table_of_names, tagged, types_of_names
-from latticener.text.schemes import fold_label
 
 if TYPE_CHECKING:
     import torch
-
-logger = logging.getLogger("latticener")
 
 Types = str | Iterable[str] | None
 
@@ -56,7 +54,7 @@ class Tagger:
     @property
     def labels(self) -> tuple[str, ...]:
         """The entity types that it can find."""
-        return tuple(label for label in self.model.labels if label not in self.model.hidden)
+        return tuple(label for label in self.model.all_labels if label not in self.model.hidden)
 
     def only(self, types: Types) -> "Tagger":
         """A copy that gives only these types, or with None, all that this one gives."""
@@ -64,30 +62,41 @@ class Tagger:
             return Tagger(self.model)
         if not (wanted := set(map(self._known, strings(types)))):
             raise InputError("no entity type is chosen", f"Name some of {', '.join(self.labels)}")
-        return Tagger(replace(self.model, hidden=frozenset(self.model.labels).difference(wanted)))
+        return Tagger(replace(self.model, hidden=frozenset(self.model.all_labels) - wanted))
 
     @overload
     def predict(  # type: ignore[overload-overlap]
-        self, text: str, *, threshold: float = 0.0, types: Types = None
+        self, text: str, *, threshold: float = 0.0, types: Types = None, today: date | None = None
     ) -> list[Entity]: ...
 
     @overload
     def predict(
-        self, text: Iterable[str], *, threshold: float = 0.0, types: Types = None
+        self,
+        text: Iterable[str],
+        *,
+        threshold: float = 0.0,
+        types: Types = None,
+        today: date | None = None,
     ) -> list[list[Entity]]: ...
 
     def predict(
-        self, text: str | Iterable[str], *, threshold: float = 0.0, types: Types = None
+        self,
+        text: str | Iterable[str],
+        *,
+        threshold: float = 0.0,
+        types: Types = None,
+        today: date | None = None,
     ) -> list[Entity] | list[list[Entity]]:
         """The entities of a text, or a list of them for each of several texts.
 
         Args:
             threshold: leave out entities whose score is below this.
             types: give only the entities of these types.
+            today: the day from which 昨天 and 去年 are counted. Without it they have no value.
         """
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
-        found = find_entities(self.only(types).model, strings(text))
+        found = find_entities(self.only(types).model, strings(text), day(today))
         if threshold:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
@@ -113,15 +122,17 @@ class Tagger:
         warn_of_unknown_types(scores, tagger.labels)
         return scores.to_json()
 
-    def n_best(self, text: str, n: int = 3, *, types: Types = None) -> list[Tagging]:
+    def n_best(
+        self, text: str, n: int = 3, *, types: Types = None, today: date | None = None
+    ) -> list[Tagging]:
         """Up to `n` different taggings of a text, the likeliest first."""
         if not 1 <= n <= MAX_TAGGINGS:
             raise InputError(f"the number of taggings must be from 1 to {MAX_TAGGINGS}, not {n}")
-        return best_taggings(self.only(types).model, _short(text), n)
+        return best_taggings(self.only(types).model, _short(text), n, day(today))
 
-    def explain(self, text: str, *, types: Types = None) -> Explanation:
+    def explain(self, text: str, *, types: Types = None, today: date | None = None) -> Explanation:
         """The entities, and what each word of the lattice did. Draws itself in a notebook."""
-        return explain(self.only(types).model, _short(text), range(len(text)))
+        return explain(self.only(types).model, _short(text), range(len(text)), today=day(today))
 
     def add_words(
         self,
@@ -137,44 +148,27 @@ class Tagger:
             label: the type of the names that have none of their own. It may be left out.
             force: tag them wherever they stand, whatever the context. Each then needs a type.
         """
-        given = typed_names(words, label, self.labels)
+        given = typed_names(words, label, self.model.labels)
         with _EDITING:
-            config, gazetteer = self.model.featuriser.config, self.model.gazetteer
-            if not config.reads_words:
-                raise InputError(
-                    f"this model reads no words, since its encoder is {config.encoder}",
-                    "Train one with model.encoder: lattice",
-                )
-            normaliser, read = gazetteer.normaliser, self.model.featuriser.read
-            known, shown = gazetteer.added.names, [read(name).text for name in given]
-            new: dict[str, Name] = {}
-            for word, (name, own) in zip(normaliser.each(shown), given.items(), strict=True):
-                if word != word.strip():  # Without its emoji, 🍎公司 would match every 公司.
-                    cause = f"{name} cannot be an entity, since it has an emoji or markup at an end"
-                    if force:
-                        raise InputError(cause, "Leave that out")
-                    logger.warning(f"{cause}. It is not added.")
-                    continue
-                old = known.get(word, Name(None))
-                new[word] = Name(self._known(own) or old.label, force or old.forced)
-            new.pop("", None)
-            if untyped := [word for word, own in new.items() if own.forced and not own.label]:
-                cause = f"{untyped[0]} has no type, so it cannot be forced"
-                raise InputError(cause, f"Give it one of {', '.join(self.labels)}")
-            edited = replace(gazetteer, added=gazetteer.added.adding(new, normaliser))
-            windowing = self.model.windowing.keeping_whole(name for name in given if force)
-            self.model = replace(self.model, gazetteer=edited, windowing=windowing)
+            self.model = with_words(self.model, given, force)
+
+    def add_pattern(self, pattern: str | re.Pattern[str], label: str) -> None:
+        """Have each match of a regular expression be an entity of this type, which may be new."""
+        with _EDITING:
+            self.model = with_pattern(self.model, expression_of(pattern), strings([label])[0])
+
+    def ignore_words(self, words: str | Iterable[str]) -> None:
+        """Never give these strings as entities, nor any part of them."""
+        with _EDITING:
+            self.model = ignoring(self.model, strings(words))
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a model folder, with the words that were added."""
+        """Write a model folder, with the words and the patterns that were added."""
         save_model(self.model, Path(path).expanduser(), overwrite)
 
-    def _known(self, label: str | None) -> str | None:
-        if label is None or label in self.labels:
-            return label
-        for known in self.labels:
-            if fold_label(known) == fold_label(str(label)):
-                return known
+    def _known(self, label: str) -> str:
+        if known := spelt_as(label, self.labels):
+            return known
         raise InputError(
             f"this model has no entity type {label!r}",
             f"Use one of {', '.join(self.labels)}, or teach it the type with train.start_from",

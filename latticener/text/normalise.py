@@ -1,5 +1,6 @@
 """Normalising that maps one character to one character, so that offsets never move."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
 _HALF_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict(
     zip("\u3000￠￡￢￣￤￥￦", " ¢£¬¯¦¥₩", strict=True)
 )
+_OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
 # The alphabets and symbols that come before the CJK blocks, and the full-width forms.
 _FOLDABLE = (*range(0x3001), *range(0xFF00, 0xFFF0))
 
@@ -75,6 +77,11 @@ class Normaliser:
     @cached_property
     def _table(self) -> np.ndarray:
         return _folding_table(self.config, self.variants)
+
+
+def plain_spaces(text: str) -> str:
+    """With a space for each no-break, thin or other space."""
+    return _OTHER_SPACE.sub(" ", text)
 
 
 def to_codes(text: str) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The model that a run starts from: a new one, a base under a new head, or a saved one grown."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -16,8 +17,10 @@ from latticener.model.features.vocabulary import Index, keys_of
 from latticener.model.head.flat import Bonus
 from latticener.model.model import Model
 from latticener.model.network import Network, Trainable
+from latticener.model.rules import Rules
 from latticener.model.trunk.transformer import Transformer
 from latticener.model.trunk.transformer.blueprint import open_pretrained
+from latticener.tagging.forms import find_forms
 from latticener.text.normalise import Normaliser
 from latticener.text.windows import Windowing
 
@@ -38,7 +41,7 @@ def starting_model(
     gold = [example for example in examples if example.source != "teacher"]
     names = [(example.text[a:b], label) for example in gold for a, b, label in example.spans]
     windowing = Windowing.learned_from(names, config.train.max_length)
-    seen, bonus = keys_of([]), _BONUS
+    seen, bonus, rules = keys_of([]), _BONUS, Rules()
     if origin and config.train.start_from:
         featuriser, seen = replace(origin.featuriser, config=config.model), origin.seen.keys
         gazetteer = replace(origin.gazetteer, labels=tuple(dict.fromkeys(origin.labels + labels)))
@@ -46,6 +49,7 @@ def starting_model(
             windowing = windowing.sparing(origin.windowing)
         bonus = origin.network.head.bonus if origin.pretrained else bonus
         windowing = windowing.keeping_whole(gazetteer.added.forced)
+        rules = replace(origin.rules, forms=_unclaimed(origin.rules.forms, gold))
     else:
         normaliser = origin.featuriser.normaliser if origin else Normaliser.of(config.text)
         lexicon, listed = _lexicons(config, normaliser, labels, texts)
@@ -65,7 +69,18 @@ def starting_model(
             network.head.inherit(origin.network.head)
     seen = np.union1d(seen, keys_of(featuriser.normaliser.each([name for name, _ in names])))
     pretrained = bool(origin and origin.pretrained)
-    return Model(featuriser, gazetteer, network, windowing, Index(seen), pretrained=pretrained)
+    parts = featuriser, gazetteer, network, windowing, Index(seen)
+    return Model(*parts, pretrained=pretrained, rules=rules)
+
+
+def _unclaimed(forms: Sequence[str], gold: Sequence[Example]) -> tuple[str, ...]:
+    """Without the forms that the data mostly gives a type of its own, as they would hide it."""
+    claims = Counter[str]()
+    for example in gold if forms else ():
+        for found in find_forms(example.text):
+            labels = {own for a, b, own in example.spans if a < found.end and found.start < b}
+            claims[found.label] += 1 if labels - {found.label} else -1
+    return tuple(form for form in forms if claims[form] <= 0)
 
 
 def _lexicons(

@@ -45,6 +45,18 @@ def test_a_request_chooses_its_types(url):
         assert ask(url, route, {"text": TEXTS[0], "types": ["DATE"]}).status == 422
 
 
+def test_a_request_gives_its_day_and_can_change_no_rule():
+    tagger = latticener.load()
+    tagger.add_words("青禾", "ORG", force=True)
+    body = {"text": "昨天青禾", "today": "2024-03-05", "words": {"青禾": "PER"}}
+    with running(tagger) as url:
+        for route in "/predict", "/explain":
+            day, name = ask(url, route, body).json["entities"]
+            assert (day["value"], name["label"], name["score"]) == ("2024-03-04", "ORG", 1)
+        for wrong in {"today": "5 March"}, {"today": 0}, {"patterns": {"X": "青"}}:
+            assert ask(url, "/predict", body | wrong).status == 422
+
+
 def test_explain_gives_the_gates_and_their_picture(url, tagger):
     answer = ask(url, "/explain", {"text": TEXTS[0]}).json
 

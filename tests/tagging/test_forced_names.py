@@ -1,10 +1,14 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import latticener
-from latticener import InputError
+from latticener import InputError, Tagger
 from latticener.cli import main
+from latticener.model.calibration import Calibration
+from latticener.model.features.matcher import Matcher
 
 TEXT = "今天天气很好，张伟去公园散步。"
 
@@ -61,3 +65,30 @@ def test_the_flag(toy_model, tmp_path, capsys):
     words.write_text("公园\tPARK\n", encoding="utf-8")
     assert main(command) == 2
     assert "names.txt: this model has no entity type 'PARK'" in capsys.readouterr().err
+
+
+def test_it_scores_1_however_the_model_is_calibrated(tagger):
+    tagger = Tagger(replace(tagger.model, calibration=Calibration(slope=0.1, intercept=-1)))
+    tagger.add_words("公园", label="ORG", force=True)
+    assert spans(tagger.predict(TEXT, threshold=1)) == [("公园", "ORG")]
+
+
+@pytest.mark.parametrize("model", ["format-4", "format-5"])
+@pytest.mark.parametrize("space", " \xa0\u202f\u3000")
+def test_any_space_matches_any_other(model, space):
+    for name, text in ("Blue Oak", f"Blue{space}Oak"), (f"Blue{space}Oak", "Blue Oak"):
+        tagger = latticener.load(Path(__file__).parents[1] / "fixtures" / model / "run")
+        tagger.add_words(name, label="ORG", force=True)
+        assert (text, "ORG") in spans(tagger.predict(f"我在{text}工作"))
+        assert spans(Matcher([(name, "ORG")])([text])[0]) == [(text, "ORG")]
+
+
+def test_names_take_no_room_in_the_header_whose_size_safetensors_limits(tagger, tmp_path):
+    def header_size(name):
+        tagger.save(tmp_path / name)
+        return int.from_bytes((tmp_path / name / "model.safetensors").read_bytes()[:8], "little")
+
+    before = header_size("before")
+    tagger.add_words([f"名{number}" for number in range(2000)], label="ORG", force=True)
+    tagger.ignore_words([f"词{number}" for number in range(2000)])
+    assert header_size("after") < before + 100

@@ -1,4 +1,4 @@
-"""The names from `add_words`, kept so that adding one does not cost as much as all the others."""
+"""A user's names, kept so that adding one does not cost as much as all the others."""
 
 from collections import ChainMap
 from collections.abc import Mapping

@@ -79,7 +79,7 @@ class Batch:
             Capitals may have a class of their own.
         words: any of one character, and after them the lattice's words in its order.
         word_features: [words, features], rows of one table.
-        marks, names, forced: for the head, [words, 2] and the spans of `Scan`.
+        marks, names, forced, repeats: for the head, [words, 2] and the spans of `Scan`.
     """
 
     texts: Sequence[str]
@@ -93,6 +93,7 @@ class Batch:
     marks: np.ndarray
     names: Spans
     forced: Spans
+    repeats: Spans
     blanks: Blanks
 
 

@@ -28,7 +28,7 @@ from latticener.text.normalise import Normaliser, to_codes
 from latticener.text.reading import Reading
 
 _NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
-_NO_BLANKS = Blanks(*np.zeros((2, 0), np.int64))
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class Scan(NamedTuple):
@@ -37,6 +37,8 @@ class Scan(NamedTuple):
     Attributes:
         names: those of the words that a user gave a type.
         forced: those of the names that must be entities. They do not overlap.
+        repeats: those of the words that are names elsewhere in their text.
+        taken: the rows that may hold no entity.
     """
 
     texts: Sequence[str]
@@ -45,6 +47,8 @@ class Scan(NamedTuple):
     words: Matches
     names: Spans = _NO_SPANS
     forced: Spans = _NO_SPANS
+    repeats: Spans = _NO_SPANS
+    taken: np.ndarray = _NO_ROWS
 
     def spans(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
         """The starts and ends of the `chars`, `bigrams` or `words`."""
@@ -63,12 +67,8 @@ class Scan(NamedTuple):
         def others(spans: Matches | Spans) -> np.ndarray:
             return ~np.isin(spans.starts << 32 | spans.ends, starts << 32 | ends)
 
-        words, names, forced = self.words, self.names, self.forced
-        return self._replace(
-            words=words.where(others(words)),
-            names=names.where(others(names)),
-            forced=forced.where(others(forced)),
-        )
+        lists = {key: getattr(self, key) for key in ("words", "names", "forced", "repeats")}
+        return self._replace(**{key: own.where(others(own)) for key, own in lists.items()})
 
     def keys(self, kind: str) -> np.ndarray:
         return kernels.span_keys(self.codes, *self.spans(kind))
@@ -130,7 +130,8 @@ class Featuriser:
             marks=marks,
             names=scan.names,
             forced=scan.forced,
-            blanks=_blanks(scan.codes) if config.layout else _NO_BLANKS,
+            repeats=scan.repeats,
+            blanks=_blanks(scan, config.layout),
         )
 
     def _context(self, scan: Scan) -> Context:
@@ -157,6 +158,7 @@ def _capitals(texts: Sequence[str]) -> np.ndarray:
     )
 
 
-def _blanks(codes: np.ndarray) -> Blanks:
-    rows = np.flatnonzero(codes <= ord(layout.SPACE))
-    return Blanks(rows, rows[codes[rows] == ord(layout.WALL)])
+def _blanks(scan: Scan, has_layout: bool) -> Blanks:
+    rows = np.flatnonzero(scan.codes <= ord(layout.SPACE)) if has_layout else _NO_ROWS
+    walls = rows[scan.codes[rows] == ord(layout.WALL)]
+    return Blanks(np.append(rows, scan.taken), np.append(walls, scan.taken))

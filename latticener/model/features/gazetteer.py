@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from latticener.lexicon import Lexicon
+from latticener.lexicon.lexicon import WORD_BUDGET
 from latticener.model.features.added import AddedNames, Shelf
 from latticener.model.features.batch import LISTED, NAMED, TYPED, UNTYPED
 from latticener.model.features.featuriser import Scan
 from latticener.model.features.words import Matches
 from latticener.ops.packing import Spans
-from latticener.text.normalise import Normaliser
+from latticener.text.normalise import Normaliser, plain_spaces
 from latticener.text.split import longest_apart
 
 _ALPHANUMERIC = np.array([chr(code).isalnum() for code in range(128)])
@@ -34,8 +35,17 @@ class Gazetteer:
     loose: bool = False
 
     def mark(self, scan: Scan, budget: int) -> Scan:
-        if not self.listed and not self.added.shelves:
+        if self.listed or self.added.shelves:
+            scan = self._with_names(scan, budget)
+        if not len(scan.repeats.starts):
             return scan
+        # What a user says of a word goes before what its text does.
+        (starts, ends, _), names = scan.repeats, scan.names
+        free = scan.repeats.where(~np.isin(starts << 32 | ends, names.starts << 32 | names.ends))
+        words = scan.words.marking(free._replace(labels=free.labels + TYPED), NAMED)
+        return scan._replace(words=words, repeats=free)
+
+    def _with_names(self, scan: Scan, budget: int) -> Scan:
         words = scan.words
         if self.listed:
             numbers = self._numbers(self.listed.label_names[1:])
@@ -68,11 +78,20 @@ class Gazetteer:
         return np.stack([starts, ends, marks, shelf.forced[ids]])
 
 
+def reach_of(names: AddedNames, text: str) -> list[int]:
+    """For each character, the furthest end of the names that begin there or before it."""
+    reach, offsets = np.zeros(len(text), np.int64), np.array([0, len(text)])
+    for shelf in names.shelves:
+        starts, ends, _ = find_names(shelf.lexicon, [text], offsets, WORD_BUDGET, whole=True)
+        np.maximum.at(reach, starts, ends)
+    return np.maximum.accumulate(reach).tolist()
+
+
 def find_names(
     names: Lexicon, texts: Sequence[str], offsets: np.ndarray, budget: int, whole: bool
 ) -> tuple[np.ndarray, ...]:
     """The starts, ends and ids of the names, each [matches]."""
-    codes = names.codes("".join(texts))
+    codes = names.codes(plain_spaces("".join(texts)) if whole else "".join(texts))
     found = Matches.find(names, codes, offsets, budget)
     alphanumeric = _ALPHANUMERIC.take(codes, mode="clip")
     glued = np.zeros(len(codes) + 1, bool)

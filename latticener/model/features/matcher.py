@@ -9,7 +9,7 @@ from latticener.lexicon import Entry, Lexicon
 from latticener.lexicon.lexicon import WORD_BUDGET
 from latticener.model.features.gazetteer import find_names
 from latticener.ops.packing import offsets_of
-from latticener.text.normalise import Normaliser
+from latticener.text.normalise import Normaliser, plain_spaces
 from latticener.text.reading import Reading, visible
 from latticener.text.split import longest_apart
 
@@ -23,7 +23,7 @@ class Matcher:
 
     def __init__(self, names: Sequence[tuple[str, str | None]]) -> None:
         normaliser, types = Normaliser.of(TextConfig()).for_names(), defaultdict[str, set[str]](set)
-        forms = normaliser.each([visible(name) for name, _ in names])
+        forms = normaliser.each([plain_spaces(visible(name)) for name, _ in names])
         for form, (_, label) in zip(forms, names, strict=True):
             types[form].update([label] if label else ())
         entries = [

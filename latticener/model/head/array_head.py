@@ -18,6 +18,9 @@ from latticener.ops.crf.cpu.trellis import Moves, Trellis
 from latticener.ops.packing import Spans
 from latticener.text.transitions import legal_moves
 
+# Another mention counts for less than a user's word, so that the context can overrule it.
+_REPEAT_BONUS = Bonus(for_own_type=3.0, against_others=3.0, against_parts=1.0)
+
 
 class ArrayHead:
     def __init__(
@@ -63,13 +66,14 @@ class ArrayHead:
         offsets = batch.lattice.offsets
         spans, further = known or Labels(batch.forced, np.zeros((len(offsets) - 1, 1)))
         given = Labels(outermost(spans) if self._nested else spans, further)
-        emissions = self._favouring(self._output(states), batch.names)
+        emissions = self._favouring(self._output(states), batch.names, self.bonus)
+        emissions = self._favouring(emissions, batch.repeats, _REPEAT_BONUS)
         outer = self._decoder(emissions, offsets, self._moves, given, batch.blanks)
 
         def inside(interiors: Interiors) -> Decoder:
             outer_tags = self._tags.encode(interiors.outer, len(states))[interiors.rows]
             emissions = self._inner_output(states[interiors.rows]) + self._within[outer_tags]
-            emissions = self._favouring(emissions, interiors.packed(batch.names))
+            emissions = self._favouring(emissions, interiors.packed(batch.names), self.bonus)
             inner = interiors.packed(spans) if known else Spans.of([])
             given = Labels(inner, further[interiors.sentences(offsets)])
             blanks = Blanks(*(np.flatnonzero(np.isin(interiors.rows, own)) for own in batch.blanks))
@@ -93,7 +97,7 @@ class ArrayHead:
                 emissions -= self._tags.costs(tags, given.further.repeat(np.diff(offsets), axis=0))
         return Decoder(self._tags, Trellis(emissions, offsets, moves))
 
-    def _favouring(self, emissions: np.ndarray, names: Spans) -> np.ndarray:
+    def _favouring(self, emissions: np.ndarray, names: Spans, bonus: Bonus) -> np.ndarray:
         if not len(names.starts):
             return emissions
-        return emissions + self._tags.favouring(names, len(emissions), self.bonus)
+        return emissions + self._tags.favouring(names, len(emissions), bonus)

@@ -17,11 +17,6 @@ class Scored(NamedTuple):
     spans: Spans
     log_odds: np.ndarray
 
-    def of_types(self, wanted: np.ndarray) -> "Scored":
-        """`wanted` is [labels]."""
-        kept = wanted[self.spans.labels]
-        return Scored(self.spans.where(kept), self.log_odds[kept])
-
 
 class Labels(NamedTuple):
     """Spans that are known to be right, and what they leave open.

@@ -25,7 +25,7 @@ class WordWeight:
         forward: left to right, at the word's last character.
         backward: right to left, at its first.
         influence: on each entity that it has any on, the strongest first.
-        added, label: whether `add_words` put it there, and the type that a user gave it.
+        added, label: whether `add_words` or another mention put it there, and with what type.
     """
 
     start: int
