@@ -109,15 +109,15 @@ class Tagger:
 
     def evaluate(self, documents: Iterable[Document], *, types: Types = None) -> dict[str, Any]:
         """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""
-        from latticener.data.labels import of_types
         from latticener.data.scoring.spans import score, warn_of_unknown_types
-        from latticener.data.splits import scorable
+        from latticener.data.splits import gold_to_score
 
         gold = list(documents)
         if not all(isinstance(document, Document) for document in gold):
             raise TypeError("expected documents, as latticener.read(path) returns them")
-        gold, tagger = scorable(gold, required=True), self.only(types)
-        gold = gold if types is None and not self.model.hidden else of_types(gold, tagger.labels)
+        tagger = self.only(types)
+        is_narrowed = types is not None or self.model.hidden
+        gold = gold_to_score(gold, tagger.labels if is_narrowed else None)
         scores = score(gold, tag_documents(tagger.model, gold))
         warn_of_unknown_types(scores, tagger.labels)
         return scores.to_json()

@@ -30,7 +30,11 @@ def spans(*triples):
 def batch_of(*lengths, names=()):
     lattice = Lattice.from_spans(lengths, [[] for _ in lengths])
     return SimpleNamespace(
-        lattice=lattice, names=spans(*names), forced=spans(), blanks=Blanks(*spans()[:2])
+        lattice=lattice,
+        names=spans(*names),
+        forced=spans(),
+        repeats=spans(),
+        blanks=Blanks(*spans()[:2]),
     )
 
 

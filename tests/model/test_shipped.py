@@ -59,7 +59,7 @@ def test_each_of_the_fifteen_types(general):
         "[北京冬奥会 EVENT]期间，各地严格执行《[食品安全法 LAW]》。",
     ]
     assert [marked(general, unmarked(own), None) for own in expected] == expected
-    assert set(re.findall(r" ([A-Z]+)\]", "".join(expected))) == set(general.labels)
+    assert set(re.findall(r" ([A-Z]+)\]", "".join(expected))) == set(general.model.labels)
 
 
 def test_text_as_it_really_comes(general):
