@@ -21,7 +21,8 @@ def run(arguments: argparse.Namespace) -> None:
     form = form_of(arguments)
     texts = (document.text for batch in raw_batches(arguments) for document in batch)
     with opened(arguments.output, arguments.files or ["-"]) as file:
-        records = map(asdict, open_tagger(arguments).names(texts, types=arguments.types))
+        rows = open_tagger(arguments).names(texts, types=arguments.types)
+        records = (asdict(row) for row in rows)
         if form not in ("json", "jsonl"):
             records = (own | {"aliases": "; ".join(own["aliases"])} for own in records)
         write_records(records, [own.name for own in fields(NameRow)], file, form)

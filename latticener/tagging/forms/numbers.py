@@ -9,7 +9,7 @@ from latticener.document import Span
 # Groups of digits, as people part them. A number is the longest run of these that makes one.
 _GAP = r"(?:[)）]? ?(?:--?|\.)? ?(?: {0,8}\n {0,8})?[(（]?)"
 _GROUPS = re.compile(
-    rf"(?<![\d+])(?=([(（]?\+? ?[(（]?\d++(?:{_GAP}\d++){{0,6}}(?:[ -]?[Xx](?![A-Za-z]))?))(?! )",
+    rf"(?<!\d)(?=([(（]?\+? ?[(（]?\d++(?:{_GAP}\d++){{0,6}}(?:[ -]?[Xx](?![A-Za-z]))?))(?! )",
     re.A,
 )
 _GROUP = re.compile(r"[0-9]+[Xx]?|[Xx]")
@@ -35,7 +35,7 @@ _FOREIGN = re.compile(r"(?:\+|00)-?[1-9](?:-?\d){7,14}")
 _SHAPES = _ID_CARD, _OLD_ID_CARD, _CARD, _MOBILE, _SERVICE, _LANDLINE, _TAIWANESE, _LOCAL, _FOREIGN
 _ANY_SHAPE = re.compile("|".join(shape.pattern for shape in _SHAPES))
 
-_THEN = r"(?:[号號][码碼]?)?[\s为為是:：.(（)）\"“-]{0,6}\Z"
+_THEN = r"(?:[号號][码碼]?)?[\s为為是:：=.(（)）\"“-]{0,6}\Z"
 _SAYS_PHONE = re.compile(
     r"(?:[电電][话話]|[热熱专專][线線]|[手座总總分][机機]|[传傳]真|[拨撥]打|致[电電]|[联聯][系繫络絡]方式"
     r"|(?<![a-z])(?:tel|(?:tele)?phone|fax|mobile|mob|[vw]x?))"
@@ -45,15 +45,17 @@ _SAYS_PHONE = re.compile(
 )
 _SAYS_CARD = re.compile(rf"(?:卡|[账帐賬帳][号號户戶]|(?i:card)){_THEN}")
 _SAYS_OTHER = re.compile(
-    r"(?:[单單][编編]?|(?:流水|序列|交易|批次|合同|商品|产品|產品)[编編]?|[学學工货貨票]|[条條]形?[码碼]"
-    rf"|(?i:qq|imei|isbn|order))(?<![名清][单單]){_THEN}|[¥￥$€£]\s?\Z|(?:人民[币幣]|RMB)\s?\Z"
+    r"(?:[订訂运運][单單]|(?:[单單学學工货貨票]|流水|序列|交易|批次|合同|[商产產]品)[编編]?(?=[号號码碼])"
+    rf"|[条條]形?[码碼]|(?i:qq|imei|isbn|order)){_THEN}|(?:[¥￥$€£]|人民[币幣]|RMB)\s?\Z"
 )
 _JOINED_BEFORE = re.compile(r"(?:[A-Za-z_=]|[A-Z0-9]-|(?:0|\S\d)\.)\Z")
 _JOINED_AFTER = re.compile(r"[A-Za-z_]|\.\d")
-_MONEY = re.compile(r"(?:\.\d+)? ?(?:[万萬亿億]?[美欧歐日港]?[元圆圓]|[%‰])")
-_COUNT = re.compile(
-    r" ?(?:[多余餘亿億个個次部台条條件股吨噸户戶年]|人(?!工)|[万萬](?![先女小总老经])|美金)"
+_AMOUNT = re.compile(
+    r"(?:\.\d+)? ?(?:[万萬亿億]?[美欧歐日港]?[元圆圓](?![通旦朗])|[%‰]|美金)"
+    r"|[吨噸条條次件]|股(?![东東票份])|[个個](?!人)|人次|[块塊]"
 )
+# Only a short number is likely to count these.
+_COUNT = re.compile(r"[多余餘万萬亿億个個部台户戶年人]")
 _SIGHT = 60
 
 _CREDIT_CODE = re.compile(
@@ -93,7 +95,7 @@ def _readings(groups: str) -> Iterator[tuple[str, str]]:
 def _label(written: str, shape: str, before: str, after: str) -> str | None:
     """The type of a number that stands between these two texts, if it has one."""
     digits, says_phone = shape.replace("-", ""), bool(_SAYS_PHONE.search(before))
-    if _MONEY.match(after) or _UNCLOSED.fullmatch(written) or written.count(".") == 1:
+    if _AMOUNT.match(after) or _UNCLOSED.fullmatch(written) or written.count(".") == 1:
         return None
     if "\n" in written and not says_phone and not (before[-1:] + after[:1]).strip():
         return None  # The cells of a table, and no wrapped line.
@@ -106,9 +108,9 @@ def _label(written: str, shape: str, before: str, after: str) -> str | None:
         return "BANK_CARD"
     if _OLD_ID_CARD.fullmatch(shape) and _is_day(f"19{digits[6:12]}"):
         return "ID_CARD"
-    if _MOBILE.fullmatch(shape):
-        return "PHONE" if says_phone or not _COUNT.match(after) else None
-    return "PHONE" if not _COUNT.match(after) and _is_phone(shape, says_phone) else None
+    if len(shape) <= 8 and _COUNT.match(after):
+        return None
+    return "PHONE" if _MOBILE.fullmatch(shape) or _is_phone(shape, says_phone) else None
 
 
 def _is_id_card(digits: str) -> bool:

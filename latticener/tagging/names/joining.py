@@ -119,7 +119,9 @@ def _is_another(text: str, mentions: list[Entity], full: Entity) -> bool:
     is_earlier = mentions[0].start < full.start
     if not re.fullmatch(r"\w{2,4}", full.text):  # 拜登 may be the father of 亨特·拜登.
         return is_earlier or any(_KIN.match(text, own.end) for own in mentions)
-    # The 王先生 whom a report quotes is seldom its writer, or the 王 whom it names later.
+    if _BYLINE.search(text, max(0, full.start - 6), full.start):  # Writers say 记者 of themselves.
+        return True
+    # The 王先生 whom a report quotes is seldom the 王 whom it names later.
     styles = {found[0] for own in mentions if (found := _COURTESY.match(text, own.end))}
-    is_stranger = is_earlier or _BYLINE.search(text, max(0, full.start - 6), full.start)
-    return len(styles) > 1 or bool(styles & {"某", "姓", "家"} or (styles and is_stranger))
+
+    return len(styles) > 1 or bool(styles & {"某", "姓", "家"} or (styles and is_earlier))

@@ -62,12 +62,17 @@ def may_be_short_for(short: str, full: str, label: str) -> bool:
         return False
     if kind_of(label) == "ORG" and short in full and full.endswith((short, "有限公司")):
         return True
-    return is_short_for(short, full, label)
+    return _fits(short, full, label)
 
 
 def is_short_for(short: str, full: str, label: str) -> bool:
+    """A masked name may be anyone's, so it neither joins nor is joined."""
+    return not _MASKED.search(short) and not _MASKED.search(full) and _fits(short, full, label)
+
+
+def _fits(short: str, full: str, label: str) -> bool:
     rule = {"PER": _of_person, "LOC": _of_place, "ORG": _of_body}.get(kind_of(label) or "")
-    return bool(rule and not _MASKED.search(short) and rule(short, full))
+    return bool(rule and rule(short, full))
 
 
 def _of_person(short: str, full: str) -> object:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from latticener.tagging.values.dates import Date, dates, following, period
@@ -90,7 +91,7 @@ def date_or_time(text: str, today: date | None) -> str:
         return dates(text, today)
     with suppress(Unreadable):
         return one_or_range(
-            text, lambda one: str(_moment(one, today)), lambda *two: _moments(*two, today)
+            text, lambda one: str(_moment(one, today)), partial(_moments, today=today)
         )
     return one_or_range(text, _length, _lengths)
 
