@@ -28,7 +28,12 @@ _NOT_DATA = re.compile(
     r"|.*\.(?:png|jpe?g|gif|svg|webp|ico)",
     re.IGNORECASE,
 )
-_NOT_ANNOTATED = re.compile(rf"{_NOT_DATA.pattern}|.*\.(?:md|log|zip)", re.IGNORECASE)
+# Annotated text also lies among what other trainers keep: tables of tags, vocabularies and caches.
+_NOT_ANNOTATED = re.compile(
+    rf"{_NOT_DATA.pattern}|.*\.(?:md|log|zip|pkl|np[yz]|pt|bin|vec)"
+    r"|(?:[a-z]+2idx?|idx?2[a-z]+|vocab)\..*",
+    re.IGNORECASE,
+)
 
 
 def find_splits(paths: Iterable[str | Path]) -> dict[str, list[Path]]:
@@ -103,10 +108,12 @@ def _expanded(path: Path, outer: str, seen: set[Path]) -> Iterator[tuple[Path, s
     if (real := path.resolve()) in seen or (seen and _is_saved_by_us(path)):
         return
     seen.add(real)
-    children = sorted(own for own in path.iterdir() if not _NOT_ANNOTATED.fullmatch(own.name))
+    found = sorted(own for own in path.iterdir() if not own.name.startswith("."))
+    children = [own for own in found if not _NOT_ANNOTATED.fullmatch(own.name)]
     if any(child.is_file() and is_brat(child) for child in children):
         yield path, split_named(path) or outer
         return
+    _warn_of_skipped(path, sorted(set(found).difference(children)))
     for child in _without_yeddas_texts(children):
         yield from _expanded(child, split, seen)
 

@@ -10,6 +10,7 @@ from latticener.data.discovery import find_splits, split_named
 from latticener.data.formats.doccano import are_teammates, merge_files
 from latticener.data.reading import read_files
 from latticener.data.source import Source
+from latticener.errors import InputError
 
 logger = logging.getLogger("latticener")
 
@@ -23,15 +24,21 @@ def read_splits(paths: Sequence[str], options: ReadOptions) -> dict[str, list[So
         return Path(path) in given or bool(split_named(Path(path)))
 
     for split, files in find_splits(paths).items():
-        sources, unlabelled = read_files(files, options)
+        try:
+            sources, unlabelled = read_files(files, options)
+        except InputError as error:
+            if is_meant(str(error.path)):
+                raise
+            remedy = f"{error.remedy.rstrip('.')}. If it is no data, name the files to read"
+            raise InputError(error.cause, remedy, path=error.path, line=error.line) from error
         for source in sources:
             # A member of a doccano team may be called test.
             teams = (name for name in splits if name != split and _is_in_team(source, splits[name]))
             splits[next(teams, split)].append(source)
-        for error in unlabelled:
-            if is_meant(path := str(error.path)):
+        for refusal in unlabelled:
+            if is_meant(path := str(refusal.path)):
                 splits[split].append(empty := Source(path, options, "jsonl"))
-                empty.warn(error.line, "the file has no labels, so it was skipped")
+                empty.warn(refusal.line, "the file has no labels, so it was skipped")
             else:
                 logger.warning(f"{path} has no labels, so it is left out.")
         refusals += unlabelled

@@ -83,12 +83,15 @@ def test_init_takes_every_labelled_file_once(run):
     }.items():
         save(f"in/{name}.jsonl", records(*words))
     save("in/words.txt", "杭州\n苏州\n")
+    save("in/tag2id.txt", "O 0\nB-LOC 1\nI-LOC 2\n")
     save("in/labels.txt", "O\nB-LOC\nI-LOC\n")
     for name in "config.yaml", "log.jsonl", "predictions/dev.jsonl":
         save(f"in/runs/old/{name}", records("e"))
     data = data_of(run, "in")
     assert [Path(path).stem for path in data.pop("train")] == ["batch2", "3", "train"]
     assert data == {"test": str(Path("in/test/x/1.jsonl"))}
+    save("in/batch4.jsonl", records("f") + "{")
+    assert "batch4.jsonl, line 4" in run("init", "in", status=2).err
 
 
 @pytest.mark.parametrize("members", [("admin", "test"), ("dev", "test"), ("test", "user")])
