@@ -96,7 +96,7 @@ def _documents(
                 places = [(start, {"page": page}) for start, page in pages]
                 yield Document(text, (), source.path, places=places)
             case "xlsx":
-                sheets = workbooks.read_sheets(stream, source.path)
+                source.format, sheets = kind, workbooks.read_sheets(stream, source.path)
                 by_name = {name: as_table(rows, source) for name, rows in sheets}
                 yield from _from_tables(by_name, source, loosely)
             case "json":

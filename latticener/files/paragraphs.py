@@ -149,7 +149,8 @@ def _measure_columns(lines: Sequence[Line]) -> None:
         is_ruled = any(line.wall < math.inf for line in column)
         for line in column:
             line.edge, line.is_prose = edge, is_prose
-            line.wall = line.wall if is_ruled or edge - line.box.left < 3.5 * line.em else wall
+            if edge - line.box.left > 3.5 * line.em and (line.wall < math.inf or not is_ruled):
+                line.wall = min(line.wall, wall)
 
 
 def _paragraphs(lines: Sequence[Line]) -> list[Paragraph]:

@@ -18,6 +18,7 @@ from latticener.files.pdf_lines import page_lines
 logger = logging.getLogger("latticener")
 
 MAX_PAGES, MAX_CHARACTERS = 10_000, 20_000_000
+MAX_ON_A_PAGE = 200_000  # Characters, or things drawn
 # Unpacked. A page's drawing takes up to 100 times its size in memory.
 MAX_DRAWING_BYTES, MAX_FONT_BYTES, MAX_UNPACKED_BYTES = 2**24, 2**27, 2**31
 
@@ -71,9 +72,11 @@ def _all_lines(document: Any, name: str) -> list[Line]:
     lines, unread, characters = list[Line](), list[int](), 0
     for number in range(1, len(document) + 1):
         with closing(document[number - 1]) as page:  # What was typed into a form joins the page.
+            _check(raw.FPDFPage_CountObjects(page), MAX_ON_A_PAGE, "things on one page", name)
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
         with closing(document[number - 1]) as page:
             text = page.get_textpage()
+            _check(text.count_chars(), MAX_ON_A_PAGE, "characters on one page", name)
             _check(
                 characters := characters + text.count_chars(), MAX_CHARACTERS, "characters", name
             )

@@ -3,13 +3,14 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 from latticener.errors import EncodingError, InputError, import_extra
 from latticener.files import decoded
 from latticener.files.paragraphs import PARAGRAPH, WIDE
 
-MAX_TAGS = 2_000_000
+MAX_TAGS, MAX_DEPTH = 2_000_000, 10_000
 
 _NO_TEXT = ["script", "style", "template", "iframe", "rt", "rp"]  # The last two hold pinyin.
 _GAPS = {
@@ -22,6 +23,14 @@ _GAPS = {
         PARAGRAPH,
     ),
 }
+# A parser opens each of these again in every paragraph until it is closed, but not a span.
+_FORMATTING = re.compile(
+    r"(</?)(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)(?=[\s/>])", re.I
+)
+_NEEDS_CLOSING = re.compile(
+    r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|[bh]r|wbr|img|input|meta|link|col|area)\b)[a-z][^<>]*+(?<!/)>",
+    re.I,
+)
 _STRENGTH = ["", " ", "\t", "\n", PARAGRAPH].index
 _WRAP = re.compile(rf"(?<=[{WIDE}])[ \t]*+\n[ \t\n]*+(?=[{WIDE}])")
 _BLANKS = re.compile(r"[ \t\n\f]+")
@@ -32,10 +41,15 @@ _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "unicode":
 
 def page_text(content: bytes, name: str, encoding: str | None) -> str:
     parser = import_extra("selectolax.lexbor", "office").LexborHTMLParser
-    if content.count(b"<") > MAX_TAGS:
+    markup = _FORMATTING.sub(r"\1span", _markup(content, name, encoding))
+    if markup.count("<") > MAX_TAGS:
         raise InputError(f"it is over the limit of {MAX_TAGS:,} tags", "Split it", path=name)
+    depths = accumulate(-1 if closes else 1 for closes in _NEEDS_CLOSING.findall(markup))
+    if max(depths, default=0) > MAX_DEPTH:
+        cause = f"its tags nest more deeply than the limit of {MAX_DEPTH:,}"
+        raise InputError(cause, "Save it as text from a browser", path=name)
     pieces, gap = list[str](), ""
-    for text, before in _texts_and_gaps(parser(_markup(content, name, encoding)).root):
+    for text, before in _texts_and_gaps(parser(markup).root):
         gap = (
             PARAGRAPH if gap == before == "\n" and text is None else max(gap, before, key=_STRENGTH)
         )

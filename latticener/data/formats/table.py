@@ -25,6 +25,7 @@ _OTHER_HEADINGS = re.compile(
 _NO_HEADING = re.compile(r"[，。！]|.{30}")
 _SWALLOWED_ROW = re.compile(r"\n(?:[^\n\t]*+\t|\d+[,;])")
 _LIST = re.compile(r"""\s*\[\s*(?:[\[({'"\]]|\d+,)""")
+_DICT = re.compile(r"""\s*\{\s*['"}]""")
 
 
 class Table(NamedTuple):
@@ -36,7 +37,7 @@ class Table(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(chain(self.header, *(record for _, record in self.top))))
+        return list(dict.fromkeys(chain(*(record for _, record in self.top)))) or self.header
 
 
 def as_table(rows: Iterator[tables.Row], source: Source) -> Table:
@@ -50,8 +51,11 @@ def as_table(rows: Iterator[tables.Row], source: Source) -> Table:
     for number, name in enumerate(() if at is None else shown[at], 1):
         header.append(name if name and name not in header else f"{name} {number}".strip())
     is_wide = len(header) > 1 or (not header and any(row[1:] for row in shown))
+    # A stray cell far to the right must not give each record thousands of empty fields.
+    used = {n for row in shown[at or 0 :] for n, cell in enumerate(row) if cell}
+    headings = {n: name for n, name in enumerate(header) if n in used}
     records = (
-        (line, _named(cells, header, line, source))
+        (line, _named(cells, headings, len(header), line, source))
         for line, cells in chain(above[0 if at is None else at + 1 :], rows)
         if not is_wide or any(str(cell).strip() for cell in cells)
     )
@@ -136,24 +140,28 @@ def _holds_value(cells: list[str]) -> bool:
     return any(map(tables.is_value, cells))
 
 
-def _named(cells: list[Any], header: list[str], line: int, source: Source) -> dict[str, Any]:
-    beyond = {str(n): cell for n, cell in enumerate(cells, 1) if n > len(header) and cell != ""}
-    if header and beyond:
+def _named(
+    cells: list[Any], headings: dict[int, str], width: int, line: int, source: Source
+) -> dict[str, Any]:
+    if width and source.format != "xlsx" and any(cell != "" for cell in cells[width:]):
         source.warn(line, "a row has more cells than the header. Quote any text that holds commas")
     if any(isinstance(cell, str) and _SWALLOWED_ROW.search(cell) for cell in cells):
         source.warn(line, "a cell in quotes holds what look like more rows. Look for a stray quote")
-    return dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)) | beyond
+    beyond = {str(n + 1): cell for n, cell in enumerate(cells) if n not in headings and cell != ""}
+    return {name: cells[n] if n < len(cells) else "" for n, name in headings.items()} | beyond
 
 
 def parsed_cell(cell: str) -> Any:
     """Label Studio writes a list as JSON, and pandas as Python does."""
-    for parse in (json.loads, ast.literal_eval) if _LIST.match(cell) else ():
+    for parse in (json.loads, ast.literal_eval) if _LIST.match(cell) or _DICT.match(cell) else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return json.loads(json.dumps(parse(cell.strip())))
     return cell
 
 
 def _holds_labels(cell: Any) -> bool:
+    if isinstance(cell, dict):  # Names by their types, as a language model gives them
+        return bool(cell) and all(isinstance(names, list) for names in cell.values())
     items = TAG_GAP.split(cell.strip()) if isinstance(cell, str) else cell
     if items and all(isinstance(item, list | dict) for item in items):
         return True
