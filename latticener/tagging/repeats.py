@@ -1,18 +1,20 @@
-"""Where a text repeats a name that the model is sure of, and the model has missed it."""
+"""Where a text repeats one of its own names, and the first reading has missed it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import compress, count
 
-from latticener.document import Entity
+from latticener.document import Entity, Span
 from latticener.lexicon import Lexicon
 from latticener.lexicon.fields import PARTS_OF_SPEECH
 from latticener.text.layout import SEAM
 from latticener.text.reading import Reading
 
-_SURE = 0.7
+_LIKELY = 0.5
+# An ordinary word is taken for a name only by this many mentions. A text that speaks once or twice
+# of the company 苹果 may well go on to the fruit.
+_OFTEN = 5
 # These are told by their own shape, and not by what the text has said of them.
 _NOT_NAMES = "DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "TITLE"
 # The parts of speech of proper nouns and abbreviations.
@@ -22,35 +24,49 @@ _WITHIN_WORD = re.compile(r"(?<=[a-zA-Z0-9ａ-ｚＡ-Ｚ０-９])[a-zA-Z0-9ａ-�
 
 
 def missed_repeats(text: str, found: Sequence[Entity], lexicon: Lexicon) -> list[Entity]:
-    """In order, each with the type and the score of its name's surest mention.
-
-    A name inside a sure entity, as 北京 in 北京大学, is not missed. Nor is one that the lexicon has
-    as an ordinary word: a text on the company 苹果 may well go on to the fruit.
-
-    Args:
-        text: as the model reads it.
-    """
-    sure = sorted((e for e in found if (e.score or 0) >= _SURE), key=lambda e: e.score or 0)
-    names = {e.text.replace(SEAM, ""): e for e in sure if e.label not in _NOT_NAMES}
-    names = {name: entity for name, entity in names.items() if len(name) > 1}
-    if not names:
+    """In order, each with its name's type and highest score. `text` is as the model reads it."""
+    if not (names := _names(found)):
         return []
-    reach = [0] * len(text)
-    for entity in sorted(sure, key=lambda e: e.end):
-        reach[entity.start : entity.end] = [entity.end] * len(entity.text)
     joined = Reading(text, text).replacing(_SEAM, lambda seam: "")
-    tagged, missed = {entity.span for entity in found}, []
+    tagged, missed = {entity.span for entity in found}, dict[Span, str]()
     for first, name in _mentions(joined.text, names):
-        start, end = joined.original_span(first, first + len(name))
-        if end > reach[start] and (start, end, names[name].label) not in tagged:
-            missed.append(replace(names[name], start=start, end=end, text=text[start:end]))
-    ids = lexicon.ids(entity.text.replace(SEAM, "") for entity in missed).tolist() if missed else []
-    tags = (lexicon.tag_names[lexicon.tags[own]] if own >= 0 else "" for own in ids)
-    return [entity for entity, tag in zip(missed, tags, strict=True) if not _is_ordinary(tag)]
+        span = *joined.original_span(first, first + len(name)), names[name][0].label
+        if span not in tagged:
+            missed[span] = name
+    if not missed:
+        return []
+    covering = {row: e for e in found if _score(e) >= _LIKELY for row in range(e.start, e.end)}
+    rare = [name for name in set(missed.values()) if len(names[name]) < _OFTEN]
+    ordinary = set(compress(rare, _are_ordinary(rare, lexicon)))
+    return [
+        Entity(start, end, label, text[start:end], max(map(_score, names[name])))
+        for (start, end, label), name in missed.items()
+        if name not in ordinary and not _is_part(start, end, covering.get(start))
+    ]
 
 
-def _is_ordinary(tag: str) -> bool:
-    return tag in PARTS_OF_SPEECH and not tag.startswith(_PROPER)
+def _names(found: Sequence[Entity]) -> dict[str, list[Entity]]:
+    """The likely mentions of each name, of the type that has the most weight among them."""
+    typed = defaultdict[tuple[str, str], list[Entity]](list)
+    for entity in found:
+        if _score(entity) >= _LIKELY and entity.label not in _NOT_NAMES:
+            typed[entity.text.replace(SEAM, ""), entity.label].append(entity)
+    by_weight = sorted(typed.items(), key=lambda item: sum(map(_score, item[1])))
+    return {name: mentions for (name, _), mentions in by_weight if len(name) > 1}
+
+
+def _score(entity: Entity) -> float:
+    return entity.score or 0
+
+
+def _is_part(start: int, end: int, whole: Entity | None) -> bool:
+    """As 北京 is of 北京大学."""
+    return whole is not None and end <= whole.end and end - start < whole.end - whole.start
+
+
+def _are_ordinary(words: Sequence[str], lexicon: Lexicon) -> list[bool]:
+    tags = (lexicon.tag_names[lexicon.tags[own]] if own >= 0 else "" for own in lexicon.ids(words))
+    return [tag in PARTS_OF_SPEECH and not tag.startswith(_PROPER) for tag in tags]
 
 
 def _mentions(text: str, names: Collection[str]) -> Iterator[tuple[int, str]]:

@@ -19,7 +19,7 @@ from latticener.ops.packing import Spans
 from latticener.text.transitions import legal_moves
 
 # Another mention counts for less than a user's word, so that the context can overrule it.
-_REPEAT_BONUS = Bonus(for_own_type=3.0, against_others=3.0, against_parts=1.0)
+_REPEAT_BONUS = Bonus(for_own_type=4.5, against_others=4.5, against_parts=1.5)
 
 
 class ArrayHead:
