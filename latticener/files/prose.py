@@ -19,6 +19,13 @@ KINDS = {
 MAX_BYTES = {"docx": 2**31, "pdf": 2**31, "html": 2**26, "md": 2**28}
 
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.I)
+# A blank line keeps a name from running on. Text from a PDF has a paragraph for each full line.
+_PARAGRAPH_END = re.compile(r"^(?:[^\t\n]{1,24}|[^\t\n]{61,})\n(?!\n)", re.MULTILINE)
+# Of Markdown's marks, only these touch a name. CommonMark would leave them in **甲方：**张伟.
+_EMPHASIS = re.compile(
+    r"(?<![*`0-9A-Za-z])(\*{1,3}|__|~~|`)(?![\s*`])(.{1,500}?)(?<![\s*`])\1(?![*`])"
+)
+_HIDDEN = re.compile(r"^<(script|style)\b(?:(?!<\1).)*?</\1>", re.MULTILINE | re.DOTALL | re.I)
 _TEXT_SUFFIXES = ".txt", ".csv", ".tsv", ".md", ".markdown"
 
 
@@ -38,15 +45,14 @@ def prose_kind(stream: io.BufferedReader, suffix: str) -> str | None:
     head = stream.peek()
     if head.startswith(b"%PDF-"):
         return "pdf"
-    if workbooks.is_workbook(stream, suffix):
+    if suffix in workbooks.SUFFIXES and workbooks.is_workbook(stream, suffix):
         return None
-    if head.startswith(b"PK\x03\x04") and b"word/" in head:
-        return "docx"
+    if head.startswith(b"PK\x03\x04") and b"word/document" in head:
+        return "docx"  # Though it may hold a workbook too, for a chart.
     return "html" if _WEB_PAGE.match(head) and suffix not in _TEXT_SUFFIXES else KINDS.get(suffix)
 
 
 def read_prose(path: AnyPath, encoding: str | None = None) -> Prose:
-    """Any other kind of file is read as it stands, as Markdown is."""
     with open_bytes(path) as stream:
         return prose_of(stream, prose_kind(stream, suffix_of(path)) or "md", path, encoding)
 
@@ -62,7 +68,7 @@ def prose_of(stream: io.BufferedReader, kind: str, path: AnyPath, encoding: str 
         case "docx":
             from latticener.files.word import word_text
 
-            return Prose(word_text(path, content.getvalue()))
+            return Prose(_PARAGRAPH_END.sub(r"\g<0>\n", word_text(path, content.getvalue())))
         case "pdf":
             return Prose(
                 *import_extra("latticener.files.pdf", "office").read_pdf(content.getvalue(), name)
@@ -71,4 +77,5 @@ def prose_of(stream: io.BufferedReader, kind: str, path: AnyPath, encoding: str 
             from latticener.files.web_pages import page_text
 
             return Prose(page_text(content.getvalue(), name, encoding))
-    return Prose("".join(decoded(io.BufferedReader(content), path, encoding)))
+    text = _HIDDEN.sub("", "".join(decoded(io.BufferedReader(content), path, encoding)))
+    return Prose(_EMPHASIS.sub(r"\2", text))

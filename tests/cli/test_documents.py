@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -75,11 +76,36 @@ def test_markdown_is_raw_unless_it_holds_labels_or_lies_beside_them(run):
     assert latticener.read("in") == latticener.read(save("b.md", "<PER>张伟</PER>")) == labelled
 
 
+def test_markdown_loses_the_marks_that_would_cling_to_a_name(run):
+    kept = "# 记录\n* 138****8000 和 139****9000，3*4*5，*ST青禾 *ST蓝桥\n```\n"
+    marked = "**甲方：**张伟、`李娜`和**中国**银行<br>\n<script>\n'王芳'</script>"
+    [document] = latticener.read(save("a.md", kept + marked))
+    assert document.text == f"{kept}甲方：张伟、李娜和中国银行<br>\n"
+
+
+def test_a_name_runs_on_only_from_a_word_paragraph_that_may_be_a_wrapped_line(run):
+    lines = "住所在北京，或上海", "甲" * 20 + "，就职于北京青禾云图", "科技有限公司。"
+    [document] = latticener.read(word_files.saved("a.docx", *map(word_files.run, lines)))
+    assert document.text == "{}\n\n{}\n{}".format(*lines)
+
+
 @pytest.mark.parametrize("name", ["1.docx", "2.pdf"])
 def test_the_content_tells_where_the_name_does_not(match, folder, monkeypatch, name):
     content = Path(folder, name).read_bytes()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(content))))
     assert match() == match(save("a.doc", content)) == match(Path(folder, name))
+
+
+def test_a_word_file_with_a_chart_is_no_workbook(match, folder):
+    with zipfile.ZipFile("in/1.docx", "a") as archive:
+        archive.writestr("word/embeddings/chart.xlsx", workbook(一=ROWS))
+    assert match("in/1.docx")[0]["text"] == TEXT
+
+
+def test_suggest_leaves_out_documents_that_are_labelled(run, folder, toy_model):
+    pool = save("pool.txt", f"{TEXT}\n")
+    for name in "1.docx", "3.html":
+        assert not run("suggest", toy_model, pool, "--count=1", "--labelled", f"in/{name}").out
 
 
 def test_an_old_word_file_is_refused_with_the_remedy(run, match, folder):

@@ -203,3 +203,12 @@ def test_no_record_is_lost_to_its_own_fields(predict):
     assert len(predict(table, "--keys", "text=留言")) == 2
     predict(save("a.tsv", 'id\ttext\n1\t"甲\n2\t乙"\n'))
     assert "line 2: a cell in quotes" in predict.err
+
+
+@pytest.mark.slow
+def test_today_gives_yesterday_a_value(run):
+    command = "predict", "general", "--text", "他昨天到了北京。", "--n-best", 1
+    assert "value" not in run(*command).out
+    record = json.loads(run(*command, "--today", "2024-03-01").out)
+    assert record["entities"][0]["value"] == "2024-02-29"
+    assert record["taggings"][0]["entities"][0]["value"] == "2024-02-29"
