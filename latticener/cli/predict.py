@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING, TextIO
 
 from latticener.cli.output import add_form_arguments, form_of, opened, write_documents
@@ -54,10 +53,10 @@ def run(arguments: argparse.Namespace) -> None:
 def _tagged(
     tagger: "Tagger", batches: Iterable[list[Document]], arguments: argparse.Namespace, file: TextIO
 ) -> Iterator[Document]:
-    predict = partial(tagger.predict, threshold=arguments.threshold, today=arguments.today)
-    predict([])  # Refuses a bad threshold before any text is read.
+    threshold, today = arguments.threshold, arguments.today
+    tagger.predict([], threshold=threshold)  # Refuses a bad threshold before any text is read.
     for batch in batches:
-        found = predict([document.text for document in batch])
+        found = tagger.predict([own.text for own in batch], threshold=threshold, today=today)
         yield from (replace(d, entities=tuple(own)) for d, own in zip(batch, found, strict=True))
         file.flush()
 

@@ -144,7 +144,7 @@ def _measure_columns(lines: Sequence[Line]) -> None:
         if after and _is_to_the_right(column[-1], after[0]):
             wall = after[0].box.left - column[0].em
         elif before and _is_to_the_right(before[-1], column[0]):
-            wall = max(edge, column[0].paper.right - column[0].paper.width / 7)
+            wall = max(edge, _right_margin(column[0]))
         is_prose = any(_PROSE.search(line.text) for line in column)
         is_ruled = any(line.wall < math.inf for line in column)
         for line in column:
@@ -165,6 +165,11 @@ def _paragraphs(lines: Sequence[Line]) -> list[Paragraph]:
             latest[kind] = [("", line)]
             paragraphs.append(latest[kind])
     return paragraphs
+
+
+def _right_margin(line: Line) -> float:
+    """Where a page's text usually ends."""
+    return line.paper.right - line.paper.width / 7
 
 
 def _is_below(line: Line, after: Line) -> bool:
@@ -193,7 +198,8 @@ def _runs_on(line: Line, after: Line) -> bool:
         return after.box.right - line.box.right < needed - em / 10
     is_next_column = _is_to_the_right(line, after) and after.box.top > line.box.top + 10 * em
     is_turn = not line.is_aside and (after.page == line.page + 1 or is_next_column)
-    is_full = line.edge - line.box.right < needed + 1.5 * em  # A comma may hang past the edge.
+    # A comma may hang past the edge, and a long address may run far into the margin.
+    is_full = min(line.edge, _right_margin(line)) - line.box.right < needed + 1.5 * em
     is_wide = line.box.width > (8 * em if line.is_prose or after.is_prose else line.paper.width / 2)
     return (is_below or is_turn) and is_full and is_wide
 

@@ -15,6 +15,7 @@ from latticener.data import write_jsonl
 from latticener.data.example import Example
 from latticener.document import Document, Entity, Span
 from latticener.errors import InputError
+from latticener.files.outputs import is_input
 from latticener.files.storage import damaged, remove, replacing, write_text
 from latticener.model.folder import model_folder
 
@@ -93,6 +94,10 @@ class Output:
     @contextmanager
     def claimed(self, stamp: Stamp, overwrite: bool) -> Iterator[None]:
         """Lock the folder, which must still be as `check` found it."""
+        for path in (self.folder / name for name in (_LOG, *_CONTENTS) if overwrite):
+            if read := next(filter(is_input, [path, *path.rglob("*")]), None):
+                cause = "--overwrite would delete this, which the run reads"
+                raise InputError(cause, "Copy it elsewhere, or set another output", path=read)
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.folder / ".lock").acquire(blocking=False)

@@ -163,6 +163,7 @@ def test_each_sheet_gives_the_columns_that_it_has(match):
     ("content", "key", "column"),
     [
         ("甲方,住址\n张伟,无\n", "*", "甲方"),
+        ("甲方,电话\n张伟,n/a\n李娜,123\n王芳,456\n", "*", "甲方"),
         ("张伟来了。,无\n李娜,无\n", "*", "1"),
         ("张伟,无\n李娜,无\n", "1,2", "1"),
         ('"名,姓",住址\n张伟,北京\n', "名,姓", None),

@@ -85,6 +85,15 @@ def test_nor_is_what_only_a_config_names(run, toy_folder, monkeypatch):
         assert "the inputs" in run("audit", "mine.yaml", "--output", output, status=2).err
 
 
+@pytest.mark.slow
+def test_overwrite_deletes_nothing_that_the_new_run_reads(run, toy_folder):
+    shutil.copytree(toy_folder / "run", "run")
+    before, gold = contents(), "run/predictions/dev.gold.jsonl"
+    command = "train", "run/config.yaml", "output=run", f"data.dev={gold}", "--overwrite"
+    assert "would delete this" in run(*command, status=2).err
+    assert contents() == before
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
 def test_a_mode_is_kept_and_a_read_only_file_is_refused(run):
     (output := Path("out.jsonl")).touch(0o600)

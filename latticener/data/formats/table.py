@@ -115,7 +115,8 @@ def _find_header(rows: list[list[str]], source: Source) -> int | None:
     found = tables.find_header(
         rows, lambda row: row in possible and _is_header(source, row), _holds_value
     )
-    if found is None and named == {"*"} and top[first_full + 1 :] and _may_head(possible, width):
+    is_unsure = found is None or found > first_full
+    if is_unsure and named == {"*"} and top[first_full + 1 :] and _may_head(possible, width):
         remedy = "If there is none, give the columns' numbers, as in text=1,2"
         source.warn(None, f"{quoted(possible[-1])} was read as the header. {remedy}")
         return first_full
