@@ -48,7 +48,7 @@ class Document:
         meta: the other fields of the record that it was read from, such as an id.
         partial: whether the text may hold entities besides these.
         labelled: the types for which a partial one is complete all the same.
-        lines: for `line_of`, by offset, where a text stands on several lines of its file.
+        lines: for `line_of`, each character's or each span's, where a record has several lines.
         places: for `place_of`, the offset at which each page or column starts, and its name.
     """
 
@@ -58,7 +58,9 @@ class Document:
     line: int | None = field(default=None, compare=False)
     meta: dict[str, Any] = field(default_factory=dict, compare=False)
     partial: bool = False
-    lines: Sequence[int] | Mapping[int, int] = field(default=(), compare=False, repr=False)
+    lines: Sequence[int] | Mapping[tuple[int, int], int] = field(
+        default=(), compare=False, repr=False
+    )
     labelled: tuple[str, ...] = ()
     places: Sequence[tuple[int, Place]] = field(default=(), compare=False, repr=False)
 
@@ -80,10 +82,9 @@ class Document:
 
 def line_of(document: Document, entity: Entity) -> int | None:
     """The line of the document's file at which to mend or add this entity."""
-    try:
-        return document.lines[entity.start]
-    except LookupError:
-        return document.line
+    if isinstance(document.lines, Mapping):
+        return document.lines.get((entity.start, entity.end), document.line)
+    return document.lines[entity.start] if document.lines else document.line
 
 
 @dataclass(frozen=True, slots=True)

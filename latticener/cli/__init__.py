@@ -19,7 +19,7 @@ from latticener.files.outputs import watching_inputs
 COMMANDS = (
     *("train", "distill", "pretrain", "evaluate", "predict", "names", "serve"),
     *("init", "inspect", "convert", "match", "score", "compare"),
-    *("suggest", "audit", "label-config"),
+    *("suggest", "audit", "correct", "label-config"),
 )
 
 

@@ -39,12 +39,14 @@ def run(arguments: argparse.Namespace) -> None:
         nullcontext() if report is None else reserved(report, inputs) as draft,
         opened(arguments.output, inputs) as file,
     ):
-        findings = audit(config)
+        result = audit(config)
         if draft:
-            name = ", ".join(path.name for path in data.train) or str(data.name)
-            draft.write_text(render_audit(findings, name), encoding="utf-8")
-        records = [finding.to_json() for finding in findings]
+            name = ", ".join(map(str, data.train)) or str(data.name)
+            draft.write_text(render_audit(result, name), encoding="utf-8")
+        records = list(map(result.record, result.findings))
         write_records(records, list({key: None for own in records for key in own}), file, form)
-    kinds = Counter(finding.kind for finding in findings)
+    kinds = Counter(finding.kind for finding in result.findings)
     told = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
     logger.info(f"Labels to look at: {told or 'none'}")
+    if result.warning:
+        logger.warning(result.warning)

@@ -1,27 +1,30 @@
 """The errors that a page lists. Their number and length are bounded, whatever the data."""
 
-from bisect import bisect_left
+import zlib
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from itertools import groupby
 from typing import NamedTuple, Self, TypeVar
 
-from markupsafe import Markup
+from tqdm import tqdm
 
+from latticener.data.places import Place, entities_within, extent_of, places_of
 from latticener.data.scoring.breakdown import Kind, Mistake
-from latticener.document import Document, Entity, line_of
+from latticener.document import Document, Entity
 from latticener.model.array_network import Loaded
-from latticener.tagging.explaining import explain
+from latticener.tagging.explaining import explain_passage
 from latticener.tagging.explanation.cropping import clipped, cropped
 from latticener.tagging.explanation.drawing import COLUMNS, MIN_COLUMNS, draw_lattice
+from latticener.tagging.passage import Passage, read_passages
 from latticener.text.split import without_overlaps
 
 Item = TypeVar("Item")
 
 # For each kind of error.
-MAX_LISTED, MAX_DRAWN = 1000, 30
+MAX_LISTED = 1000
 # In characters: what is shown on each side of an error, and of the error itself.
 CONTEXT, MAX_EXTENT = 16, 48
-_MOST_INNER = 100
+_COLUMNS = {"wide": COLUMNS, "narrow": MIN_COLUMNS + 1}
 
 
 class Piece(NamedTuple):
@@ -33,25 +36,25 @@ class Piece(NamedTuple):
 
 
 class Case(NamedTuple):
-    """`lattices` are for a wide screen and a narrow one, if it has any."""
+    """A stretch of text as two sides label it, and the `entities` on which they differ.
 
-    mistake: Mistake
+    Attributes:
+        lattice: its pictures, packed until the reader opens them, as they take 15 kB.
+    """
+
     kind: Kind
     place: str
+    entities: Sequence[Entity]
     gold: list[Piece]
     predicted: list[Piece]
-    lattices: Sequence[Markup] = ()
+    lattice: str = ""
 
     @classmethod
-    def of(cls, mistake: Mistake, truth: Document, guess: Document) -> Self:
-        shown = _shown(mistake, len(truth.text))
-        return cls(
-            mistake,
-            mistake.kind,
-            _place(truth, mistake),
-            list(_pieces(truth, shown, mistake.gold)),
-            list(_pieces(guess, shown, mistake.predicted)),
-        )
+    def of(cls, kind: Kind, place: Place, entities: Sequence[Entity], guess: Document) -> Self:
+        """Any gold ones come first among the `entities`."""
+        shown = shown_for(entities, guess.text)
+        gold, predicted = (list(_pieces(own, shown, entities)) for own in (place.document, guess))
+        return cls(kind, place.describe(entities[0]), entities, gold, predicted)
 
 
 def cases(
@@ -59,28 +62,43 @@ def cases(
     gold: Sequence[Document],
     predicted: Sequence[Document],
     mistakes: Sequence[Mistake],
-) -> Iterator[Case]:
-    """The errors kind by kind, with a lattice for the first few of each."""
-    for kind in Kind:
-        listed = _evenly([mistake for mistake in mistakes if mistake.kind is kind], MAX_LISTED)
-        for rank, mistake in enumerate(listed):
-            case = Case.of(mistake, gold[mistake.document], guess := predicted[mistake.document])
-            yield (
-                case._replace(lattices=_lattices(model, mistake, guess))
-                if rank < MAX_DRAWN
-                else case
-            )
+) -> list[Case]:
+    """The errors kind by kind, each with its lattice."""
+    of_kinds = ([mistake for mistake in mistakes if mistake.kind is kind] for kind in Kind)
+    listed = [mistake for own in of_kinds for mistake in _evenly(own, MAX_LISTED)]
+    in_order = tqdm(sorted(listed, key=_document), "lattices", leave=False, disable=None)
+    places, made = places_of(gold), {}
+    for number, own in groupby(in_order, _document):
+        guess = predicted[number]
+        (passage,) = read_passages(model, [guess.text])
+        for mistake in own:
+            case = Case.of(mistake.kind, places[number], mistake.sides, guess)
+            made[mistake] = case._replace(lattice=_lattice(model, passage, mistake, guess))
+    return [made[mistake] for mistake in listed]
 
 
-def _lattices(model: Loaded, mistake: Mistake, guess: Document) -> list[Markup]:
+def shown_for(entities: Sequence[Entity], text: str) -> range:
+    extent = extent_of(entities)[:MAX_EXTENT]
+    return range(max(0, extent.start - CONTEXT), min(len(text), extent.stop + CONTEXT))
+
+
+def _document(mistake: Mistake) -> int:
+    return mistake.document
+
+
+def _lattice(model: Loaded, passage: Passage, mistake: Mistake, guess: Document) -> str:
     """Of the stretch that is shown, with the influence on the prediction, or else on the gold."""
-    shown, subject = _shown(mistake, len(guess.text)), mistake.sides[-1]
+    shown, subject = shown_for(mistake.sides, guess.text), mistake.sides[-1]
     missed = None if mistake.predicted else subject
-    entities = [e for e in _within(guess, shown) if e != subject] + [subject]
-    part = cropped(explain(model, guess.text, shown, missed), shown, entities)
+    entities = [e for e in entities_within(guess, shown) if e != subject] + [subject]
+    part = cropped(explain_passage(model, passage, shown, missed), shown, entities)
     gold, focus = mistake.gold and clipped(mistake.gold, shown), len(part.entities) - 1
-    widths = COLUMNS, MIN_COLUMNS + 1
-    return [Markup(draw_lattice(part, model.labels, n, gold, focus)) for n in widths]
+    labels = model.all_labels
+    pictures = (
+        f'<div class="scrolls {screen}">{draw_lattice(part, labels, columns, gold, focus)}</div>'
+        for screen, columns in _COLUMNS.items()
+    )
+    return b64encode(zlib.compress("".join(pictures).encode())).decode()
 
 
 def _evenly(items: list[Item], limit: int) -> list[Item]:
@@ -88,34 +106,11 @@ def _evenly(items: list[Item], limit: int) -> list[Item]:
     return [items[index * len(items) // count] for index in range(count)]
 
 
-def _place(document: Document, mistake: Mistake) -> str:
-    line = line_of(document, mistake.sides[0])
-    parts = [Path(document.path).name] if document.path else []
-    parts += [f"line {line}"] if line else []
-    if "id" in document.meta:
-        parts.append(f"id {document.meta['id']}")
-    elif not line or (line == 1 and mistake.document):  # An export may be one long line.
-        parts.append(f"text {mistake.document + 1}")
-    return ", ".join(parts)
-
-
-def _shown(mistake: Mistake, length: int) -> range:
-    start, end = mistake.extent
-    return range(max(0, start - CONTEXT), min(length, min(end, start + MAX_EXTENT) + CONTEXT))
-
-
-def _within(document: Document, shown: range) -> list[Entity]:
-    first, last = (
-        bisect_left(document.entities, place, key=lambda entity: entity.start)
-        for place in (shown.start, shown.stop)
-    )
-    # An earlier entity may reach into the stretch, past those that lie inside it.
-    return [e for e in document.entities[max(first - _MOST_INNER, 0) : last] if e.end > shown.start]
-
-
-def _pieces(document: Document, shown: range, focus: Entity | None) -> Iterator[Piece]:
-    """The stretch, cut at its entities. Where they cross, the one in `focus` is kept."""
-    entities = [e for e in _within(document, shown) if not (focus and _cross(e, focus))]
+def _pieces(document: Document, shown: range, focus: Sequence[Entity]) -> Iterator[Piece]:
+    """The stretch, cut at its entities. Where they cross, those in `focus` are kept."""
+    near = entities_within(document, shown)
+    own = [entity for entity in near if entity in focus]
+    entities = [e for e in near if e in own or not any(_cross(e, other) for other in own)]
     yield Piece("…" if shown.start else "")
     yield from _cut(document.text, shown, entities)
     yield Piece("…" if shown.stop < len(document.text) else "")

@@ -50,7 +50,6 @@ def render_report(
         reliability=charts.reliability(bins),
         curves=charts.learning_curves(tagger.model.history),
         kinds={kind: kinds[kind] for kind in Kind},
-        cases=list(cases.cases(tagger.model, gold, predicted, mistakes)),
+        cases=cases.cases(tagger.model, gold, predicted, mistakes),
         max_listed=cases.MAX_LISTED,
-        max_drawn=cases.MAX_DRAWN,
     )

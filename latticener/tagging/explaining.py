@@ -11,7 +11,7 @@ from latticener.model.head.decoder import Scored
 from latticener.ops.packing import Spans
 from latticener.tagging.explanation import Explanation, Influence, WordWeight
 from latticener.tagging.influence import scores_without
-from latticener.tagging.passage import read_passages
+from latticener.tagging.passage import Passage, read_passages
 from latticener.tagging.pieces import Decoded, decode
 from latticener.text.reading import Reading
 from latticener.text.windows import merge_window
@@ -21,9 +21,14 @@ _DECIMALS = 4
 _SIGHT = 5000
 
 
-def explain(
+def explain(model: Loaded, text: str, stretch: range, today: date | None = None) -> Explanation:
+    near = range(stretch.start - _SIGHT, stretch.stop + _SIGHT)
+    return explain_passage(model, read_passages(model, [text], near=near)[0], stretch, today=today)
+
+
+def explain_passage(
     model: Loaded,
-    text: str,
+    passage: Passage,
     stretch: range,
     missed: Entity | None = None,
     today: date | None = None,
@@ -33,10 +38,7 @@ def explain(
     Args:
         missed: an entity that the model does not find, to be listed and explained as if it did.
     """
-    (passage,) = read_passages(
-        model, [text], near=range(stretch.start - _SIGHT, stretch.stop + _SIGHT)
-    )
-    reading, wanted = passage.reading, None
+    reading, text, wanted = passage.reading, passage.reading.original, None
     if missed and missed.label in model.labels:
         start, end = reading.span(missed.start, missed.end)
         wanted = replace(missed, start=start, end=end)

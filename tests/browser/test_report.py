@@ -1,10 +1,7 @@
 import pytest
 
-from latticener.data.scoring.breakdown import find_mistakes
 from latticener.document import Document, Entity
-from latticener.reports.audit import render_audit
 from latticener.reports.errors import render_report
-from latticener.training.labelling.findings import Finding
 from tests.browser.markup import MARKUP, overflows, with_markup
 
 pytestmark = pytest.mark.slow
@@ -70,7 +67,7 @@ def test_the_report_shows_its_figures_filters_and_draws(open_report, tagger, exp
     page.get_by_label("in the context too").check()
     page.reload()
     expect(kinds).to_have_text(["wrong boundary"])
-    expect(page.get_by_label("Entity type")).to_have_value("1")
+    expect(page.get_by_label("Entity type")).to_have_value("ORG")
     assert page.evaluate(MATCHES) == ["ＣＥＯ", "ＣＥＯ"]
     expect(page.locator("article:visible mark")).to_have_text(["青禾银行ORG", "青禾ORG 0.70"])
     page.get_by_label("Kind of error").select_option("missed")
@@ -100,6 +97,7 @@ def test_markup_stays_text(open_report, tagger, expect):
     page.get_by_label("Text to look for").fill(MARKUP)
 
     expect(page.locator("article:visible .gold")).to_have_text(MARKUP * 2)
+    page.locator("article:visible summary").click()
     expect(page.locator("article .arcs title")).to_contain_text(["<i>: "])
     expect(page.locator("i")).to_have_count(0)
     assert page.title() == f"Error report: {MARKUP}"
@@ -107,22 +105,19 @@ def test_markup_stays_text(open_report, tagger, expect):
 
 def test_a_new_filter_shows_the_top_of_its_list(open_report, tagger, expect):
     page = open_report(tagger, GOLD * 40, PREDICTED * 40)
-    page.locator("article").last.scroll_into_view_if_needed()
+    page.locator("summary").last.click()
+    expect(page.locator("article").last.locator(".wide > svg")).to_be_visible()
     page.get_by_label("Kind of error").select_option("spurious")
     expect(page.locator("article:visible header").first).to_be_in_viewport(ratio=1)
 
 
-def test_the_audit_names_the_labels_errors_and_keeps_their_order(visit, tmp_path, expect):
-    gold, predicted = [*GOLD, document(MARKUP, (0, 4, MARKUP))], [*PREDICTED, document(MARKUP)]
-    findings = [
-        Finding(own, gold[own.document], predicted[own.document], 0.5)
-        for own in find_mistakes(gold, predicted)
-    ]
-    (path := tmp_path / "audit.html").write_text(render_audit(findings, MARKUP), encoding="utf-8")
-    page = visit(path.as_uri())
+def test_a_saved_filter_names_its_type_in_any_report(open_report, tagger, expect):
+    page = open_report(tagger, GOLD, PREDICTED)
+    page.get_by_label("Entity type").select_option(label="ORG")
 
-    kinds = ["spurious", "wrong type", "wrong boundary", "missed", "spurious"]
-    expect(page.locator("article header b")).to_have_text(kinds)
-    page.get_by_label("Kind of error").select_option("missed")
-    expect(page.locator("article:visible .predicted mark")).to_contain_text("今天PER")
-    expect(page.locator("i")).to_have_count(0)
+    open_report(tagger, GOLD[2:], PREDICTED[2:])  # It replaces the file, and has no LOC.
+    page.reload()
+    expect(page.locator("article:visible .gold mark")).to_have_text(["青禾银行ORG"])
+    open_report(tagger, GOLD[:1], PREDICTED[:1])  # This has no ORG.
+    page.reload()
+    expect(page.locator("output")).to_have_text("1 of 1 listed")

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+import latticener
 from latticener import Document, Entity
 from tests import toy
 
@@ -38,7 +39,8 @@ def audit(run, tmp_path):
         done = run(
             "audit", "toy.yaml", "data.train=labels", "train.epochs=12", *flags, status=status
         )
-        return list(map(json.loads, done.out.splitlines())) if not status else done.err
+        audit.log = done.err
+        return list(map(json.loads, done.out.splitlines()))
 
     return audit
 
@@ -57,6 +59,7 @@ def test_each_kind_of_error_comes_first_with_its_own_line(audit, tmp_path):
     assert scores == sorted(scores, reverse=True)
     assert (tmp_path / "a.html").read_text("utf-8").count("<article") == len(findings)
     assert not (tmp_path / "run").exists()
+    assert "learned too little" not in audit.log
 
 
 def test_one_long_nested_document_keeps_its_offsets(audit):
@@ -75,5 +78,37 @@ def test_a_partial_record_misses_nothing_and_a_lone_type_is_disputed(audit):
     assert 201 not in [own["line"] for own in findings]
 
 
+def test_accepted_findings_mend_their_own_records_with_one_decision_each(audit, run, tmp_path):
+    def marked(text, *spans):
+        return Document(text, tuple(Entity(a, b, label, text[a:b]) for a, b, label in spans))
+
+    job, spaced = "记者在杭州采访了青禾银行的经理王芳。", "李静在 成都工作。"
+    truth = [
+        marked(job, (3, 5, "LOC"), (8, 12, "ORG"), (15, 17, "PER")),
+        marked(spaced, (0, 2, "PER"), (4, 6, "LOC")),
+    ]
+    wrong = [
+        marked(job, (3, 5, "LOC"), (8, 17, "PER")),
+        marked(spaced, (0, 2, "PER"), (3, 6, "ORG")),
+    ]
+    others = [*toy.sentences(200, 1), truth[0]]
+
+    top = audit([*others, *wrong])[:2]
+    lines = (json.dumps(own | {"accepted": True}) + "\n" for own in top)
+    (tmp_path / "decisions.jsonl").write_text("".join(lines))
+    run("correct", "decisions.jsonl", "labels", "--output", "corrected.jsonl")
+
+    assert latticener.read(tmp_path / "corrected.jsonl") == [*others, *truth]
+
+
+def test_a_limit_is_kept_and_models_that_learned_nothing_are_owned_up_to(audit):
+    documents = toy.sentences(200, 1)
+    findings = audit(documents, "data.limit=12", "train.epochs=1", "train.learning_rate=1e-6")
+    assert 4 < len({own["line"] for own in findings}) <= 12
+    assert all(documents[own["record"] - 1].text == own["text"] for own in findings)
+    assert "warning: The models learned too little" in audit.log
+
+
 def test_too_little_text_is_refused(audit):
-    assert "at least 4 different" in audit([spoiled("王芳在武汉工作。")] * 9, status=2)
+    audit([spoiled("王芳在武汉工作。")] * 9, status=2)
+    assert "at least 4 different" in audit.log

@@ -1,5 +1,6 @@
 import re
-from collections import Counter
+import zlib
+from base64 import b64decode
 from dataclasses import replace
 
 import numpy as np
@@ -63,7 +64,9 @@ def test_a_lattice_shows_the_influence_on_its_own_error(tagger):
         gold = [Document("\u200b张伟在云学堂工作。", entities)]
         predicted = tag_documents(tagger.model, gold)
         listed = cases.cases(tagger.model, gold, predicted, find_mistakes(gold, predicted))
-        return {case.mistake.sides[-1].text: case.lattices[0] for case in listed}
+        pictures = (zlib.decompress(b64decode(case.lattice)).decode() for case in listed)
+        wide = (re.search("<svg.*?(?=</div>)", own)[0] for own in pictures)
+        return dict(zip((case.entities[-1].text for case in listed), wide, strict=True))
 
     tagger.add_words("云学堂", "ORG")
     explanation = tagger.explain("\u200b张伟在云学堂工作。")
@@ -86,6 +89,8 @@ def test_a_lattice_shows_the_influence_on_its_own_error(tagger):
         ({"a.conll": "好 O\n\n去 O\n了 O\n青 B-X\n禾 I-X\n"}, "a.conll, line 5"),
         ({"a.conll": "我们 O\n# a note\n去了 O\n青禾 B-X\n"}, "a.conll, line 4"),
         ({"a.txt": "去了青禾", "a.ann": "T1\tY 0 1\t去\nT2\tX 2 4\t青禾\n"}, "a.ann, line 2"),
+        ({"a.txt": "去了青禾", "a.ann": "T1\tX 2 4\t青禾\nT2\tY 2 3\t青\n"}, "a.ann, line 1"),
+        ({"a.txt": "去。张伟在杭州工作。", "a.ann": "T1\tY 0 1\t去\n"}, "a.ann, offsets 5–7<"),
         ({"a.json": '[{"id": 7, "text": "青禾", "label": [[0, 2, "X"]]}]'}, "a.json, line 1, id 7"),
     ],
 )
@@ -95,6 +100,16 @@ def test_an_error_cites_its_own_line(tagger, tmp_path, files, place):
     assert place in report(tagger, latticener.read(tmp_path / name))
 
 
+def test_among_several_files_an_error_cites_its_own_file_and_record(tagger, tmp_path):
+    records = '[{"text": "好", "label": []}, {"text": "青禾", "label": [[0, 2, "X"]]}]'
+    paths = [tmp_path / folder / "a.json" for folder in ("one", "other")]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text(records, encoding="utf-8")
+    html = report(tagger, [own for path in paths for own in latticener.read(path)])
+    assert all(f">{own}/a.json, line 1, text 2<" in html for own in ("one", "other"))
+
+
 def flattened(pieces):
     for text, entity, parts in pieces:
         assert not entity or "".join(part.text for part in parts) == text
@@ -102,30 +117,25 @@ def flattened(pieces):
 
 
 def test_both_sides_of_a_case_show_the_same_text_whatever_overlaps(tagger, monkeypatch):
-    monkeypatch.setattr(cases, "MAX_DRAWN", 0)
+    monkeypatch.setattr(cases, "_lattice", lambda *_: "")
     monkeypatch.setattr(cases, "CONTEXT", 1)
     gold, predicted = random_documents(1), random_documents(2)
 
-    mistakes = find_mistakes(gold, predicted)
-    listed = list(cases.cases(tagger.model, gold, predicted, mistakes))
-    assert Counter(case.mistake for case in listed) == Counter(mistakes)
+    mistakes = sorted(find_mistakes(gold, predicted), key=lambda own: own.kind)
+    listed = cases.cases(tagger.model, gold, predicted, mistakes)
     assert {case.kind for case in listed} == set(Kind)
 
-    for case in listed:
-        start, end = case.mistake.extent
-        whole = gold[case.mistake.document].text
+    for case, mistake in zip(listed, mistakes, strict=True):
+        start, end = mistake.extent
+        whole = gold[mistake.document].text
         text = "…" * (start > 1) + whole[max(start - 1, 0) : end + 1] + "…" * (end + 1 < len(whole))
-        for pieces, focus in (
-            (case.gold, case.mistake.gold),
-            (case.predicted, case.mistake.predicted),
-        ):
+        for pieces, focus in ((case.gold, mistake.gold), (case.predicted, mistake.predicted)):
             assert "".join(piece.text for piece in pieces) == text
             assert focus is None or (focus.text, focus) in flattened(pieces)
 
 
 def test_the_page_is_bounded_for_a_book_with_many_errors_and_types(tagger, monkeypatch):
     monkeypatch.setattr(cases, "MAX_LISTED", 20)
-    monkeypatch.setattr(cases, "MAX_DRAWN", 2)
     monkeypatch.setattr(tables, "MAX_TYPES", 10)
     text = "张伟在杭州工作。" * 1500
     spans = [(0, len(text)), *((start, start + 2) for start in range(5, len(text), 8))]
@@ -133,10 +143,10 @@ def test_the_page_is_bounded_for_a_book_with_many_errors_and_types(tagger, monke
 
     html = report(tagger, [Document(text, entities)])
 
-    assert len(html) < 250_000
+    assert len(html) < 350_000
     assert "more than 20 errors" in html
     assert "the 10 commonest" in html
-    assert 2 <= html.count("<details>") <= 8
+    assert html.count("<article") == len(re.findall('data-lattice="[^"]', html)) <= 80
 
 
 def test_nothing_to_show_is_said_in_words(tagger):

@@ -96,7 +96,7 @@ def _document(raw: RawDocument, convention: _Convention, lenient: bool, source: 
     unique = {entity.span: entity for entity in placed}
     ordered = tuple(unique[span] for span in sorted(unique))
     pairs = zip(placed, raw.spans, strict=True)
-    lines = {entity.start: span.line for entity, span in pairs if span.line != raw.line}
+    lines = {e.span[:2]: span.line for e, span in pairs if span.line != raw.line}
     return Document(raw.text, ordered, source.path, raw.line, raw.meta, lines=lines or ())
 
 

@@ -33,7 +33,7 @@ function applyFilter() {
   const found = [];
   const fitting = cases.filter((item) => {
     item.hidden = true;
-    if (type.value && !item.dataset.types.split(" ").includes(type.value)) return false;
+    if (type.value && !item.dataset.types.split(" ").includes(`${type.selectedIndex}`)) return false;
     if (!wanted) return true;
     const own = [...item.querySelectorAll(searched)].flatMap((holder) => matches(holder, wanted));
     found.push(...own);

@@ -206,11 +206,9 @@ def _legend(
         yield f"Influence on {shortened(subject.text, 18)} as {shortened(subject.label, 10)}:", _INK
     yield f"+ The word raises {'its' if subject else 'an entity’s'} score this much.", _FOR
     yield "− The word lowers it.", _AGAINST
-    yield (
-        "Grey words change no score."
-        + " Framed: added." * any(word.added for word in explanation.words),
-        _FAINT,
-    )
+    yield f"Grey: by under {_LEAST_CHANGE}, or not measured.", _FAINT
+    if any(word.added for word in explanation.words):
+        yield "Framed: added, or repeated in the text.", _FAINT
     if hidden:
         yield f"Too dense: {hidden:,} of the longer ones are left out.", _FAINT
 

@@ -12,17 +12,17 @@ import numpy as np
 
 from latticener.config.schema import Config
 from latticener.data.example import Example, labels_of, training_examples
-from latticener.data.scoring.breakdown import Mistake, find_mistakes
+from latticener.data.places import places_of
 from latticener.data.splits import read_train
 from latticener.document import Document, Entity, Span
 from latticener.errors import InputError
 from latticener.model.array_network import Loaded
-from latticener.model.calibration import Calibration
 from latticener.model.network import Trainable, for_tagging
 from latticener.ops.backends import choose_device
 from latticener.text.layout import read
 from latticener.text.reading import Reading
-from latticener.training.labelling.findings import Finding, Opinion, opinions
+from latticener.training.labelling.findings import Audit, Finding, repeats
+from latticener.training.labelling.opinions import Opinion, opinions
 from latticener.training.new_model import starting_model
 from latticener.training.process_group import ProcessGroup
 from latticener.training.trainer import Trainer
@@ -33,11 +33,15 @@ logger = logging.getLogger("latticener")
 FOLDS = 4
 # Of a run's epochs. A run may stop early, and the last ones mostly learn the wrong labels by heart.
 _EPOCHS = 2 / 3
+# In a score, the weight of the doubt in what is given, beside the belief in what is suggested.
+_DOUBT = 0.25
 
 
-def audit(config: Config) -> list[Finding]:
-    """The train labels that models trained on the other texts dispute, the surest first."""
-    documents = read_train(config.data)
+def audit(config: Config) -> Audit:
+    """The train labels that models trained on the other texts dispute."""
+    everything = read_train(config.data)
+    chosen = _limited(everything, config)
+    documents = [everything[index] for index in chosen]
     config, origin, _ = find_origin(suiting(config, documents))
     config = warmed(config, origin)
     if config.train.start_from:
@@ -46,17 +50,40 @@ def audit(config: Config) -> list[Finding]:
     readings = [read(document.text, config.text.invisible, layout) for document in documents]
     shown = (r.document(d, layout) for r, d in zip(readings, documents, strict=True))
     examples = training_examples(shown, config.train.max_length, config.model.nested)
-    folds, judged = _folds(examples, config.seed), dict[int, Opinion]()
+    judged, labels = _cross_validated(config, origin, examples), labels_of(examples)
+
+    places, indices, findings = places_of(everything), repeats(everything), []
+    ranks = {index: rank for own in indices.values() for rank, index in enumerate(own, 1)}
+    pieces = zip(examples, judged, strict=True)
+    for index, document, reading in zip(chosen, documents, readings, strict=True):
+        repeat, opinion = (ranks[index], len(indices[document.text])), _joined(reading, pieces)
+        disputes = _disputes(document, reading, layout, opinion, labels)
+        findings += (Finding(places[index], *dispute, repeat) for dispute in disputes)
+    findings.sort(key=lambda finding: -finding.log_odds)
+    recalled = [span in opinion.found for opinion in judged for span in opinion.against]
+    return Audit(findings, sum(recalled) / len(recalled), config.data.labels)
+
+
+def _limited(documents: Sequence[Document], config: Config) -> list[int]:
+    count = min(config.data.limit or len(documents), len(documents))
+    chosen = sorted(random.Random(config.seed).sample(range(len(documents)), count))
+    if not any(documents[index].entities for index in chosen):
+        raise InputError("data.limit leaves no entities to audit", "Raise it")
+    return chosen
+
+
+def _cross_validated(
+    config: Config, origin: Trainable | None, examples: Sequence[Example]
+) -> list[Opinion]:
+    folds, models, judged = _folds(examples, config.seed), [], dict[int, Opinion]()
     for fold in range(FOLDS):
         logger.info(f"Training model {fold + 1} of {FOLDS}")
-        own = np.flatnonzero(folds == fold).tolist()
-        views = opinions(
-            _trained(config, origin, examples, folds != fold), [examples[i] for i in own]
-        )
+        models.append(_trained(config, origin, examples, folds != fold))
+    for fold, stranger in enumerate(models):
+        own, others = np.flatnonzero(folds == fold).tolist(), models[:fold] + models[fold + 1 :]
+        views = opinions(stranger, others, [examples[index] for index in own])
         judged |= {own[place]: view for place, view in views}
-    pieces = ((example, judged[index]) for index, example in enumerate(examples))
-    joined = [_joined(reading, pieces) for reading in readings]
-    return _ranked(documents, joined, labels_of(examples))
+    return [judged[index] for index in range(len(examples))]
 
 
 def _trained(
@@ -78,42 +105,54 @@ def _folds(examples: Sequence[Example], seed: int) -> np.ndarray:
     texts = sorted({example.text for example in examples})
     if len(texts) < FOLDS:
         cause = f"an audit takes at least {FOLDS} different sentences"
-        raise InputError(cause, "Label more text first")
+        raise InputError(cause, "Label more text, or raise data.limit")
     random.Random(seed).shuffle(texts)
     places = {text: place for place, text in enumerate(texts)}
     return np.array([places[example.text] % FOLDS for example in examples])
 
 
 def _joined(reading: Reading, pieces: Iterator[tuple[Example, Opinion]]) -> Opinion:
-    """The opinion of a whole document, from those of the next pieces, with its own offsets."""
-    whole, first = Opinion({}, {}), 0
+    """The opinion of a whole reading, from those of the next pieces."""
+    whole, first = Opinion({}, {}, {}), 0
     while first < len(reading.text):
         example, opinion = next(pieces)
         for side, own in zip(whole, opinion, strict=True):
-            for (start, end, label), log_odds in own.items():
-                side[*reading.original_span(first + start, first + end), label] = log_odds
+            side |= {(first + a, first + b, label): odds for (a, b, label), odds in own.items()}
         first += len(example.text)
     return whole
 
 
-def _ranked(
-    documents: Sequence[Document], views: Sequence[Opinion], labels: Sequence[str]
-) -> list[Finding]:
-    disputes = []
-    for number, (document, view) in enumerate(zip(documents, views, strict=True)):
-        # Only what a model could have learned is disputed, in the types that the data labels.
-        labelled = _holding(document, list(view.against))
-        predicted = _holding(document, [span for span in view.found if span[2] in labels])
-        for _, given, suggested in find_mistakes([labelled], [predicted]):
-            mistake = Mistake(number, given, suggested)
-            if given or document.is_complete_for(mistake.sides[-1].label):
-                log_odds = (view.found if suggested else view.against)[mistake.sides[-1].span]
-                disputes.append((log_odds, Finding(mistake, document, predicted, 0)))
-    disputes.sort(key=lambda dispute: -dispute[0])
-    scores = Calibration()(np.array([log_odds for log_odds, _ in disputes])).tolist()
-    return [own._replace(score=score) for (_, own), score in zip(disputes, scores, strict=True)]
+def _disputes(
+    document: Document, reading: Reading, trimmed: bool, opinion: Opinion, labels: Sequence[str]
+) -> Iterator[tuple[tuple[Entity, ...], tuple[Entity, ...], float]]:
+    """The entities to take out and to put in, as the user's own text has them, and the log-odds."""
+    # Only what a model could have learned is disputed, in the types that the data labels.
+    doubted: dict[Entity, Span] = {
+        entity: seen.span
+        for entity in document.entities
+        for seen in reading.document(replace(document, entities=(entity,)), trimmed).entities
+        if seen.span in opinion.against and seen.span not in opinion.found
+    }
+    proposed = {}
+    for span, log_odds in opinion.found.items():
+        if span[2] in labels and span not in opinion.against:
+            start, end = reading.original_span(*span[:2])
+            proposed[Entity(start, end, span[2], document.text[start:end])] = log_odds
+    for group in _overlapping([*doubted, *proposed]):
+        given = tuple(entity for entity in group if entity in doubted)
+        new = (entity for entity in group if entity in proposed)
+        suggested = tuple(e for e in new if given or document.is_complete_for(e.label))
+        support = [proposed[e] for e in suggested] or [opinion.blank[doubted[e]] for e in given]
+        if support:
+            doubt = max((opinion.against[doubted[e]] for e in given), default=min(support))
+            yield given, suggested, min(support) + _DOUBT * (doubt - min(support))
 
 
-def _holding(document: Document, spans: list[Span]) -> Document:
-    entities = (Entity(a, b, label, document.text[a:b]) for a, b, label in sorted(spans))
-    return replace(document, entities=tuple(entities))
+def _overlapping(entities: Sequence[Entity]) -> list[list[Entity]]:
+    groups, reach = list[list[Entity]](), 0
+    for entity in sorted(entities, key=lambda entity: entity.span):
+        if entity.start >= reach:
+            groups.append([])
+        groups[-1].append(entity)
+        reach = max(reach, entity.end)
+    return groups

@@ -1,75 +1,106 @@
-"""Where a model that never saw a text disagrees with its labels, and how sure it is."""
+"""What an audit finds, and the records in which `correct` gets it back."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from latticener.data.example import Example
-from latticener.data.scoring.breakdown import Kind, Mistake
-from latticener.document import Document, Span, line_of
-from latticener.model.array_network import Loaded
-from latticener.ops.packing import Spans
-from latticener.tagging.pieces import batch_limit, similar_lengths
+from latticener.data.places import Place, entities_within, extent_of
+from latticener.data.scoring.breakdown import Kind, find_mistakes
+from latticener.document import Document, Entity, line_of
+from latticener.model.calibration import Calibration
 
-_NEVER = 1e-15
-
-
-class Opinion(NamedTuple):
-    """A model's log-odds for each entity that it finds, and against each one that is given."""
-
-    found: dict[Span, float]
-    against: dict[Span, float]
+# Models that find less than this share of the labels dispute them at random.
+_LEARNED = 0.3
 
 
 class Finding(NamedTuple):
-    """A mistake of the model's, unless the label is the one at fault."""
+    """One correction: overlapping entities to take out of a record, and to put in their place.
 
-    mistake: Mistake
-    labelled: Document
-    predicted: Document
-    score: float
+    Attributes:
+        repeat: which of the records with this text it is, from 1, and how many there are.
+    """
+
+    place: Place
+    given: tuple[Entity, ...]
+    suggested: tuple[Entity, ...]
+    log_odds: float
+    repeat: tuple[int, int] = (1, 1)
+
+    @property
+    def score(self) -> float:
+        return float(Calibration()(np.array(self.log_odds)))
 
     @property
     def kind(self) -> Kind:
         """Of the label's error."""
-        number, given, suggested = self.mistake
-        return Mistake(number, suggested, given).kind
+        if not (self.given and self.suggested):
+            return Kind.SPURIOUS if self.given else Kind.MISSED
+        given, suggested = ([e.span[:2] for e in side] for side in (self.given, self.suggested))
+        return Kind.WRONG_TYPE if given == suggested else Kind.WRONG_BOUNDARY
 
     def to_json(self) -> dict[str, Any]:
-        (_, given, suggested), document = self.mistake, self.labelled
+        document, both = self.place.document, self.given + self.suggested
+        mistakes = find_mistakes([Document("", self.given)], [Document("", self.suggested)])
+        first, *also = (
+            {"given": _record(own.gold), "suggested": _record(own.predicted)}
+            for own in sorted(mistakes, key=lambda own: -len(own.sides))
+        )
+        kept = [e for e in entities_within(document, extent_of(both)) if e not in self.given]
+        rare = {
+            "also": also,
+            "kept": list(map(_record, kept)),
+            "repeat": self.repeat[1] > 1 and list(self.repeat),
+            "meta": document.meta,
+        }
         return {
             "path": document.path,
-            "line": line_of(document, self.mistake.sides[0]),
+            "line": line_of(document, both[0]),
+            "record": self.place.record,
             "text": document.text,
-            "given": given and replace(given, score=None).to_json(),
-            "suggested": suggested and suggested.to_json(),
+            **first,
             "score": self.score,
-        } | ({"meta": document.meta} if document.meta else {})
+        } | {key: value for key, value in rare.items() if value}
 
 
-def opinions(model: Loaded, examples: Sequence[Example]) -> Iterator[tuple[int, Opinion]]:
-    """Each with the index of its example."""
-    numbers = {label: number for number, label in enumerate(model.labels)}
-    lengths = [len(example.text) for example in examples]
-    for indices in similar_lengths(lengths, batch_limit(model.network.trunk.on_cpu)):
-        decoder = model.network.decoder(model.collate([examples[index].text for index in indices]))
-        offsets, own = decoder.offsets, [Opinion({}, {}) for _ in indices]
-        given = Spans.of(
-            [
-                (first + start, first + end, numbers[label])
-                for first, index in zip(offsets.tolist(), indices, strict=False)
-                for start, end, label in examples[index].spans
-            ]
+class Audit(NamedTuple):
+    """The result of an audit.
+
+    Attributes:
+        findings: the likeliest to be right first.
+        recall: the share of the labels that the models found in texts that they had not seen.
+        labels: the types that were renamed or dropped as the data was read.
+    """
+
+    findings: list[Finding]
+    recall: float
+    labels: Mapping[str, str | None] = {}
+
+    @property
+    def warning(self) -> str | None:
+        if self.recall >= _LEARNED:
+            return None
+        return (
+            f"The models learned too little to judge the labels: they found only {self.recall:.0%} "
+            "of them, so most findings are their own mistakes. Label more text, or raise "
+            "data.limit or train.epochs."
         )
-        # To doubt a label is not enough: the model must be sure of what stands there instead.
-        doubts = decoder.outlook(model.wanted).doubts.clip(_NEVER, 1 - _NEVER)
-        worst = np.array([doubts[start:end].max() for start, end, _ in np.transpose(given)])
-        against = np.minimum(-decoder.log_odds(given), np.log((1 - worst) / worst))
-        for side, (spans, log_odds) in enumerate([decoder.best(), (given, against)]):
-            owners = offsets.searchsorted(spans.starts, side="right") - 1
-            columns = owners, *(spans[:2] - offsets[owners]), spans.labels, log_odds
-            for owner, start, end, label, value in zip(*(c.tolist() for c in columns), strict=True):
-                own[owner][side][start, end, model.labels[label]] = value
-        yield from zip(indices, own, strict=True)
+
+    def record(self, finding: Finding) -> dict[str, Any]:
+        return finding.to_json() | ({"labels": dict(self.labels)} if self.labels else {})
+
+
+def repeats(documents: Sequence[Document]) -> dict[str, list[int]]:
+    """The indices of each text's records, in an order that does not turn on that of the files."""
+    paths = {own.path: os.path.abspath(own.path or "") for own in documents}  # noqa: PTH100
+    indices = defaultdict(list)
+    for index, document in sorted(enumerate(documents), key=lambda own: paths[own[1].path]):
+        indices[document.text].append(index)
+    return indices
+
+
+def _record(entity: Entity | None) -> dict[str, Any] | None:
+    return entity and replace(entity, score=None).to_json()
