@@ -28,6 +28,10 @@ def change(kind, text, author="审阅者"):
     return f'<w:{kind} w:id="90" w:author="{author}">{own}</w:{kind}>'
 
 
+def link(document, target):
+    return document.part.relate_to(target, f"{OFFICE}/relationships/hyperlink", is_external=True)
+
+
 def field(code, shown):
     marks = [
         f'<w:r><w:fldChar w:fldCharType="{own}"/></w:r>' for own in ("begin", "separate", "end")

@@ -17,7 +17,7 @@ from latticener.errors import InputError, LatticenerError
 from latticener.files.outputs import watching_inputs
 
 COMMANDS = (
-    *("train", "distill", "pretrain", "evaluate", "predict", "names", "serve"),
+    *("train", "distill", "pretrain", "evaluate", "predict", "names", "redact", "serve"),
     *("init", "inspect", "convert", "match", "score", "compare"),
     *("suggest", "audit", "correct", "label-config"),
 )

@@ -21,15 +21,7 @@ def add_raw_arguments(parser: argparse.ArgumentParser) -> None:
         help="text, JSON, CSV, Excel, Word, PDF, HTML, Markdown or a folder"
         " (default: standard input)",
     )
-    add = parser.add_argument_group("reading raw text").add_argument
-    add(
-        "--format",
-        dest="raw_format",
-        type=str.lower,
-        choices=_FORMATS,
-        help="text reads any file as lines (default: told from the name and the content)",
-    )
-    add("--encoding", help="such as gb18030 or utf-16 (default: utf-8)")
+    add = add_format_arguments(parser).add_argument
     add(
         "--keys",
         type=_keys,
@@ -38,6 +30,20 @@ def add_raw_arguments(parser: argparse.ArgumentParser) -> None:
         help="the text's column or key; text=A,B takes several, and text=* all",
     )
     add("--whole", action="store_true", help="each text file is one record, in place of each line")
+
+
+def add_format_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("reading raw text")
+    add = group.add_argument
+    add(
+        "--format",
+        dest="raw_format",
+        type=str.lower,
+        choices=_FORMATS,
+        help="text reads any file as lines (default: told from the name and the content)",
+    )
+    add("--encoding", help="such as gb18030 or utf-16 (default: utf-8)")
+    return group
 
 
 def _keys(text: str) -> list[tuple[str, str | None]]:

@@ -20,7 +20,7 @@ MAX_XML_BYTES, MAX_TAGS = 2**28, 8_000_000
 
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, SyntaxError, NotImplementedError
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, NotImplementedError
 
 
 class Link(NamedTuple):
@@ -41,27 +41,36 @@ class Package:
         self._bytes = self._tags = 0
         self._check(sum(own.file_size for own in archive.infolist()), MAX_UNPACKED_BYTES, "bytes")
 
+    def find(self, name: str) -> str | None:
+        name = posixpath.normpath(name.replace("\\", "/")).lstrip("/").lower()
+        return next((own for own in (name, unquote(name)) if own in self.parts), None)
+
+    def read(self, part: str) -> bytes:
+        return self.archive.read(self.parts[part])
+
     def parse(self, part: str) -> Element:
         self._bytes += self.parts[part].file_size
         self._check(self._bytes, MAX_XML_BYTES, "bytes of XML")
-        content = self.archive.read(self.parts[part])
+        content = self.read(part)
         self._tags += content.count(b"<")
         self._check(self._tags, MAX_TAGS, "XML tags")
+        is_loose = part.endswith(".vml")  # Excel leaves <br> open there.
         parser = self._etree.XMLParser(
-            resolve_entities=False, remove_comments=True, remove_pis=True
+            resolve_entities=False, remove_comments=True, remove_pis=True, recover=is_loose
         )
         root = self._etree.fromstring(content, parser)
-        if root.getroottree().docinfo.doctype:
-            raise SyntaxError("Office allows no DOCTYPE")
+        if root is None or root.getroottree().docinfo.doctype:
+            raise SyntaxError(f"{part} is empty, or has a DOCTYPE")
         return root
+
+    def serialised(self, root: Element) -> bytes:
+        return self._etree.tostring(root, encoding="UTF-8", standalone=True)
 
     def links(self, part: str) -> list[Link]:
         """Those that lead from a part, or with "", from the file itself."""
         links = []
         for own in self.parse(links_part(part)) if links_part(part) in self.parts else ():
-            target = posixpath.join("/", posixpath.dirname(part), own.get("Target", "")).lower()
-            target = posixpath.normpath(target.replace("\\", "/")).lstrip("/")
-            found = next((name for name in (target, unquote(target)) if name in self.parts), None)
+            found = self.find(posixpath.join(posixpath.dirname(part), own.get("Target", "")))
             links.append(Link(own.get("Type", "").rpartition("/")[2], found, own))
         return links
 

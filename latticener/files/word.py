@@ -11,7 +11,7 @@ DELETED, INSERTED = {"del", "moveFrom"}, {"ins", "moveTo"}
 STORIES = "header", "footer", "footnotes", "endnotes", "comments", "diagramData"
 
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NO_TEXT = {"pPr", "rPr", "rt"}  # Formatting, with its tab stops, and the pinyin above characters
+_NO_TEXT = {"pPr", "rPr", "sdtPr", "rt", "rPh"}  # Formatting, with its tab stops, and pinyin
 
 
 class Run(NamedTuple):
@@ -55,7 +55,7 @@ def runs(root: Element, skipped: Container[str]) -> Iterator[Run]:
                     yield Run(element.text or "", element)
                 case "txbxContent":
                     boxes.append(element)
-                case "p":
+                case "p" | "text":  # The second is a comment in Excel.
                     yield from (*inside(element), Run("\n"))
                     while boxes:
                         yield from runs(boxes.pop(0), skipped)

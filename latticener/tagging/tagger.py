@@ -107,6 +107,33 @@ class Tagger:
             types = types_of_names(self.model.labels)
         return table_of_names(tagged(texts, self.only(types).predict))
 
+    @overload
+    def redact(  # type: ignore[overload-overlap]
+        self, text: str, *, style: str = "label", types: Types = None
+    ) -> str: ...
+
+    @overload
+    def redact(
+        self, text: Iterable[str], *, style: str = "label", types: Types = None
+    ) -> list[str]: ...
+
+    def redact(
+        self, text: str | Iterable[str], *, style: str = "label", types: Types = None
+    ) -> str | list[str]:
+        """A text with its people, places, bodies and personal numbers hidden. Some are missed.
+
+        Several texts are read as one file, so a name has the same number in all of them.
+
+        Args:
+            style: label writes [PER1], and mask writes a star for each character.
+            types: hide these types, in place of those.
+        """
+        from latticener.tagging.redaction import redact, redacting
+
+        model = redacting(self.only(types).model, is_chosen=types is not None)
+        copies = redact(model, strings(text), style)
+        return copies[0] if isinstance(text, str) else copies
+
     def evaluate(self, documents: Iterable[Document], *, types: Types = None) -> dict[str, Any]:
         """Precision, recall and F1 on what `latticener.read` gives, as `evaluate --json` prints."""
         from latticener.data.scoring.spans import score, warn_of_unknown_types

@@ -59,6 +59,14 @@ class Reading:
             done = end
         return replace(self, text="".join(parts) + self.text[done:], stretches=stretches[:, kept])
 
+    def then(self, further: "Reading") -> Self:
+        """Go on to a reading of this one's text."""
+        stretches = self.stretches if further.stretches is None else further.stretches
+        if self.stretches is not None and further.stretches is not None:
+            starts, ends = further.stretches
+            stretches = np.stack([self.stretches[0, starts], self.stretches[1, ends - 1]])
+        return replace(self, text=further.text, stretches=stretches)
+
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         if self.stretches is None:
             return start, end

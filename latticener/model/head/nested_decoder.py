@@ -110,6 +110,9 @@ class NestedDecoder(Decoder):
     def outlook(self, wanted: np.ndarray) -> Outlook:
         return self._outer.outlook(wanted)
 
+    def chances(self) -> np.ndarray:
+        return self._outer.chances()
+
 
 def outermost(spans: Spans) -> Spans:
     return spans.where(_outer_indices(spans))

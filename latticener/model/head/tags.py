@@ -70,6 +70,10 @@ class TagSet:
         marginals[:, 0] += marginals[:, others].sum(axis=1)
         marginals[:, others] = 0
 
+    def by_type(self, marginals: np.ndarray) -> np.ndarray:
+        """Sum [rows, tags] to [rows, labels]."""
+        return marginals[:, 1:].reshape(-1, len(_POSITIONS), self.num_labels).sum(axis=1)
+
     def encode(self, spans: Spans, rows: int) -> np.ndarray:
         """Tag [rows], given spans that do not overlap."""
         starts, ends, labels = spans
