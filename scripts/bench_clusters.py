@@ -12,8 +12,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,7 +25,7 @@ from tables import table
 import latticener
 
 TEXTS = ["王小明住在杭州。", None, "😀他毕业于北京大学", "", "今天天气很好", "青禾云发布了新产品"]
-FILES = 16
+FILES, TODAY = 16, date(2024, 3, 5)
 Job = Callable[[Path, Path], None]
 
 
@@ -35,12 +38,15 @@ def with_ray(tagger: latticener.Tagger, workers: int) -> Iterator[Job]:
     from latticener.integrations.ray import tag
 
     def job(source: Path, target: Path) -> None:
-        tagged = tag(ray.data.read_parquet(str(source)), model=tagger, workers=workers)
+        tagged = tag(ray.data.read_parquet(str(source)), model=tagger, today=TODAY, workers=workers)
         tagged.write_parquet(str(target))
 
-    # The actors hold their slots for the whole job, so reading and writing need one more.
-    with ray.init("local", num_cpus=workers + 1, include_dashboard=False):
-        yield job
+    with TemporaryDirectory() as home, patch.dict(os.environ, HOME=home):
+        # Without this file, Ray asks the clouds' metadata addresses where it is running.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        # The actors hold their slots for the whole job, so reading and writing need one more.
+        with ray.init("local", num_cpus=workers + 1, include_dashboard=False):
+            yield job
 
 
 @contextmanager
@@ -51,7 +57,7 @@ def with_spark(tagger: latticener.Tagger, workers: int) -> Iterator[Job]:
     from latticener.integrations.spark import tag
 
     def job(source: Path, target: Path) -> None:
-        tag(spark.read.parquet(str(source)), model=tagger).write.parquet(str(target))
+        tag(spark.read.parquet(str(source)), model=tagger, today=TODAY).write.parquet(str(target))
 
     builder = SparkSession.builder.master(f"local[{workers}]").config("spark.ui.enabled", False)
     with builder.getOrCreate() as spark:
@@ -68,7 +74,9 @@ def write_rows(folder: Path, rows: int) -> Path:
 
 
 def check(folder: Path, rows: int, tagger: latticener.Tagger) -> None:
-    expected = [None if t is None else [e.to_json() for e in tagger.predict(t)] for t in TEXTS]
+    expected = [
+        None if t is None else list(map(asdict, tagger.predict(t, today=TODAY))) for t in TEXTS
+    ]
     result, row = pq.read_table(folder).sort_by("id"), 0
     for batch in result.to_batches(50_000):
         for record in batch.to_pylist():

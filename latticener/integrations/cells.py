@@ -3,6 +3,7 @@
 import pickle
 import uuid
 from collections.abc import Iterable, Sequence
+from datetime import date
 from os import PathLike
 from typing import Any
 
@@ -20,10 +21,13 @@ _open: dict[uuid.UUID, Tagger] = {}
 class CellTagger:
     """Carries its model, so that workers need no file. A process opens it once."""
 
-    def __init__(self, model: AnyModel, threshold: float, types: Types = None) -> None:
+    def __init__(
+        self, model: AnyModel, threshold: float, types: Types = None, today: date | None = None
+    ) -> None:
         tagger = (model if isinstance(model, Tagger) else load(model, "cpu")).only(types)
-        tagger.predict([], threshold=threshold)  # Refuses a bad one before any job starts.
-        self._name, self._packed, self._threshold = uuid.uuid4(), pickle.dumps(tagger), threshold
+        self._options: dict[str, Any] = {"threshold": threshold, "today": today}
+        tagger.predict([], **self._options)  # Refuses bad ones before any job starts.
+        self._name, self._packed = uuid.uuid4(), pickle.dumps(tagger)
 
     def __call__(self, cells: Iterable[str | None]) -> list[list[dict[str, Any]] | None]:
         """Each cell's entities, or None for None."""
@@ -34,7 +38,7 @@ class CellTagger:
         cells = list(cells)
         with one_thread():  # The cluster has given this worker one core.
             texts = [cell for cell in cells if cell is not None]
-            found = iter(tagger.predict(texts, threshold=self._threshold))
+            found = iter(tagger.predict(texts, **self._options))
         return [None if cell is None else [e.to_json() for e in next(found)] for cell in cells]
 
 

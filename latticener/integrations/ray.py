@@ -1,5 +1,7 @@
 """Tag a column of a Ray dataset."""
 
+from datetime import date
+
 import pyarrow as pa
 import ray
 from ray.data import ActorPoolStrategy, Dataset
@@ -24,6 +26,7 @@ def tag(
     output: str = "entities",
     threshold: float = 0.0,
     types: Types = None,
+    today: date | None = None,
     workers: int | None = None,
 ) -> Dataset:
     """The dataset with a column of each text's entities, which is null where the text is.
@@ -34,7 +37,7 @@ def tag(
     # An actor takes whole blocks, and a table of short texts may come as one.
     return dataset.repartition(target_num_rows_per_block=_BLOCK_ROWS).map_batches(
         _Tagging,
-        fn_constructor_args=(ray.put(CellTagger(model, threshold, types)), column, output),
+        fn_constructor_args=(ray.put(CellTagger(model, threshold, types, today)), column, output),
         batch_format="pyarrow",
         batch_size=_BATCH_ROWS,
         compute=ActorPoolStrategy(size=workers),

@@ -1,6 +1,7 @@
 """The pipeline component `latticener`. spaCy finds it through the package's entry point."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,10 +28,20 @@ class Component:
     """Sets `doc.ents`, and `doc.spans[name]`, which also holds those that overlap."""
 
     def __init__(
-        self, name: str, model: str, threshold: float, device: str, types: list[str] | None
+        self,
+        name: str,
+        model: str,
+        threshold: float,
+        device: str,
+        types: list[str] | None,
+        today: str | None,
     ) -> None:
         self._name, self._model, self._threshold, self._device = name, model, threshold, device
-        self._types = types
+        try:
+            self._types, self._today = types, date.fromisoformat(today) if today else None
+        except ValueError as error:
+            remedy = 'Write it as "2024-03-05"'
+            raise latticener.InputError(f"today cannot be {today!r}", remedy) from error
 
     @cached_property
     def tagger(self) -> "latticener.Tagger":
@@ -51,7 +62,9 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             texts = [doc.text for doc in batch]
-            found = self.tagger.predict(texts, threshold=self._threshold, types=self._types)
+            found = self.tagger.predict(
+                texts, threshold=self._threshold, types=self._types, today=self._today
+            )
             yield from map(self._annotated, batch, found)
 
     def score(self, examples: Iterable[Any], **options: Any) -> dict[str, Any]:
@@ -95,12 +108,24 @@ class Component:
 
 @Language.factory(
     "latticener",
-    default_config={"model": "general", "threshold": 0.0, "device": "auto", "types": None},
+    default_config={
+        "model": "general",
+        "threshold": 0.0,
+        "device": "auto",
+        "types": None,
+        "today": None,
+    },
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
     retokenizes=True,
 )
 def make_component(
-    nlp: Language, name: str, model: str, threshold: float, device: str, types: list[str] | None
+    nlp: Language,
+    name: str,
+    model: str,
+    threshold: float,
+    device: str,
+    types: list[str] | None,
+    today: str | None,
 ) -> Component:
-    return Component(name, model, threshold, device, types)
+    return Component(name, model, threshold, device, types, today)

@@ -1,5 +1,7 @@
 """Tag a column of a Spark data frame."""
 
+from datetime import date
+
 import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql.functions import pandas_udf
@@ -23,10 +25,11 @@ def tag(
     output: str = "entities",
     threshold: float = 0.0,
     types: Types = None,
+    today: date | None = None,
 ) -> DataFrame:
     """The frame with a column of each text's entities, which is null where the text is."""
     check_columns(frame.columns, column, output)
-    tagger = CellTagger(model, threshold, types)
+    tagger = CellTagger(model, threshold, types, today)
 
     def entities(texts: pd.Series) -> pd.Series:
         return pd.Series(tagger(texts.to_numpy(object, na_value=None)), dtype=object)

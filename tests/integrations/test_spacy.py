@@ -2,12 +2,14 @@ import shutil
 
 import pytest
 
+from latticener import InputError
 from tests import toy
 from tests.serve.requirements import require
 
 require("spacy")
 import spacy  # noqa: E402
 from spacy.tokens import Doc  # noqa: E402
+from thinc.api import Config  # noqa: E402
 
 TEXT = "我的朋友张伟毕业于杭州青禾大学。"
 
@@ -26,6 +28,18 @@ def test_the_config_chooses_the_types(toy_model):
     nlp = pipeline(toy_model, types=["PER"])
     assert [span.text for span in nlp(TEXT).ents] == ["张伟"]
     assert nlp.get_pipe("latticener").labels == ("PER",)
+
+
+@pytest.mark.slow
+def test_a_span_has_its_value_counted_from_the_configs_day():
+    nlp = pipeline("general", today="2024-03-05")
+    doc = spacy.util.load_model_from_config(Config().from_str(nlp.config.to_str()))("张伟昨天来了")
+    assert [(span.text, span._.value) for span in doc.ents] == [
+        ("张伟", None),
+        ("昨天", "2024-03-04"),
+    ]
+    with pytest.raises(InputError, match="2024-03-05"):
+        pipeline("general", today="5 March")
 
 
 def test_the_entities_and_scores_are_those_of_predict(toy_model, tagger):
