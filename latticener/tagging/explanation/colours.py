@@ -12,22 +12,32 @@ class Colour(NamedTuple):
     tint: str
 
 
+# Any two tints differ by over 13 in CIEDE2000, and each is the furthest from those before it.
 _PALETTE = (
-    Colour("#166534", "#dcfce7"),
-    Colour("#6b21a8", "#f3e8ff"),
-    Colour("#854d0e", "#fef3c7"),
-    Colour("#9d174d", "#fce7f3"),
-    Colour("#155e75", "#cffafe"),
-    Colour("#3730a3", "#e0e7ff"),
-    Colour("#9a3412", "#ffedd5"),
-    Colour("#3f6212", "#ecfccb"),
-    Colour("#991b1b", "#fee2e2"),
-    Colour("#334155", "#e2e8f0"),
-    Colour("#115e59", "#99f6e4"),
-    Colour("#86198f", "#f5d0fe"),
-    Colour("#1e40af", "#bfdbfe"),
-    Colour("#713f12", "#fef08a"),
-    Colour("#44403c", "#e7e5e4"),
+    Colour("#1d5c0b", "#c0ffa5"),
+    Colour("#6f073a", "#ff93b7"),
+    Colour("#00476d", "#66d2ff"),
+    Colour("#632800", "#f6a566"),
+    Colour("#4d4e65", "#e4e4ff"),
+    Colour("#3a3b24", "#b7b79c"),
+    Colour("#392a75", "#c0a5ff"),
+    Colour("#614c36", "#ffe4c9"),
+    Colour("#006147", "#66ffdb"),
+    Colour("#06413a", "#8ac0b7"),
+    Colour("#6b464e", "#ffd2db"),
+    Colour("#535300", "#f6ed8a"),
+    Colour("#34555d", "#d2f6ff"),
+    Colour("#004411", "#66c98a"),
+    Colour("#6c1c15", "#ff9c8a"),
+    Colour("#45543e", "#e4f6db"),
+    Colour("#503a00", "#dbb766"),
+    Colour("#323a41", "#aeb7c0"),
+    Colour("#6f3971", "#ffc0ff"),
+    Colour("#47322b", "#c9aea5"),
+    Colour("#003974", "#8ab7ff"),
+    Colour("#005f68", "#66f6ff"),
+    Colour("#254100", "#a5c066"),
+    Colour("#403248", "#c0aec9"),
 )
 
 
