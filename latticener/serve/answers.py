@@ -2,12 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
 from datetime import date
 from typing import Any, NamedTuple
 
 from latticener.document import Document
-from latticener.serve.queries import ExplainQuery, PredictQuery, Query
+from latticener.serve.queries import (
+    EntityQuery,
+    ExplainQuery,
+    NamesQuery,
+    PredictQuery,
+    Query,
+    RedactQuery,
+    TextsQuery,
+)
 from latticener.tagging.arguments import typed_names
 from latticener.tagging.editing import with_words
 from latticener.tagging.explaining import explain
@@ -24,14 +33,31 @@ class Order(NamedTuple):
     shape: Callable[[list[Document]], Any]
 
 
-def predictions(tagger: Tagger, orders: Sequence[Order]) -> list[bytes]:
+Job = Order | NamesQuery | RedactQuery
+
+
+def answer_all(tagger: Tagger, jobs: Sequence[Job]) -> list[bytes]:
+    predicted = _predictions(tagger, [job for job in jobs if isinstance(job, Order)])
+
+    def answer(job: Job) -> Any:
+        if isinstance(job, Order):
+            return next(predicted)
+        own = _tagger_for(tagger, job)
+        if isinstance(job, NamesQuery):
+            return list(map(asdict, own.names(job.inputs, types=job.types)))
+        texts = own.redact(job.inputs, style=job.style, types=job.types)
+        return _one_or_all(job, [{"text": text} for text in texts])
+
+    return [_encoded(answer(job)) for job in jobs]
+
+
+def _predictions(tagger: Tagger, orders: Sequence[Order]) -> Iterator[Any]:
     """The requests that bring no words share one pass for each day that they name."""
     plain = defaultdict[date | None, list[str]](list)
     for query, _ in orders:
         if not query.words:
             plain[query.today] += query.inputs
     shared = {day: iter(tagger.predict(texts, today=day)) for day, texts in plain.items()}
-    answers = []
     for query, shape in orders:
         own, documents = _tagger_for(tagger, query), []
         found = own.predict(query.inputs, today=query.today) if query.words else shared[query.today]
@@ -39,13 +65,11 @@ def predictions(tagger: Tagger, orders: Sequence[Order]) -> list[bytes]:
         for text, entities in zip(query.inputs, found, strict=False):
             kept = (e for e in entities if (e.score or 0) >= least and e.label in types)
             documents.append(Document(text, tuple(kept)))
-        answers.append(_encoded(shape(documents)))
-    return answers
+        yield shape(documents)
 
 
 def records(query: PredictQuery, documents: list[Document]) -> Any:
-    listed = [_counted(document.to_json(), query) for document in documents]
-    return listed if query.text is None else listed[0]
+    return _one_or_all(query, [_counted(document.to_json(), query) for document in documents])
 
 
 def explanations(tagger: Tagger, queries: Sequence[ExplainQuery]) -> list[bytes]:
@@ -65,6 +89,7 @@ def warm_up(tagger: Tagger) -> None:
     sentence = "张伟在南京市长江大桥附近的中国银行工作。"
     tagger.predict([sentence] * 64)
     tagger.explain(sentence)
+    tagger.redact(sentence)
 
 
 def _tagger_for(tagger: Tagger, query: Query) -> Tagger:
@@ -73,7 +98,11 @@ def _tagger_for(tagger: Tagger, query: Query) -> Tagger:
     return Tagger(with_words(model, names, is_owner=False) if names else model)
 
 
-def _counted(record: dict[str, Any], query: Query) -> dict[str, Any]:
+def _one_or_all(query: TextsQuery, answers: list[Any]) -> Any:
+    return answers if query.text is None else answers[0]
+
+
+def _counted(record: dict[str, Any], query: EntityQuery) -> dict[str, Any]:
     """With the offsets that were asked for."""
     if query.offsets == "utf-16":
         count = Utf16(record["text"]).from_code_points

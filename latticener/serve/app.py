@@ -12,9 +12,16 @@ from latticener.reports.pages import render_page
 from latticener.serve import answers, label_studio, metrics
 from latticener.serve.batching import AbandonedError, Batcher, QueueFullError
 from latticener.serve.bodies import BodyTooLargeError, TooLargeResponse, read_body
-from latticener.serve.queries import MAX_EXPLAINED, ExplainQuery, PredictQuery
-from latticener.serve.schema import Explained, Health, Record, described
+from latticener.serve.queries import (
+    MAX_EXPLAINED,
+    ExplainQuery,
+    NamesQuery,
+    PredictQuery,
+    RedactQuery,
+)
+from latticener.serve.schema import Explained, Health, Record, Redacted, described
 from latticener.tagging.explanation.colours import colours_of
+from latticener.tagging.names import NameRow
 from latticener.tagging.tagger import Tagger
 
 _BATCH_CHARACTERS = 16_000
@@ -39,7 +46,7 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
     app.add_middleware(counts.measuring)
     _handle_failures(app)
     predictor = Batcher(
-        partial(answers.predictions, tagger), batch_size=_BATCH_CHARACTERS, max_waiting=max_queue
+        partial(answers.answer_all, tagger), batch_size=_BATCH_CHARACTERS, max_waiting=max_queue
     )
     # Explaining is slow, so it goes one at a time, in a queue where it holds up no prediction.
     explainer = Batcher(
@@ -47,19 +54,29 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
         batch_size=1,
         max_waiting=min(max_queue, _MAX_WAITING_EXPLANATIONS),
     )
-    html = _playground(tagger, max_body)
 
-    async def tagged(order: answers.Order, request: Request) -> Response:
-        answer = await predictor.submit(order, order.query.size, request.is_disconnected)
-        counts.texts.inc(len(order.query.inputs))
-        counts.characters.inc(sum(map(len, order.query.inputs)))
+    async def tagged(job: answers.Job, request: Request) -> Response:
+        query = job.query if isinstance(job, answers.Order) else job
+        answer = await predictor.submit(job, query.size, request.is_disconnected)
+        counts.texts.inc(len(query.inputs))
+        counts.characters.inc(sum(map(len, query.inputs)))
         return Response(answer, media_type="application/json")
 
     @app.post("/predict", **described(PredictQuery, Record | list[Record]))
     async def predict(request: Request) -> Response:
-        """One record for `text`, or a list of them for `texts`."""
+        """The entities of a text, or of each of several."""
         query = PredictQuery.parse(await read_body(request, max_body))
         return await tagged(answers.Order(query, partial(answers.records, query)), request)
+
+    @app.post("/names", **described(NamesQuery, list[NameRow]))
+    async def names(request: Request) -> Response:
+        """One table of the names in all the texts, the commonest first."""
+        return await tagged(NamesQuery.parse(await read_body(request, max_body)), request)
+
+    @app.post("/redact", **described(RedactQuery, Redacted | list[Redacted]))
+    async def redact(request: Request) -> Response:
+        """The texts with their names hidden. A model misses some, so a person must read them."""
+        return await tagged(RedactQuery.parse(await read_body(request, max_body)), request)
 
     @app.post("/explain", **described(ExplainQuery, Explained))
     async def explain(request: Request) -> Response:
@@ -72,12 +89,13 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
     @app.head("/health", include_in_schema=False)
     @app.get("/label-studio/health", include_in_schema=False)
     async def health() -> Health:
+        """The version, the entity types and the limits."""
         limits = {"waiting": predictor.waiting, "max_queue": max_queue, "max_body": max_body}
         return Health(version=__version__, labels=tagger.labels, **limits)
 
     @app.get("/metrics", response_class=PlainTextResponse)
     async def scrape() -> Response:
-        """For Prometheus."""
+        """Counts for Prometheus."""
         return Response(counts.scrape(), media_type=metrics.CONTENT_TYPE)
 
     @app.post("/label-studio/setup", include_in_schema=False)
@@ -100,6 +118,8 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
         """Label Studio tells of each annotation. The server does not learn from them."""
         return JSONResponse({"status": "ok"})
 
+    html = _playground(app, tagger, max_body)
+
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return HTMLResponse(html)
@@ -107,12 +127,15 @@ def create_app(tagger: Tagger, *, max_body: int, max_queue: int) -> FastAPI:
     return app
 
 
-def _playground(tagger: Tagger, max_body: int) -> str:
+def _playground(app: FastAPI, tagger: Tagger, max_body: int) -> str:
+    model = tagger.model
+    name_types = [label for label in tagger.labels if label in model.labels]
     return render_page(
         "latticener.serve",
         "playground.html",
         colours=list(colours_of(tagger.labels).items()),
-        reads_words=tagger.model.featuriser.config.reads_words,
+        name_types=name_types if model.featuriser.config.reads_words else [],
+        routes=[route for route in app.routes if getattr(route, "include_in_schema", False)],
         limits={"explained": MAX_EXPLAINED, "body": max_body},
     )
 

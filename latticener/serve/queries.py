@@ -60,13 +60,7 @@ class Query(Body):
         [], description="Names to add for this request: a list, or each with its type or null."
     )
     types: Annotated[list[str], Field(fail_fast=True, max_length=_MAX_TYPES)] | None = Field(
-        None, description="Gives only the entities of these types."
-    )
-    today: Annotated[date, BeforeValidator(lambda day: date.fromisoformat(str(day)))] | None = (
-        Field(None, description="The day from which 昨天 and 去年 are counted, as in 2024-03-05.")
-    )
-    offsets: Literal["code-points", "utf-16"] = Field(
-        "code-points", description="Java, JavaScript and C# count utf-16."
+        None, description="Only the entities of these types count."
     )
 
     @model_validator(mode="before")
@@ -83,19 +77,18 @@ class Query(Body):
         return {key: value for key, value in body.items() if value is not None}
 
 
-class PredictQuery(Query):
-    """Exactly one of `text` and `texts`."""
-
-    usage = (
-        '{"text": "..."} or {"texts": ["..."]}, '
-        'with "types", "threshold", "words", "today" or "offsets" if you wish'
+class EntityQuery(Query):
+    today: Annotated[date, BeforeValidator(lambda day: date.fromisoformat(str(day)))] | None = (
+        Field(None, description="The day from which 昨天 and 去年 are counted, as in 2024-03-05.")
+    )
+    offsets: Literal["code-points", "utf-16"] = Field(
+        "code-points", description="Java, JavaScript and C# count utf-16."
     )
 
+
+class TextsQuery(Query):
     text: str | None = None
     texts: Annotated[list[str], Field(fail_fast=True)] | None = None
-    threshold: float = Field(
-        0.0, ge=0, le=1, allow_inf_nan=False, description="Leaves out entities that score less."
-    )
 
     @model_validator(mode="after")
     def _has_one_input(self) -> Self:
@@ -115,7 +108,36 @@ class PredictQuery(Query):
         )
 
 
-class ExplainQuery(Query):
+class PredictQuery(EntityQuery, TextsQuery):
+    """Exactly one of `text` and `texts`."""
+
+    usage = (
+        '{"text": "..."} or {"texts": ["..."]}, '
+        'with "types", "threshold", "words", "today" or "offsets" if you wish'
+    )
+
+    threshold: float = Field(
+        0.0, ge=0, le=1, allow_inf_nan=False, description="Leaves out entities that score less."
+    )
+
+
+class NamesQuery(TextsQuery):
+    """Exactly one of `text` and `texts`. By default, the types are people, places and bodies."""
+
+    usage = '{"text": "..."} or {"texts": ["..."]}, with "types" or "words" if you wish'
+
+
+class RedactQuery(TextsQuery):
+    """Exactly one of `text` and `texts`. By default, names and personal numbers are hidden."""
+
+    usage = '{"text": "..."} or {"texts": ["..."]}, with "style", "types" or "words" if you wish'
+
+    style: Literal["label", "mask"] = Field(
+        "label", description="Writes [PER1], with one number for each name, or * for a character."
+    )
+
+
+class ExplainQuery(EntityQuery):
     """A short text, or the stretch of a long one from `start` to `end`."""
 
     usage = '{"text": "..."}, with a "start" and an "end" if it is long'

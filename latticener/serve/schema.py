@@ -22,6 +22,10 @@ class Explained(Record):
     svg: str
 
 
+class Redacted(BaseModel):
+    text: str
+
+
 class Health(BaseModel):
     status: str = "ok"
     version: str

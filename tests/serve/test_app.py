@@ -2,17 +2,20 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 import latticener
 from latticener.document import Document
+from latticener.serve.answers import Order, answer_all, records
 from latticener.serve.batching import AbandonedError, Batcher
-from latticener.serve.queries import MAX_EXPLAINED
+from latticener.serve.queries import MAX_EXPLAINED, NamesQuery, PredictQuery, RedactQuery
 from tests.serve.helpers import GatedTagger, ask, connect, running, wait_until
 
 TEXTS = ["张伟在杭州工作。", "", "😀 <b>李芳</b>\r\n去了北京\0"]
 LIMIT = 10_000
+ROUTES = "/predict", "/names", "/redact", "/explain"
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +60,23 @@ def test_a_request_gives_its_day_and_can_change_no_rule():
             assert ask(url, "/predict", body | wrong).status == 422
 
 
+def test_names_gives_one_table_for_all_the_texts(url):
+    texts = [TEXTS[0], "张伟在云学堂工作。"]
+    person = {"name": "张伟", "label": "PER", "count": 2, "documents": 2, "aliases": []}
+    assert ask(url, "/names", {"texts": texts}).json[0] == person
+    body = {"text": texts[1], "types": ["ORG"], "words": {"云学堂": "ORG"}}
+    assert [row["name"] for row in ask(url, "/names", body).json] == ["云学堂"]
+
+
+def test_redact_gives_a_name_one_number_in_all_the_texts_of_a_request(url):
+    answer = ask(url, "/redact", {"texts": [TEXTS[0], "", "李芳在杭州工作。"]}).json
+    hidden = ["[PER1]在[LOC1]工作。", "", "[PER2]在[LOC1]工作。"]
+    assert answer == [{"text": text} for text in hidden]
+    body = {"text": "张伟在云学堂工作。", "types": ["ORG"], "words": {"云学堂": "ORG"}}
+    assert ask(url, "/redact", body | {"style": "mask"}).json == {"text": "张伟在***工作。"}
+    assert ask(url, "/redact", body | {"style": "blur"}).status == 422
+
+
 def test_explain_gives_the_gates_and_their_picture(url, tagger):
     answer = ask(url, "/explain", {"text": TEXTS[0]}).json
 
@@ -73,7 +93,7 @@ def test_health_states_the_limits_and_no_page_comes_from_elsewhere(url, tagger):
     assert [ask(url, route).status for route in ("/docs", "/redoc")] == [404, 404]
 
 
-@pytest.mark.parametrize("route", ["/predict", "/explain"])
+@pytest.mark.parametrize("route", ROUTES)
 @pytest.mark.parametrize(
     "body",
     [
@@ -88,6 +108,7 @@ def test_health_states_the_limits_and_no_page_comes_from_elsewhere(url, tagger):
         b'{"text": "a", "texts": ["a"]}',
         b'{"text": "a", "treshold": 0.5}',
         *(b'{"text": "a", "threshold": %s}' % v for v in (b"2", b"NaN", b"true", b"9" * 5000)),
+        b'{"text": "a", "patterns": {"X": "a"}}',
         b'{"text": "a", "offsets": "bytes"}',
         b'{"text": "a", "words": "a"}',
         b'{"text": "a", "words": {"a": 1}}',
@@ -107,10 +128,11 @@ def test_a_malformed_body_gets_422_and_a_short_remedy(url, route, body):
     assert 'Send {"text": "..."}' in response.json["detail"][:200]
 
 
-def test_the_body_limit_is_exact(url):
+@pytest.mark.parametrize("route", ROUTES)
+def test_the_body_limit_is_exact(url, route):
     body = b'{"text": ""}'.ljust(LIMIT)
-    assert [ask(url, "/predict", sent).status for sent in (body, iter([body]))] == [200, 200]
-    assert [ask(url, "/predict", b).status for b in (body + b" ", iter([body, b" "]))] == [413, 413]
+    assert [ask(url, route, sent).status for sent in (body, iter([body]))] == [200, 200]
+    assert [ask(url, route, b).status for b in (body + b" ", iter([body, b" "]))] == [413, 413]
 
 
 def test_a_client_that_sends_everything_first_still_reads_its_413(url):
@@ -153,6 +175,7 @@ def test_waiting_requests_share_a_batch_and_a_full_queue_gets_503(tagger):
         wait_until(lambda: ask(url, "/health").json["waiting"] == 3)  # While the model is busy.
 
         refused = ask(url, "/predict", {"text": ""})
+        assert [ask(url, own, {"text": ""}).status for own in ("/names", "/redact")] == [503, 503]
         gated.gate.set()
         plain, strict, failed = (future.result() for future in waiting)
 
@@ -163,6 +186,15 @@ def test_waiting_requests_share_a_batch_and_a_full_queue_gets_503(tagger):
         assert strict.json == record(tagger, TEXTS[0], threshold=1) != plain.json
         assert failed.status == 500
         assert ask(url, "/predict", {"text": ""}).status == 200
+
+
+def test_each_request_of_a_mixed_batch_gets_its_own_answer(tagger):
+    first, last = (PredictQuery(text=text) for text in (TEXTS[0], TEXTS[2]))
+    jobs = [Order(first, partial(records, first)), NamesQuery(text="北京欢迎你")]
+    jobs += [RedactQuery(text="上海欢迎你"), Order(last, partial(records, last))]
+    before, names, redacted, after = map(json.loads, answer_all(tagger, jobs))
+    assert [before, after] == [record(tagger, TEXTS[0]), record(tagger, TEXTS[2])]
+    assert (names[0]["name"], redacted["text"]) == ("北京", "[LOC1]欢迎你")
 
 
 def test_no_work_is_spent_on_a_client_that_has_left(tagger):

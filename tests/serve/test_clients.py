@@ -73,12 +73,16 @@ def test_a_body_full_of_faults_builds_one_error(body):
 def test_openapi_describes_the_bodies_that_the_routes_take_and_give(url):
     spec = ask(url, "/openapi.json").json
     schemas = spec["components"]["schemas"]
-    assert sorted(spec["paths"]) == ["/explain", "/health", "/metrics", "/predict"]
-    body = spec["paths"]["/predict"]["post"]["requestBody"]["content"]["application/json"]
-    keys = {"text", "texts", "types", "threshold", "words", "offsets"}
-    assert body["schema"]["properties"].keys() == keys
+    own_keys = {"/predict": {"threshold", "today", "offsets"}, "/names": (), "/redact": {"style"}}
+    assert spec["paths"].keys() == {*own_keys, "/explain", "/health", "/metrics"}
+    for route, own in own_keys.items():
+        body = spec["paths"][route]["post"]["requestBody"]["content"]["application/json"]
+        assert body["schema"]["properties"].keys() == {"text", "texts", "types", "words", *own}
     answer = ask(url, "/explain", {"text": TEXT}).json
-    parts = {"Explained": answer, "Entity": answer["entities"][0], "WordWeight": answer["words"][0]}
+    parts = {"Explained": answer, "WordWeight": answer["words"][0]}
+    parts["Entity"] = answer["entities"][0] | {"value": None}
+    parts["NameRow"] = ask(url, "/names", {"text": TEXT}).json[0]
+    parts["Redacted"] = ask(url, "/redact", {"text": TEXT}).json
     for name, part in parts.items():
         assert part.keys() == schemas[name]["properties"].keys()
 
@@ -104,8 +108,8 @@ def test_an_offer_of_h2c_is_passed_over_in_silence(url, caplog, capfd):
 
 def test_small_requests_pass_a_large_one(tagger):
     class SlowOnLarge(GatedTagger):
-        def predict(self, text):
-            return (super() if len(text[0]) > 100 else tagger).predict(text)
+        def predict(self, text, **options):
+            return (super() if len(text[0]) > 100 else tagger).predict(text, **options)
 
     gated = SlowOnLarge(tagger)
     with running(gated, max_body=10**6) as url, ThreadPoolExecutor(1) as pool:

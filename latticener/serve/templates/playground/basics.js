@@ -1,5 +1,6 @@
 const byId = (id) => document.getElementById(id);
 const counted = (number) => number.toLocaleString("en");
+const plural = (number, one, many) => `${number ? counted(number) : "No"} ${number === 1 ? one : many}`;
 
 // Strings become text nodes, so markup in them stays text.
 function element(tag, ...children) {
@@ -8,30 +9,19 @@ function element(tag, ...children) {
   return made;
 }
 
-function markOf(label, content) {
-  const mark = element("mark", content, element("small", label ?? ""));
+const rowOf = (...cells) => element("tr", ...cells.map((cell) => element("td", cell)));
+
+function coloured(made, label) {
   const [ink, tint] = COLOURS.get(label) ?? ["var(--faint)", "white"];
-  mark.style.setProperty("--ink", ink);
-  mark.style.setProperty("--tint", tint);
-  return mark;
+  made.style.setProperty("--ink", ink);
+  made.style.setProperty("--tint", tint);
+  return made;
 }
 
-function say(message, failed = false) {
-  byId("status").textContent = message;
-  byId("status").classList.toggle("failed", failed);
-}
+const markOf = (label, content = "") =>
+  coloured(element("mark", content, element("small", label ?? "")), label);
 
-// A route's new request gives up its last, so that a slow answer never replaces a newer one.
-const latest = new Map();
-
-function giveUp(route) {
-  latest.get(route)?.abort();
-  latest.set(route, new AbortController());
-  return latest.get(route).signal;
-}
-
-async function post(route, query) {
-  const signal = giveUp(route);
+async function post(route, query, signal) {
   const body = JSON.stringify(query);
   const excess = new Blob([body]).size / LIMITS.body;
   if (excess > 1) {
@@ -44,17 +34,25 @@ async function post(route, query) {
   }
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(route, { method: "POST", headers, body, signal }).catch(() => {
-    signal.throwIfAborted();
     throw new Error("The server does not answer. Check that it is still running.");
   });
   const answer = await response.json().catch(() => null);
-  signal.throwIfAborted();
   if (response.ok && answer) return answer;
   throw new Error(answer?.detail ?? `The server answered ${response.status}.`);
 }
 
-function fail(error, stale) {
-  if (error.name === "AbortError") return;
-  stale.hidden = true;
-  say(error.message, true);
+// A panel's new request gives up its last, so that a slow answer never replaces a newer one.
+const latest = new Map();
+
+// Gives undefined if it was given up, and null if it failed, and then the panel says why.
+async function ask(panel, route, query) {
+  latest.get(panel)?.abort();
+  latest.set(panel, new AbortController());
+  const { signal } = latest.get(panel);
+  panel.ariaBusy = "true";
+  const [{ value = null, reason }] = await Promise.allSettled([post(route, query, signal)]);
+  if (signal.aborted) return;
+  panel.ariaBusy = "false";
+  panel.querySelector(".fault").textContent = reason?.message ?? "";
+  return value;
 }

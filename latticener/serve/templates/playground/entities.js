@@ -13,22 +13,54 @@ function pagesOf(entities) {
   return pages;
 }
 
+// Where the visitor is: the offset at which the page starts, and the entity that they clicked.
+const place = { offset: 0, chosen: null };
+// The mark and the row of each entity on the page.
+const shown = new Map();
+
+const keptEntities = () => tagged.entities.filter(({ label }) => !types.size || types.has(label));
+
+function choose(entity) {
+  place.chosen = entity;
+  for (const [own, parts] of shown) for (const part of parts) part.ariaCurrent = own === entity;
+  return showLattice();
+}
+
+async function inspect(entity) {
+  if (await choose(entity)) byId("explanation").scrollIntoView({ block: "nearest", behavior: "smooth" });
+}
+
+// Goes to an entity that may be on another page, in another view or of another type.
+function reveal(entity) {
+  if (types.size) types.add(entity.label);
+  Object.assign(place, { offset: entity.start, chosen: entity });
+  view = "predict";
+  show();
+  const [mark] = shown.get(entity);
+  mark.scrollIntoView({ block: "center" });
+}
+
+function markAndRow(entity, content) {
+  const { text, label, value = "", start, end, score } = entity;
+  const mark = Object.assign(markOf(label, content), { tabIndex: 0, title: value });
+  const row = rowOf(text, markOf(label), value, start, end, score.toFixed(3));
+  mark.onkeydown = (event) => void (event.key === "Enter" && event.target === mark && mark.click());
+  mark.onclick = row.onclick = (event) => {
+    event.stopPropagation();
+    inspect(entity);
+  };
+  return [mark, row];
+}
+
 // The text from `from` to `to`, with a mark for each entity. `waiting` has the next one last.
-function marks(tagged, waiting, from, to) {
+function marks(waiting, from, to) {
   const marked = new DocumentFragment();
   const between = (start, end) => tagged.characters.slice(start, end).join("");
   let done = from;
   while (waiting.length && waiting.at(-1).start < to) {
     const entity = waiting.pop();
-    const mark = markOf(entity.label, marks(tagged, waiting, entity.start, entity.end));
-    const choose = (event) => {
-      event.stopPropagation();
-      byId("marked").querySelector("[aria-current]")?.removeAttribute("aria-current");
-      mark.ariaCurrent = "true";
-      showLattice(tagged, entity, true);
-    };
-    Object.assign(mark, { tabIndex: 0, onclick: choose });
-    mark.onkeydown = (event) => void (event.key === "Enter" && choose(event));
+    const [mark, row] = markAndRow(entity, marks(waiting, entity.start, entity.end));
+    shown.set(entity, [mark, row]);
     marked.append(between(done, entity.start), mark);
     done = entity.end;
   }
@@ -36,31 +68,30 @@ function marks(tagged, waiting, from, to) {
   return marked;
 }
 
-function showPage(tagged, pages, number) {
-  const own = pages[number];
-  const from = number ? own[0].start : 0;
-  const to = pages[number + 1]?.[0].start ?? tagged.characters.length;
-  const rows = own.map((entity) => {
-    const cells = [entity.text, entity.label, entity.start, entity.end, entity.score.toFixed(3)];
-    const row = element("tr", ...cells.map((cell) => element("td", cell)));
-    row.onclick = () => showLattice(tagged, entity, true);
-    return row;
-  });
-  byId("marked").replaceChildren(marks(tagged, own.toReversed(), from, to));
-  byId("entities").replaceChildren(...rows);
-  byId("marked").scrollTop = byId("table").scrollTop = 0;
-  byId("table").hidden = byId("hint").hidden = own.length === 0;
+function showPaging(pages, number) {
   byId("paging").hidden = pages.length === 1;
   byId("page").textContent = `Page ${number + 1} of ${counted(pages.length)}`;
-  for (const [id, next] of [["earlier", number - 1], ["later", number + 1]]) {
-    byId(id).disabled = !pages[next];
-    byId(id).onclick = () => showPage(tagged, pages, next);
+  for (const [id, next] of [["earlier", pages[number - 1]], ["later", pages[number + 1]]]) {
+    byId(id).disabled = !next;
+    byId(id).onclick = () => {
+      place.offset = next[0].start;
+      showEntities();
+      byId("marked").scrollTop = byId("table").scrollTop = 0;
+    };
   }
 }
 
-function showEntities(tagged) {
-  const count = tagged.entities.length;
-  showPage(tagged, pagesOf(tagged.entities), 0);
-  byId("results").hidden = false;
-  say(count === 1 ? "1 entity" : `${count ? counted(count) : "No"} entities`);
+// It stays on the visitor's page and entity, so that to add a name does not lose their place.
+function showEntities() {
+  const entities = keptEntities();
+  const pages = pagesOf(entities);
+  const number = Math.max(pages.findLastIndex(([first]) => first?.start <= place.offset), 0);
+  const own = pages[number];
+  const to = pages[number + 1]?.[0].start ?? tagged.characters.length;
+  shown.clear();
+  byId("marked").replaceChildren(marks(own.toReversed(), number ? own[0].start : 0, to));
+  byId("entities").replaceChildren(...own.map((entity) => shown.get(entity)[1]));
+  showPaging(pages, number);
+  offerEntities({ text: tagged.text, entities });
+  choose(own.find(({ start, end }) => start === place.chosen?.start && end === place.chosen.end));
 }

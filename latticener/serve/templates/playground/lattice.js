@@ -3,7 +3,7 @@ const CELL = 44;
 const MARGINS = 32;
 // A short text is drawn whole, and a long sentence only this far on each side of its entity.
 const CONTEXT = 60;
-let drawn;
+let columns;
 
 function columnsThatFit() {
   const room = byId("text").offsetWidth - MARGINS;
@@ -23,28 +23,25 @@ function sentenceOf({ characters, entities }, span) {
   return { start, end: Math.min(end, start + LIMITS.explained) };
 }
 
-async function showLattice(tagged, span, isChosen = false) {
-  const section = byId("explanation");
-  const length = tagged.characters.length;
+// Of the chosen entity, or else of the page's first. Gives whether it was drawn.
+async function showLattice() {
+  const { length } = tagged.characters;
+  const first = tagged.characters.findIndex((character) => character.trim());
+  const span = place.chosen ?? shown.keys().next().value ?? { start: first, end: first + 1 };
   const { start, end } = length > CONTEXT ? sentenceOf(tagged, span) : { start: 0, end: length };
-  drawn = { tagged, span, isChosen, columns: columnsThatFit() };
-  const inside = tagged.entities.filter((entity) => entity.start < end && entity.end > start);
-  const view = { start, end, columns: drawn.columns, focus: isChosen ? inside.indexOf(span) : null };
-  section.ariaBusy = "true";
-  try {
-    const { svg } = await post("explain", { ...tagged.query, ...view });
-    const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
-    byId("lattice").replaceChildren(picture);
-    byId("cut").hidden = end - start === length;
-    byId("cut").textContent = `These are characters ${counted(start)} to ${counted(end)}.`;
-    Object.assign(section, { hidden: false, ariaBusy: "false" });
-    if (isChosen) section.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  } catch (error) {
-    fail(error, section);
-  }
+  const inside = keptEntities().filter((entity) => entity.start < end && entity.end > start);
+  columns = columnsThatFit();
+  const picture = { start, end, columns, focus: place.chosen && inside.indexOf(span) };
+  const query = { ...queryFor("explain", tagged), ...picture };
+  const answer = await ask(byId("explanation"), "explain", query);
+  if (!answer) return false;
+  const svg = new DOMParser().parseFromString(answer.svg, "image/svg+xml").documentElement;
+  byId("lattice").replaceChildren(svg);
+  byId("cut").hidden = end - start === length;
+  byId("cut").textContent = `These are characters ${counted(start)} to ${counted(end)}.`;
+  return true;
 }
 
 new ResizeObserver(() => {
-  if (!drawn || drawn.columns === columnsThatFit()) return;
-  showLattice(drawn.tagged, drawn.span, drawn.isChosen);
+  if (tagged && view === "predict" && columns !== columnsThatFit()) showLattice();
 }).observe(byId("text"));

@@ -1,34 +1,35 @@
 const PAUSE_MS = 300;
 let pause;
+// The inputs that were last answered, with the text's characters and its entities of every type.
+let tagged = null;
 
+function show() {
+  saveChoices();
+  showCode();
+  showLegend(tagged?.entities);
+  showView();
+}
+
+// Tags the text anew. Gives whether that went well.
 async function update() {
   clearTimeout(pause);
-  giveUp("explain");
-  drawn = null;
-  byId("explanation").ariaBusy = "true";
-  const text = byId("text").value.toWellFormed();
-  if (!text.trim()) {
-    giveUp("predict");
-    byId("results").hidden = byId("explanation").hidden = true;
-    return say("Type or paste some text above.");
-  }
-  say("Working…");
-  const query = { text, words: Object.fromEntries(names) };
-  try {
-    const { entities } = await post("predict", query);
-    // Offsets count code points, and a JavaScript string's own indices do not.
-    const tagged = { query, entities, characters: [...text] };
-    showEntities(tagged);
-    const newest = [...names.keys()].at(-1);
-    const first = tagged.characters.findIndex((character) => character.trim());
-    const named = entities.find((entity) => entity.text === newest);
-    if (newest && !named && text.includes(newest)) {
-      byId("status").append(`. The context decided against ${newest}.`);
-    }
-    showLattice(tagged, named ?? entities[0] ?? { start: first, end: first + 1 });
-  } catch (error) {
-    fail(error, byId("results"));
-  }
+  for (const request of latest.values()) request.abort();
+  saveChoices();
+  showAdded();
+  byId("outcome").replaceChildren();
+  byId("status").textContent = "Working…";
+  const given = inputs();
+  const isBlank = !given.text.trim();
+  const answer = isBlank ? null : await ask(byId("results"), "predict", given);
+  if (answer === undefined) return false;
+  if (given.text !== tagged?.text) Object.assign(place, { offset: 0, chosen: null });
+  // Offsets count code points, and a JavaScript string's own indices do not.
+  tagged = answer && { ...given, entities: answer.entities, characters: [...given.text] };
+  byId("results").hidden = isBlank;
+  byId("status").textContent = tagged ? plural(tagged.entities.length, "entity", "entities") : "";
+  if (isBlank) byId("status").textContent = "Type or paste some text above.";
+  show();
+  return isBlank || Boolean(tagged);
 }
 
 function updateAfterPause(event) {
@@ -39,9 +40,12 @@ function updateAfterPause(event) {
 
 byId("text").addEventListener("input", updateAfterPause);
 byId("text").addEventListener("compositionend", updateAfterPause);
+byId("today").addEventListener("input", updateAfterPause);
+byId("style").addEventListener("change", show);
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
   update();
-  byId("status").classList.toggle("failed", !byId("text").value.trim());
 });
+addEventListener("pagehide", saveChoices);
+restoreChoices();
 update();
