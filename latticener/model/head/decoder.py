@@ -62,17 +62,13 @@ class Decoder:
 
     def outlook(self, wanted: np.ndarray) -> Outlook:
         """Types that are not `wanted` [labels] count as no entity."""
-        marginals = self._marginals()
+        marginals = self._trellis.marginals()
         self._tags.keep_only(marginals, wanted)
         return Outlook(1 - marginals.max(axis=1), marginals[:, self._tags.opening].sum(axis=1))
 
     def chances(self) -> np.ndarray:
         """The probability that each row lies in an entity of each type, [rows, labels]."""
-        return self._tags.by_type(self._marginals())
-
-    def _marginals(self) -> np.ndarray:
-        marginals = self._trellis.marginals(slice(None))
-        return marginals / marginals.sum(axis=1, keepdims=True)
+        return self._tags.by_type(self._trellis.marginals())
 
     def _scored(self, path: np.ndarray) -> Scored:
         spans = self._tags.decode(path)

@@ -31,7 +31,7 @@ def maximum(x: Vector, y: Vector) -> Vector:
 
 
 @inline
-def _exp_in_range(x: Vector) -> Vector:
+def exp_in_range(x: Vector) -> Vector:
     """e^x = 2^n * e^r, where n is whole and r is small enough for a short Taylor series."""
     biased = x * (1 / _LN2) + (_WHOLE + _EXPONENT_BIAS)
     r = x - (biased - (_WHOLE + _EXPONENT_BIAS)) * _LN2
@@ -42,7 +42,7 @@ def _exp_in_range(x: Vector) -> Vector:
 @inline
 def exp(x: Vector) -> Vector:
     """For x up to 88. Exactly 0 below -40."""
-    return if_less(x, -_EXP_LIMIT, 0.0, _exp_in_range(maximum(x, -_EXP_LIMIT)))
+    return if_less(x, -_EXP_LIMIT, 0.0, exp_in_range(maximum(x, -_EXP_LIMIT)))
 
 
 @inline
@@ -59,7 +59,7 @@ def log(x: Vector) -> Vector:
 @inline
 def sigmoid(x: Vector) -> Vector:
     negated = maximum(0 - maximum(x, -_EXP_LIMIT), -_EXP_LIMIT)
-    return 1 / (1 + _exp_in_range(negated))
+    return 1 / (1 + exp_in_range(negated))
 
 
 @inline

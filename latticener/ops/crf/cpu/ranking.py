@@ -11,7 +11,8 @@ def best_paths(trellis: Trellis, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return up to `count` legal paths [paths, rows], best first, and their log-probabilities."""
     best, into, path = trellis.best_scores, trellis.moves.into, trellis.best_path()
     rows = np.arange(len(path))
-    paths, costs = [path], [trellis.surprise(rows, path, np.append(path[1:], -1)).sum()]
+    (log_odds,) = trellis.span_log_odds(path, rows[:1], rows[-1:] + 1)
+    paths, costs = [path], [np.logaddexp(0, -log_odds)]
     detours: list[tuple[float, int, int, int]] = []  # The cost, the path to leave, a row and a tag.
     while len(paths) < count:
         # Before its own detour, a path is the best way there, and may take any other.
