@@ -25,6 +25,7 @@ model:
   word_features: false
   char_profiles: false
   capitals: false
+  bits: 16
   layout: false
 train:
   base: none

@@ -23,7 +23,7 @@ def ours(model: str, threads: int) -> Predict:
 
 
 def ours_in_floats(model: str, threads: int) -> Predict:
-    with mock.patch("latticener.ops.cpu.rounding._IS_FASTER", False):
+    with mock.patch("latticener.ops.cpu.rounding._FASTER", {8: False, 16: False}):
         return ours(model, threads)
 
 

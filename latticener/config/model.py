@@ -35,6 +35,7 @@ class ModelConfig(Section):
     char_profiles: bool = True
     capitals: bool = True
     word_table_per_direction: bool = False
+    bits: Annotated[int, Field(ge=8, le=16, multiple_of=8)] = 8
 
     @model_validator(mode="after")
     def _encoder_has_input(self) -> Self:

@@ -67,7 +67,7 @@ class Lexicon:
                 f"characters, and the limit is {MAX_WORD_LENGTH}",
                 "Give one word in each entry",
             )
-        self._trie, ids = Trie.build(codes, lengths)
+        self.trie, ids = Trie.build(codes, lengths)
         self.tag_names = ("", *sorted(filter(None, set(tags))))
         self.label_names = ("", *sorted(set(entity_types)))
         self.frequencies = _highest(ids, np.array(entries.frequencies, dtype=np.int64))
@@ -77,13 +77,13 @@ class Lexicon:
         self._freeze()
 
     def __len__(self) -> int:
-        return len(self._trie)
+        return len(self.trie)
 
     def __contains__(self, word: object) -> bool:
         if not isinstance(word, str):
             return False
         shown = self.normaliser.visible(word) if self.normaliser else word
-        return self._trie.holds(self.codes(shown).tolist())
+        return self.trie.holds(self.codes(shown).tolist())
 
     def __iter__(self) -> Iterator[str]:
         return map(self.word, range(len(self)))
@@ -105,24 +105,24 @@ class Lexicon:
         Join sentences with `SEPARATOR` to search a batch in one call. Returns `starts`, half-open
         `ends` and `ids`, each int64 `[matches]`, ordered by length and then by start.
         """
-        return self._trie.find(codes, budget)
+        return self.trie.find(codes, budget)
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """The id of each word, or -1 if it is absent: int64 `[words]`."""
-        return self._trie.ids(*self._encode(list(words)))
+        return self.trie.ids(*self._encode(list(words)))
 
     def word(self, word_id: int) -> str:
         """The word with this id, in its normalised form."""
-        return "".join(map(chr, self._trie.spell(word_id)))
+        return "".join(map(chr, self.trie.spell(word_id)))
 
     def spellings(self) -> tuple[np.ndarray, np.ndarray]:
         """Every word by id: their code points end to end, and their lengths `[words]`."""
-        return self._trie.spell_all()
+        return self.trie.spell_all()
 
     def to_arrays(self) -> tuple[Arrays, dict[str, Any]]:
         arrays = {
-            "keys": self._trie.keys,
-            "word_ids": self._trie.word_ids,
+            "keys": self.trie.keys,
+            "word_ids": self.trie.word_ids,
             "frequencies": self.frequencies,
             "tags": self.tags,
             "labels": self.labels,
@@ -142,7 +142,7 @@ class Lexicon:
         details = upgraded(details)
         text = details["text"]
         lexicon.normaliser = Normaliser(TextConfig(**text), details["variants"]) if text else None
-        lexicon._trie = Trie(arrays["keys"], arrays["word_ids"])
+        lexicon.trie = Trie(arrays["keys"], arrays["word_ids"])
         lexicon.tag_names = tuple(details["tag_names"])
         lexicon.label_names = tuple(details["label_names"])
         lexicon.frequencies = arrays["frequencies"]

@@ -11,12 +11,9 @@ import numpy as np
 SEPARATOR = sys.maxunicode + 1
 """Joins the sentences of a batch. It is no code point, so no word matches across it."""
 
-_CODE_BITS = 21
-_CODE_MASK = (1 << _CODE_BITS) - 1
+CODE_BITS = 21
+_CODE_MASK = (1 << CODE_BITS) - 1
 _ROOT = 0
-_SHARED_SLOT = -1
-_FIBONACCI = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio: it scatters close keys.
-_FEW_WALKS = 48  # Below this, the cost of more numpy calls outweighs what hashing saves.
 
 
 class Trie:
@@ -32,11 +29,10 @@ class Trie:
     def __init__(self, keys: np.ndarray, word_ids: np.ndarray) -> None:
         self.keys, self.word_ids = keys, word_ids
         self._word_nodes = np.flatnonzero(word_ids >= 0)
-        self._hash_bits = (2 * len(keys)).bit_length()
         # Every position of a text takes the first step, so that one gets a direct table.
-        first_level = np.arange(1, keys.searchsorted(1 << _CODE_BITS))
-        self._root_children = np.zeros(keys[first_level].max(initial=0) + 2, dtype=np.int64)
-        self._root_children[keys[first_level]] = first_level
+        first_level = np.arange(1, keys.searchsorted(1 << CODE_BITS))
+        self.root_children = np.zeros(keys[first_level].max(initial=0) + 2, dtype=np.int64)
+        self.root_children[keys[first_level]] = first_level
 
     @classmethod
     def build(cls, codes: np.ndarray, lengths: np.ndarray) -> tuple[Self, np.ndarray]:
@@ -50,7 +46,7 @@ class Trie:
         walking = np.arange(len(lengths))
         for depth in range(lengths.max(initial=0)):
             walking = walking[lengths[walking] > depth]
-            steps = nodes[walking] << _CODE_BITS | codes[starts[walking] + depth]
+            steps = nodes[walking] << CODE_BITS | codes[starts[walking] + depth]
             level, places = np.unique(steps, return_inverse=True)
             nodes[walking] = node_count + places
             levels.append(level)
@@ -61,6 +57,11 @@ class Trie:
         word_ids = np.where(ends_word, ends_word.cumsum(dtype=np.int32) - 1, np.int32(-1))
         return cls(np.concatenate(levels), word_ids), word_ids[nodes]
 
+    @cached_property
+    def first_children(self) -> np.ndarray:
+        """[nodes + 1]. A node's children run from its entry up to the next."""
+        return np.bincount((self.keys >> CODE_BITS) + 1, minlength=len(self.keys) + 1).cumsum()
+
     def __len__(self) -> int:
         return len(self._word_nodes)
 
@@ -70,7 +71,7 @@ class Trie:
         Those that share a start are taken while their lengths add up to at most `budget`.
         """
         codes = np.append(codes, SEPARATOR).astype(np.int64, copy=False)  # ends every walk
-        nodes = self._root_children.take(codes, mode="clip")
+        nodes = self.root_children.take(codes, mode="clip")
         starts = nodes.nonzero()[0]
         nodes, spent, levels = nodes[starts], np.zeros(len(codes), np.int64), []
         for length in count(1):
@@ -108,7 +109,7 @@ class Trie:
         """Whether one word is in the set, at a tenth of the cost of asking `ids`."""
         keys, node = self.keys.data, _ROOT
         for code in codes:
-            key = node << _CODE_BITS | code
+            key = node << CODE_BITS | code
             node = bisect_left(keys, key)
             if node == len(keys) or keys[node] != key:
                 return False
@@ -118,7 +119,7 @@ class Trie:
         node, codes = int(self._word_nodes[word_id]), []
         while node != _ROOT:
             key = int(self.keys[node])
-            node = key >> _CODE_BITS
+            node = key >> CODE_BITS
             codes.append(key & _CODE_MASK)
         return codes[::-1]
 
@@ -128,7 +129,7 @@ class Trie:
         lengths = np.zeros(len(nodes), dtype=np.int64)
         while len(nodes):  # Ids go by length, so the words still being spelled are the last ones.
             lengths[-len(nodes) :] += 1
-            parents, codes = np.divmod(self.keys[nodes], 1 << _CODE_BITS)
+            parents, codes = np.divmod(self.keys[nodes], 1 << CODE_BITS)
             backward.append(codes)
             nodes = parents[parents != _ROOT]
         ends, spelled = lengths.cumsum(), np.empty(lengths.sum(), dtype=np.int32)
@@ -138,24 +139,7 @@ class Trie:
 
     def _step(self, nodes: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the children that exist, and the indices of the walks that reached them."""
-        wanted = nodes << _CODE_BITS | codes
-        if len(wanted) < _FEW_WALKS:
-            children = self.keys.searchsorted(wanted)
-        else:
-            children = self._slots.take(self._hash(wanted)).astype(np.int64)
-            shared = (children == _SHARED_SLOT).nonzero()[0]
-            children[shared] = self.keys.searchsorted(wanted[shared])
+        wanted = nodes << CODE_BITS | codes
+        children = self.keys.searchsorted(wanted)
         alive = (self.keys.take(children, mode="clip") == wanted).nonzero()[0]
         return children[alive], alive
-
-    @cached_property
-    def _slots(self) -> np.ndarray:
-        """The node whose key hashes to each slot, which spares most steps a binary search."""
-        hashes, nodes = self._hash(self.keys), np.arange(len(self.keys), dtype=np.int32)
-        slots = np.full(1 << self._hash_bits, _ROOT, dtype=np.int32)
-        slots[hashes] = nodes
-        slots[hashes[slots[hashes] != nodes]] = _SHARED_SLOT
-        return slots
-
-    def _hash(self, keys: np.ndarray) -> np.ndarray:
-        return (keys.view(np.uint64) * _FIBONACCI >> np.uint64(64 - self._hash_bits)).view(np.int64)

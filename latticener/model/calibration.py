@@ -24,9 +24,10 @@ class Calibration(NamedTuple):
     def __call__(self, log_odds: np.ndarray) -> np.ndarray:
         """Scores, with enough decimals for two digits of their distance from 0 or 1."""
         scores = _sigmoid(self.slope * log_odds + self.intercept)
-        distances = np.minimum(scores, 1 - scores).clip(min=_NEAREST)
-        scales = 10 ** (1 - np.floor(np.log10(distances))).clip(_DECIMALS, _MAX_DECIMALS)
-        return np.round(scores * scales) / scales
+        distances = np.maximum(np.minimum(scores, 1 - scores), _NEAREST)
+        decimals = np.maximum(1 - np.floor(np.log10(distances)), _DECIMALS)
+        scales = 10 ** np.minimum(decimals, _MAX_DECIMALS)
+        return np.rint(scores * scales) / scales
 
     @classmethod
     def fit(cls, probabilities: np.ndarray, correct: np.ndarray) -> Self:

@@ -66,6 +66,7 @@ def _from_format_4(arrays: Arrays, details: dict[str, Any]) -> Arrays:
 
 def _from_format_5(arrays: Arrays, details: dict[str, Any]) -> Arrays:
     details["manifest"].update(repeats=False, forms=[], patterns=[])
+    details["manifest"]["model"]["bits"] = 16
     added = {plain_spaces(word): label for word, label in details.pop("added_words").items()}
     forced = list(map(plain_spaces, details.pop("forced_words")))
     return arrays | {"users_words": json_array({"added": added, "forced": forced, "ignored": []})}

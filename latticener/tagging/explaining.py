@@ -10,7 +10,7 @@ from latticener.model.features.batch import NAMED, TYPED, UNMARKED
 from latticener.model.head.decoder import Scored
 from latticener.ops.packing import Spans
 from latticener.tagging.explanation import Explanation, Influence, WordWeight
-from latticener.tagging.influence import scores_without
+from latticener.tagging.influence import influences
 from latticener.tagging.passage import Passage, read_passages
 from latticener.tagging.pieces import Decoded, decode
 from latticener.text.reading import Reading
@@ -104,9 +104,8 @@ class _Study:
 
     def _weigh(self, spans: Spans, found: list[Entity], places: dict[Entity, int]) -> None:
         """`places` has the index in the text's list of each of `found` that joined it."""
-        without = scores_without(self._model, self._piece, spans, list(self._words))
-        for influence, scores in zip(self._influence, without, strict=True):
-            for number, score in scores.items():
-                entity = found[number]
-                if entity in places and (change := round((entity.score or 0) - score, _DECIMALS)):
-                    influence.append(Influence(places[entity], change))
+        every = influences(self._model, self._piece, spans, list(self._words))
+        for influence, changes in zip(self._influence, every, strict=True):
+            for number, exact in changes.items():
+                if found[number] in places and (change := round(exact, _DECIMALS)):
+                    influence.append(Influence(places[found[number]], change))

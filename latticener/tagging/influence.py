@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,10 +20,10 @@ _USUAL_COST = 4
 _BATCH_COST = 16_000
 
 
-def scores_without(
+def influences(
     model: Loaded, piece: Piece, entities: Spans, words: Sequence[tuple[int, int]]
 ) -> list[dict[int, float]]:
-    """For each of these spans of a window, the score of each entity near it once it is left out.
+    """For each of these spans of a window, what it adds to the score of each entity near it.
 
     Where words are too dense to try them all, the later ones get none. The denser they are, the
     fewer are tried, so that no text takes much longer than an ordinary one of its length.
@@ -34,13 +35,14 @@ def scores_without(
         for start, end in words
     ]
     found: list[dict[int, float]] = [{} for _ in words]
+    (whole,) = _scores(model, piece, entities, [[]])
     readings, at_once = _apart(near, most), max(1, _BATCH_COST // cost)
     for first in range(0, len(readings), at_once):
         batch = readings[first : first + at_once]
         gaps = [[words[word] for word in reading] for reading in batch]
         for reading, scores in zip(batch, _scores(model, piece, entities, gaps), strict=True):
             for word in reading:
-                found[word] = {entity: scores[entity] for entity in near[word]}
+                found[word] = {entity: whole[entity] - scores[entity] for entity in near[word]}
     return found
 
 
@@ -67,11 +69,12 @@ def _scores(
 ) -> Iterator[list[float]]:
     """Read a copy of the text for each list of words to leave out."""
     firsts = piece.window.length * np.arange(len(gaps))
-    starts, ends = np.vstack(
-        [np.add(own, first) for own, first in zip(gaps, firsts, strict=True)]
-    ).T
+    moved = [np.add(gap, first) for own, first in zip(gaps, firsts, strict=True) for gap in own]
+    starts, ends = np.array(moved, np.int64).reshape(-1, 2).T
     batch = model.featuriser.collate(scan_of(model, [piece] * len(gaps)).without(starts, ends))
     shifts, tiled = firsts.repeat(len(entities.starts)), Spans(*np.tile(entities, len(gaps)))
     copies = Spans(tiled.starts + shifts, tiled.ends + shifts, tiled.labels)
-    scores = model.calibration(model.network.decoder(batch).log_odds(copies))
+    # Rounding to 8 bits moves a score by as much as most words do.
+    network = replace(model.network, trunk=model.network.trunk.precise)
+    scores = model.calibration(network.decoder(batch).log_odds(copies))
     yield from scores.reshape(len(gaps), -1).tolist()

@@ -48,13 +48,9 @@ class Passage:
         self._repeats = missed_repeats(self.reading.text, self.found(), model.featuriser.lexicon)
         starts = [entity.start for entity in self._repeats]
         for window, (piece, _) in self.windows.items() if starts else ():
-            near = self._repeats[
-                bisect_left(starts, window.start) : bisect_left(starts, window.end)
-            ]
-            own = [
-                (e.start, e.end, model.labels.index(e.label)) for e in near if e.end <= window.end
-            ]
-            if own:
+            first, stop = bisect_left(starts, window.start), bisect_left(starts, window.end)
+            inside = (entity for entity in self._repeats[first:stop] if entity.end <= window.end)
+            if own := [(e.start, e.end, model.labels.index(e.label)) for e in inside]:
                 yield piece._replace(repeats=own)
 
     def reaches(self, piece: Piece, stretch: range) -> bool:
@@ -75,10 +71,12 @@ class Passage:
         # A name that was found through another mention is no surer than that one.
         if limits := {entity.span: entity.score or 0 for entity in self._repeats}:
             found = [_no_surer(e, limits[e.span]) if e.span in limits else e for e in found]
-        valued = self.reading.original_entities([_valued(entity, today) for entity in found])
+        hidden = self._model.hidden
+        valued = [entity if entity.label in hidden else _valued(entity, today) for entity in found]
+        matches = [_valued(entity, today) for entity in self._by_rule]
         # Only a forced name can have taken the place of a match.
-        entities = beside(valued, [_valued(entity, today) for entity in self._by_rule])
-        return [entity for entity in entities if entity.label not in self._model.hidden]
+        entities = beside(self.reading.original_entities(valued), matches)
+        return [entity for entity in entities if entity.label not in hidden]
 
     def _is_ignored(self, start: int, end: int) -> bool:
         return bool(self._ignored and start < end <= self._ignored[start])

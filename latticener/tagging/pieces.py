@@ -12,7 +12,7 @@ from latticener.model.array_network import Loaded
 from latticener.model.features.batch import Batch
 from latticener.model.features.featuriser import Scan
 from latticener.model.head.decoder import Decoder, Scored
-from latticener.ops.cpu.threads import in_parallel, thread_count
+from latticener.ops.cpu.threads import in_parallel, one_thread, thread_count
 from latticener.ops.packing import Spans
 from latticener.text.reading import Reading
 from latticener.text.windows import Window
@@ -20,7 +20,9 @@ from latticener.text.windows import Window
 Result = TypeVar("Result")
 
 # Characters in a batch. On a CPU, a larger one would fall out of the cache.
-_CPU_BATCH, _GPU_BATCH = 3000, 60_000
+_CPU_BATCH, _GPU_BATCH = 6000, 60_000
+# Fewer characters are tagged sooner than another thread can be woken.
+_WORTH_THREADS = 100
 # Windows that are sorted by length together, which bounds the memory that a long text takes.
 _POOL = 2000
 
@@ -56,7 +58,8 @@ class Decoded(NamedTuple):
         """Each piece's, with offsets into its whole text."""
         pieces, offsets, labels = self.pieces, self.decoder.offsets, self.model.labels
         spans, scores = answer.spans, self.model.calibration(answer.log_odds)
-        if forced := set(zip(*self.batch.forced, strict=True)):
+        if len(self.batch.forced.starts):
+            forced = set(zip(*self.batch.forced, strict=True))
             scores[[span in forced for span in zip(*spans, strict=True)]] = 1
         owners = offsets.searchsorted(spans.starts, side="right") - 1
         shifts = (np.array([piece.window.start for piece in pieces]) - offsets[:-1])[owners]
@@ -102,9 +105,13 @@ def decode(
     # With a batch for each thread, one thread's Python overlaps another's kernels.
     threads = thread_count() if on_cpu else 1
     while pool := list(islice(pieces, 1 if alone else _POOL)):
-        batches = similar_lengths([p.window.length for p in pool], batch_limit(on_cpu), threads)
+        lengths = [piece.window.length for piece in pool]
+        batches = similar_lengths(lengths, batch_limit(on_cpu), threads)
         jobs = [[pool[index] for index in batch] for batch in batches]
-        results = (in_parallel if on_cpu else map)(job, jobs)
+        is_small = sum(lengths) < _WORTH_THREADS
+        results = (
+            in_parallel(job, jobs) if on_cpu and not is_small else map(one_thread()(job), jobs)
+        )
         found = dict(zip(chain(*batches), chain(*results), strict=True))
         yield from ((piece, found[index]) for index, piece in enumerate(pool))
 

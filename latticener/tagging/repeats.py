@@ -12,6 +12,8 @@ from latticener.text.layout import SEAM
 from latticener.text.reading import Reading
 
 _LIKELY = 0.5
+# Up to this length it is quicker to look for each entity by itself, and most texts repeat none.
+_SHORT = 500
 # An ordinary word is taken for a name only by this many mentions. A text that speaks once or twice
 # of the company 苹果 may well go on to the fruit.
 _OFTEN = 5
@@ -25,7 +27,8 @@ _WITHIN_WORD = re.compile(r"(?<=[a-zA-Z0-9ａ-ｚＡ-Ｚ０-９])[a-zA-Z0-9ａ-�
 
 def missed_repeats(text: str, found: Sequence[Entity], lexicon: Lexicon) -> list[Entity]:
     """In order, each with its name's type and highest score. `text` is as the model reads it."""
-    if not (names := _names(found)):
+    is_short = len(text) < _SHORT and SEAM not in text
+    if (is_short and all(text.count(e.text) == 1 for e in found)) or not (names := _names(found)):
         return []
     joined = Reading(text, text).replacing(_SEAM, lambda seam: "")
     tagged, missed = {entity.span for entity in found}, dict[Span, str]()

@@ -26,7 +26,7 @@ from latticener.training.sampler import epoch_of
 
 # What may differ when a run goes on. Data and teachers may move: their content is checked instead.
 _FREE = {
-    *("data", "distill.raw", "distill.encoding", "output", "device"),
+    *("data", "distill.raw", "distill.encoding", "output", "device", "model.bits"),
     *("pretrain.raw", "pretrain.encoding", "pretrain.keys", "pretrain.teacher"),
     *("train.epochs", "train.patience", "train.tensorboard"),
 }

@@ -59,7 +59,7 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
         model, text = origin.featuriser.config, origin.featuriser.normaliser.config
         # A flat model may learn to nest.
         nested = model.nested or config.model.nested
-        asked = config.model.model_dump(include={"layout"}, exclude_unset=True)
+        asked = config.model.model_dump(include={"layout", "bits"}, exclude_unset=True)
         model = model.model_copy(update={"nested": nested, **asked})
         for misfit in _misfits(config, model, text, "the model in train.start_from"):
             raise InputError(misfit, "Leave the key out, or train a new model")
@@ -105,7 +105,9 @@ def _with_all_options(config: AnyRecipe) -> AnyRecipe:
 def _free_keys(model: ModelConfig) -> dict[str, Any]:
     """Those in which a run may differ from its base. The head is new, and the top can come off."""
     is_topless = "top_size" in model.model_fields_set and not model.top_size
-    return model.model_dump(include={"head", "nested", "layout", *["top_size"] * is_topless})
+    return model.model_dump(
+        include={"head", "nested", "layout", "bits", *["top_size"] * is_topless}
+    )
 
 
 def _base(config: Recipe) -> Trainable | None:

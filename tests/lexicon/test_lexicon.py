@@ -20,8 +20,7 @@ def random_string(rng, longest):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_trie_agrees_with_brute_force(seed, monkeypatch):
-    monkeypatch.setattr("latticener.lexicon.trie._FEW_WALKS", [0, 10, 1000][seed % 3])
+def test_the_trie_agrees_with_brute_force(seed):
     rng = random.Random(seed)
     given = [random_string(rng, 6) for _ in range(rng.choice([0, 1, 5, 80]))]
     words, lexicon = set(given) - {""}, Lexicon(given)

@@ -11,7 +11,7 @@ from latticener.model.network import for_tagging, for_training
 from latticener.model.trunk.array_trunk import ArrayTrunk
 from latticener.model.trunk.bridge import TorchTrunk
 from latticener.ops.cpu import rounding
-from latticener.ops.crf.cpu import trellis
+from latticener.ops.crf.cpu import sweep
 from latticener.ops.lattice.cpu.forward import forward
 from latticener.tagging.tagger import Tagger
 from latticener.training.new_model import starting_model
@@ -37,7 +37,7 @@ TEXTS = [*(document.text for document in toy.sentences(60, "other")), "é¾˜", "åŒ
 def test_the_states_and_the_gates_are_those_of_the_training_network(
     tmp_path, monkeypatch, settings
 ):
-    monkeypatch.setattr(rounding, "_IS_FASTER", False)
+    monkeypatch.setattr(rounding, "_FASTER", {8: False, 16: False})
     overrides = ["train.base=none", *(f"model.{own}" for own in settings.split())]
     model = starting_model(load_config(toy.config(tmp_path), overrides), toy.examples(20, 1))
     for weights in model.network.eval().parameters():
@@ -59,14 +59,15 @@ def test_the_states_and_the_gates_are_those_of_the_training_network(
 @pytest.mark.parametrize("encoder", ["lattice", "lstm"])
 @torch.no_grad()
 def test_a_wide_network_in_integers_stays_near_the_one_in_floats(tmp_path, monkeypatch, encoder):
-    monkeypatch.setattr(rounding, "_IS_FASTER", True)
+    monkeypatch.setattr(rounding, "_FASTER", {8: True, 16: True})
     overrides = ["train.base=none", "model.hidden_size=65", f"model.encoder={encoder}"]
     model = starting_model(load_config(toy.config(tmp_path), overrides), toy.examples(20, 1))
     for weights in model.network.eval().parameters():
         weights.normal_(std=0.15)
     ours, batch = for_tagging(model).network, model.collate(TEXTS)
     states = model.network.trunk(batch, model.network.head.hints(batch)).numpy()
-    assert 3e-6 < np.abs(ours.trunk(batch, ours.head.hints(batch)) - states).max() < 3e-4
+    for trunk, least, most in (ours.trunk.precise, 3e-6, 3e-4), (ours.trunk, 1e-3, 0.05):
+        assert least < np.abs(trunk(batch, ours.head.hints(batch)) - states).max() < most
 
 
 def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
@@ -90,4 +91,4 @@ def test_no_text_needs_a_compile_of_its_own(tagger):
         tagger.predict(text)
     # Only the type of the weights may differ, since those of wide layers are rounded.
     assert forward.signatures == compiled
-    assert len({arguments[:4] for arguments in compiled}) == len(trellis._sweep.signatures) == 1
+    assert len({arguments[:4] for arguments in compiled}) == len(sweep._sweep.signatures) == 1

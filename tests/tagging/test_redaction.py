@@ -65,6 +65,11 @@ def test_a_doubtful_span_is_hidden_and_so_are_its_other_mentions(general):
     assert general.redact(text) == "问问[PER1]来不来。\n\n[PER1]"
 
 
+@pytest.mark.xfail(strict=True, reason="The general model has no doubt that this is no name.")
+def test_a_name_that_reads_as_a_phrase_is_hidden(general):
+    assert "常有理" not in general.redact("请常有理同志讲话。")
+
+
 def test_the_chances_of_types_agree_with_all_taggings(tagger):
     model, text = tagger.model, "张杭州"
     batch = model.featuriser.collate(model.gazetteer.mark(model.featuriser.scan([text]), 99))

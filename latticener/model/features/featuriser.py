@@ -1,5 +1,6 @@
 """Turns sentences into a batch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,12 +23,13 @@ from latticener.model.features.batch import (
 from latticener.model.features.vocabulary import Vocabulary
 from latticener.model.features.words import INVENTORY, Matches, WordFacts
 from latticener.ops.lattice.graph import Lattice
-from latticener.ops.packing import Spans, offsets_of
+from latticener.ops.packing import Spans, offsets_of, sizes_of
 from latticener.text import layout
-from latticener.text.normalise import Normaliser, to_codes
+from latticener.text.normalise import Normaliser
 from latticener.text.reading import Reading
 
 _NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
+_CAPITAL = re.compile("[A-ZＡ-Ｚ]")
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -59,7 +61,7 @@ class Scan(NamedTuple):
             return starts, starts + 1
         ends = starts + 2
         ends[:-1] += self.codes[1:] == kernels.SEAM
-        return starts, np.minimum(ends, self.offsets[1:].repeat(np.diff(self.offsets)))
+        return starts, np.minimum(ends, self.offsets[1:].repeat(sizes_of(self.offsets)))
 
     def without(self, starts: np.ndarray, ends: np.ndarray) -> "Scan":
         """As if no lexicon and no user had the words at these spans."""
@@ -150,15 +152,11 @@ class Featuriser:
         return WordFacts(self.lexicon, self.parts_of_speech)
 
 
-def _capitals(texts: Sequence[str]) -> np.ndarray:
-    """Whether each row is a capital from A to Z, in either width: [rows]."""
-    codes = to_codes("".join(texts))
-    return ((codes >= ord("A")) & (codes <= ord("Z"))) | (
-        (codes >= ord("Ａ")) & (codes <= ord("Ｚ"))
-    )
+def _capitals(texts: Sequence[str]) -> list[int]:
+    return [capital.start() for capital in _CAPITAL.finditer("".join(texts))]
 
 
 def _blanks(scan: Scan, has_layout: bool) -> Blanks:
-    rows = np.flatnonzero(scan.codes <= ord(layout.SPACE)) if has_layout else _NO_ROWS
+    rows = (scan.codes <= ord(layout.SPACE)).nonzero()[0] if has_layout else _NO_ROWS
     walls = rows[scan.codes[rows] == ord(layout.WALL)]
-    return Blanks(np.append(rows, scan.taken), np.append(walls, scan.taken))
+    return Blanks(*(np.concatenate([own, scan.taken]) for own in (rows, walls)))

@@ -9,6 +9,7 @@ from latticener.lexicon import Lexicon
 from latticener.lexicon.fields import PARTS_OF_SPEECH
 from latticener.model.features import kernels
 from latticener.model.features.batch import PLACES, UNMARKED
+from latticener.model.features.matching import find_words
 from latticener.ops.packing import Spans
 
 # The parts of speech that a new model has a row for. The first is none, and the last any other.
@@ -33,9 +34,8 @@ class Matches(NamedTuple):
 
     @classmethod
     def find(cls, lexicon: Lexicon, codes: np.ndarray, offsets: np.ndarray, budget: int) -> Self:
-        starts, ends, ids = _find_across_seams(lexicon, codes, budget)
-        within = ends <= offsets[1:].repeat(np.diff(offsets))[starts]
-        return cls(starts, ends, ids, np.full((len(ids), 2), UNMARKED)).where(within)
+        starts, ends, ids = find_words(lexicon.trie, codes, offsets, budget)
+        return cls(starts, ends, ids, np.full((len(ids), 2), UNMARKED))
 
     def where(self, wanted: np.ndarray) -> Self:
         return type(self)(*(column.compress(wanted, axis=0) for column in self))
@@ -53,16 +53,6 @@ class Matches(NamedTuple):
         return type(self)(starts, starts + lengths, ids, marks)
 
 
-def _find_across_seams(lexicon: Lexicon, codes: np.ndarray, budget: int) -> tuple[np.ndarray, ...]:
-    if kernels.SEAM not in codes:
-        return lexicon.find(codes, budget)
-    rows = np.flatnonzero(codes != kernels.SEAM)
-    starts, ends, ids = lexicon.find(codes[rows], budget)
-    starts, ends = rows[starts], rows[ends - 1] + 1
-    order = np.lexsort((starts, ends - starts))
-    return starts[order], ends[order], ids[order]
-
-
 def parts_of_speech(lexicon: Lexicon, inventory: Sequence[str]) -> np.ndarray:
     """Each word's place in `inventory`, whose last stands for any that it lacks: [words]."""
     places = {name: place for place, name in enumerate(inventory)}
@@ -74,25 +64,26 @@ class WordFacts:
 
     def __init__(self, lexicon: Lexicon, inventory: Sequence[str]) -> None:
         # Each array ends with the entry for id -1.
-        self._parts = np.append(parts_of_speech(lexicon, inventory), 0)
+        parts = np.append(parts_of_speech(lexicon, inventory), 0)
         frequencies = np.append(lexicon.frequencies, 0).astype(np.float64)
-        self._frequency_classes = np.minimum(np.frexp(frequencies)[1], _FREQUENCY_CLASSES - 1)
+        frequency_classes = np.minimum(np.frexp(frequencies)[1], _FREQUENCY_CLASSES - 1)
         self.counts = np.maximum(frequencies, 1)
         self._costs = (np.log(self.counts.sum() / self.counts) * _COST_SCALE).astype(np.int64)
+        # Added words stay out of the segmentation, or training would learn to trust it blindly.
+        self._unknown_cost, self._costs[-1] = int(self._costs[-1]) + 1, np.iinfo(np.int64).max // 2
         sizes = [len(inventory), _FREQUENCY_CLASSES, 2 * _LENGTH_CLASSES]
-        self._firsts = np.cumsum([0, *sizes[:-1]])
+        columns = np.stack([parts, frequency_classes, np.zeros_like(parts)], axis=1)
+        self._features = columns + np.cumsum([0, *sizes[:-1]])
         self.num_features, self.num_segments = sum(sizes), len(inventory) * len(PLACES)
 
     def describe(self, words: Matches, rows: int, detailed: bool) -> tuple[np.ndarray, np.ndarray]:
         """Return `Batch.word_features` and `Batch.segments`. Those are bare unless `detailed`."""
         starts, ends, ids, _ = words
-        unknown_cost = self._costs[-1] + 1
-        # Added words stay out of the segmentation, or training would learn to trust it blindly.
-        costs = np.where(ids >= 0, self._costs[ids], np.iinfo(np.int64).max // 2)
-        covering, places = kernels.segment(starts, ends, costs, unknown_cost, rows)
-        chosen = covering[starts] == np.arange(len(starts))
+        covering, places = kernels.segment(starts, ends, self._costs[ids], self._unknown_cost, rows)
+        features = self._features[ids]
         lengths = np.minimum(ends - starts, _LENGTH_CLASSES) - 1
-        parts = self._parts[ids]
-        columns = [parts, self._frequency_classes[ids], 2 * lengths + chosen]
-        segments = np.append(parts, 0)[covering] * len(PLACES) + places if detailed else places
-        return np.stack(columns, axis=1) + self._firsts, segments
+        features[:, 2] += 2 * lengths + (covering[starts] == np.arange(len(starts)))
+        if not detailed:
+            return features, places
+        parts = np.concatenate([features[:, 0], [0]])
+        return features, parts[covering] * len(PLACES) + places

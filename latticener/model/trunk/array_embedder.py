@@ -9,6 +9,7 @@ from latticener.model.features.batch import PLACES, Batch, Context, InputShapes,
 from latticener.model.weights import Weights
 from latticener.ops.cpu.bags import sum_bags, sum_rows
 from latticener.ops.cpu.matmul import Linear
+from latticener.ops.packing import sizes_of
 
 
 class Inputs(NamedTuple):
@@ -76,23 +77,20 @@ class Embedder:
         if config.reads_words:
             if config.word_features:
                 hints = hints + sum_rows(self._features, batch.word_features)
-            tables = np.stack(
-                np.hsplit(self._words(batch.words), 1 + config.word_table_per_direction)
-            )
-            tables += hints
+            shape = len(hints), 1 + config.word_table_per_direction, config.word_size
+            tables = self._words(batch.words).reshape(shape).swapaxes(0, 1) + hints
             if config.context_size:
                 parts.append(self._context(_pooled(tables[0], batch.context)))
             words = tables[:, len(batch.words.ids) - batch.lattice.num_words :]
             words = np.ascontiguousarray(words if config.word_table_per_direction else words[0])
-        return Inputs(self._chars(distinct), kinds, np.hstack(parts), words)
+        return Inputs(self._chars(distinct), kinds, np.concatenate(parts, axis=1), words)
 
 
 def _pooled(words: np.ndarray, context: Context) -> np.ndarray:
     """[words, size] -> [rows, places * size]"""
     weights = context.weights
     if weights is None:
-        sizes = np.diff(context.offsets)
+        sizes = sizes_of(context.offsets)
         weights = 1 / sizes.astype(np.float32).repeat(sizes)
-    return sum_bags(words, context.offsets, context.words, weights).reshape(
-        -1, len(PLACES) * words.shape[1]
-    )
+    bags = sum_bags(words, context.offsets, context.words, weights)
+    return bags.reshape(-1, len(PLACES) * words.shape[1])

@@ -31,6 +31,10 @@ def new_encoder(
     return kind(weights, config, shared, own, hidden)
 
 
+def _folded(inputs: Inputs, folds: list[Linear]) -> list[Folded]:
+    return [Folded(fold.product(inputs.shared), inputs.kinds) for fold in folds]
+
+
 class _LatticeEncoder:
     def __init__(
         self, weights: Weights, config: ModelConfig, shared: int, own: int, hidden: int
@@ -48,9 +52,11 @@ class _LatticeEncoder:
             char = affine(f"char_cells.{direction}.", shared + own, 3)
             alpha = affine(f"char_cells.{direction}.alpha_", shared + own, 1)
             word = affine(f"word_cells.{direction}.", config.word_size, 3)
-            self._folds.append(Linear(np.hstack([char[1][:shared], alpha[1][:shared]])))
+            self._folds.append(
+                Linear(np.hstack([char[1][:shared], alpha[1][:shared]]), bits=config.bits)
+            )
             char, alpha = ((hh, ih[shared:], bias) for hh, ih, bias in (char, alpha))
-            self._packed.append(packed([char, word, alpha]))
+            self._packed.append(packed([char, word, alpha], config.bits))
 
     def encode(self, inputs: Inputs, lattice: Lattice) -> np.ndarray:
         return self._scan(inputs, lattice, keep=False)[0]
@@ -62,7 +68,7 @@ class _LatticeEncoder:
         return shares
 
     def _scan(self, inputs: Inputs, lattice: Lattice, keep: bool) -> tuple[np.ndarray, list[Tape]]:
-        folded = [Folded(fold.product(inputs.shared), inputs.kinds) for fold in self._folds]
+        folded = _folded(inputs, self._folds)
         return scan(lattice, inputs.own, folded, inputs.words, self._packed, keep)
 
 
@@ -89,11 +95,12 @@ class _PlainEncoder:
             ih, hh = both("weight_ih", size), both("weight_hh", hidden)
             bias = both("bias_ih") + both("bias_hh")
         self._folds = [Linear(ih[d, :shared]) for d in range(2)]
-        self._packed = [panels(hh[d], ih[d, shared:], bias[d, None]) for d in range(2)]
+        self._packed = [
+            panels(hh[d], ih[d, shared:], bias[d, None], bits=config.bits) for d in range(2)
+        ]
 
     def encode(self, inputs: Inputs, lattice: Lattice) -> np.ndarray:
-        folded = [Folded(fold.product(inputs.shared), inputs.kinds) for fold in self._folds]
-        return lstm(lattice.offsets, inputs.own, folded, self._packed)
+        return lstm(lattice.offsets, inputs.own, _folded(inputs, self._folds), self._packed)
 
     def word_shares(self, inputs: Inputs, lattice: Lattice) -> np.ndarray:
         return np.zeros((0, 2), np.float32)

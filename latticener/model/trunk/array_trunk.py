@@ -1,5 +1,6 @@
 """The twin of `trunk`, for a network with no transformer."""
 
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -22,6 +23,10 @@ class TaggingTrunk(Protocol):
 
     @property
     def transformer(self) -> Any: ...
+
+    @property
+    def precise(self) -> "TaggingTrunk":
+        """The same, with no products in 8 bits."""
 
     def __call__(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
         """The states, [rows, output]."""
@@ -55,19 +60,25 @@ class ArrayTrunk:
         # Weights are packed for one processor, and a pickle may go to another.
         return ArrayTrunk, self._arguments
 
+    @cached_property
+    def precise(self) -> "ArrayTrunk":
+        weights, config, shapes = self._arguments
+        finer = config.model_copy(update={"bits": 16})
+        return self if config == finer else ArrayTrunk(weights, finer, shapes)
+
     def __call__(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
         inputs = self._embedder(batch, hints)
         states = self._first.encode(inputs, batch.lattice)
-        upper = inputs._replace(shared=inputs.shared[:, :0])
+        upper = inputs._replace(shared=inputs.shared[:1, :0], kinds=0 * inputs.kinds)
         for encoder in self._upper:
             states = states + encoder.encode(upper._replace(own=states), batch.lattice)
         if self._top:
             above = self._top.encode(upper._replace(own=states), batch.lattice)
-            states = np.hstack([states, above])
+            states = np.concatenate([states, above], axis=1)
         return states
 
     def word_shares(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
-        return self._first.word_shares(self._embedder(batch, hints), batch.lattice)
+        return self.precise._first.word_shares(self._embedder(batch, hints), batch.lattice)
 
     def weights(self) -> Arrays:
         return self._arguments[0].as_saved()

@@ -46,6 +46,10 @@ class TorchTrunk:
     def on_cpu(self) -> bool:
         return self._device.type == "cpu"
 
+    @property
+    def precise(self) -> Self:
+        return self
+
     @torch.inference_mode()
     def __call__(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
         return to_floats(self._trunk(batch, to_device(hints, self._device)))

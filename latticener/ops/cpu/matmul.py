@@ -10,12 +10,13 @@ from numba.extending import overload
 
 from latticener.ops.cpu.compiling import PART_OPTIONS, inner, kernel
 from latticener.ops.cpu.functions import clear, copy
-from latticener.ops.cpu.rounding import multiply_rounded, rounded_columns, worth_rounding
+from latticener.ops.cpu.rounding import multiply_rounded, rounded
+from latticener.ops.cpu.simd import LINE
 from latticener.ops.cpu.tiles import PANEL, multiply_tiles
 
-_LINE = 16  # floats in a cache line
 _DEPTH = 96  # rows of a panel that stay in the first-level cache
 _BLOCK = 96  # rows of a long left operand that stay in the second
+_FEW_ROWS = 20  # To align so few would take longer than it saves.
 _BATCH_BYTES = 24 * 2**20
 
 
@@ -30,8 +31,8 @@ def _keep_freed_memory() -> None:
 
 def _aligned(shape: tuple[int, ...], strides: tuple[int, ...]) -> np.ndarray:
     """Unfilled floats that start on a cache line. The `strides` are in bytes."""
-    block = np.empty(shape[0] * strides[0] + 4 * _LINE, np.uint8)
-    skip = -addressof(c_char.from_buffer(block.data)) % (4 * _LINE)
+    block = np.empty(shape[0] * strides[0] + 4 * LINE, np.uint8)
+    skip = -addressof(c_char.from_buffer(block.data)) % (4 * LINE)
     return np.ndarray(shape, np.float32, block, skip, strides)
 
 
@@ -42,8 +43,10 @@ def matrix(rows: int, columns: int) -> np.ndarray:
     """
     _keep_freed_memory()
     # An odd number of cache lines keeps a column from falling into a few sets of the cache.
-    stride = (columns // _LINE + 1 | 1) * _LINE
-    return _aligned((max(rows, 2), columns), (4 * stride, 4))
+    stride = (columns // LINE + 1 | 1) * LINE
+    if rows <= _FEW_ROWS:
+        return np.empty((max(rows, 2), stride), np.float32)[:, :columns]
+    return _aligned((rows, columns), (4 * stride, 4))
 
 
 def empty_panels(rows: int, columns: int) -> np.ndarray:
@@ -51,11 +54,9 @@ def empty_panels(rows: int, columns: int) -> np.ndarray:
     return _aligned((-(-columns // PANEL), rows, PANEL), (4 * rows * PANEL, 4 * PANEL, 4))
 
 
-def panels(*parts: np.ndarray) -> np.ndarray:
-    """Stack `parts` [rows, columns] into a right operand for good. It is rounded if that pays."""
-    weight = np.vstack(parts, dtype=np.float32)
-    if worth_rounding(len(weight)):
-        weight = rounded_columns(weight)
+def panels(*parts: np.ndarray, bits: int = 16) -> np.ndarray:
+    """Stack `parts` [rows, columns] into a right operand for good. It may be rounded to `bits`."""
+    weight = rounded(np.vstack(parts, dtype=np.float32), bits)
     out = empty_panels(*weight.shape).view(weight.dtype)
     padded = np.pad(weight, [(0, 0), (0, -weight.shape[1] % PANEL)])
     out[:] = padded.reshape(len(weight), len(out), PANEL).swapaxes(0, 1)
@@ -97,8 +98,8 @@ def _clear_last_strip(out: np.ndarray) -> None:
 class Linear:
     """`inputs @ weight + bias`. It is packed once, and unlike BLAS starts no threads of its own."""
 
-    def __init__(self, weight: np.ndarray, bias: np.ndarray | float = 0) -> None:
-        self._panels, self._bias, self._columns = panels(weight), bias, weight.shape[1]
+    def __init__(self, weight: np.ndarray, bias: np.ndarray | float = 0, bits: int = 16) -> None:
+        self._panels, self._bias, self._columns = panels(weight, bits=bits), bias, weight.shape[1]
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """[rows, in] -> [rows, out]"""
@@ -136,6 +137,6 @@ def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto: bool) -
 
 @overload(multiply, jit_options=PART_OPTIONS, strict=False)
 def _choose_product(left: Any, right: Any, out: Any, onto: Any) -> Any:
-    if right.dtype == types.int32:
+    if right.dtype != types.float32:
         return multiply_rounded
     return lambda left, right, out, onto: multiply_tiles(left, right, out, onto)

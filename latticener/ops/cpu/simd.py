@@ -28,6 +28,7 @@ LANES = 16 if "+avx512f" in FEATURES else 8 if "+avx" in FEATURES else 4
 REGISTERS = 32 if "+avx512f" in FEATURES or "+neon" in FEATURES else 16
 
 FRACTION_BITS = 23
+LINE = 16  # floats in a cache line
 
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 INTEGERS = ir.VectorType(ir.IntType(32), LANES)
@@ -221,6 +222,20 @@ def _type_store(context: Any) -> Any:
 
 def _is_row(kind: Any) -> bool:
     return isinstance(kind, types.Array) and kind.ndim == 1 and kind.dtype == types.float32
+
+
+@intrinsic
+def prefetch(typing: Any, row: Any) -> Any:
+    """Have a row of floats brought into the cache, and go on without waiting for it."""
+
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        array, hints = context.make_array(row)(context, builder, args[0]), (0, 2, 1)
+        span = cgutils.intp_t(0), array.nitems, cgutils.intp_t(LINE)
+        with cgutils.for_range_slice(builder, *span) as (index, _):
+            address = builder.gep(array.data, [index])
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(cgutils.int32_t, hints))
+
+    return types.void(row), lower
 
 
 def _locate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> tuple[Any, ...]:

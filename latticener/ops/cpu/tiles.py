@@ -1,8 +1,8 @@
 """The machine code of a matrix product: one tile stays in registers while the operands stream past.
 
-The operands are floats, or else *rounded*: each four bytes hold two neighbouring terms of a sum as
-16-bit integers, and the first four of a row on the left, or of a column on the right, hold its
-scale as a float.
+The operands are floats, or else *rounded*. Then each cell of four bytes holds neighbouring terms of
+a sum: two of 16 bits, or four of 8. A row on the left, or a column on the right, opens with two
+other cells: its scale as a float, and on the right the integer from which its sums start.
 """
 
 from itertools import product
@@ -13,10 +13,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from latticener.ops.cpu.simd import FLOATS, INTEGERS, LANES, REGISTERS, call, splat
+from latticener.ops.cpu.simd import FEATURES, FLOATS, INTEGERS, LANES, REGISTERS, call, splat
 
 _TILE_VECTORS = 3
 PANEL = _TILE_VECTORS * LANES
+HEADER = 2
+HAS_DOT_PRODUCTS = "+avx512vnni" in FEATURES
 
 _int = cgutils.intp_t
 
@@ -25,7 +27,7 @@ _int = cgutils.intp_t
 def multiply_tiles(typing: Any, left: Any, right: Any, out: Any, onto: Any) -> Any:
     """Set the first rows of `out` to `left @ right`, or add that `onto` them.
 
-    `right` is [depth, columns], or [strips, depth, PANEL]. If it is int32, both are rounded.
+    `right` is [depth, columns], or [strips, depth, PANEL]. Its type tells the kind of operands.
     """
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
@@ -42,7 +44,7 @@ def multiply_tiles(typing: Any, left: Any, right: Any, out: Any, onto: Any) -> A
             *(a.data, *strides, b.data, strip_stride, right_strides[-2], c.data, out_stride),
             *(*shape, columns, args[3]),
         ]
-        tile = _RoundedTile if right.dtype == types.int32 else _Tile
+        tile = _TILES[right.dtype]
         builder.call(_walk(builder.module, [arg.type for arg in operands], tile), operands)
 
     return types.void(left, right, out, types.boolean), lower
@@ -52,7 +54,7 @@ class _Tile:
     """Emits the loop for one tile. Strides and steps are in bytes."""
 
     most_rows = REGISTERS // 4  # Leaves a quarter of the registers for the operands.
-    sums, first_term = FLOATS, 0
+    first_term = 0
 
     def __init__(self, builder: ir.IRBuilder, operands: list[ir.Value]) -> None:
         self.emit = builder
@@ -61,7 +63,7 @@ class _Tile:
 
     def write(self, rows: int, vectors: int) -> None:
         emit, cells = self.emit, list(product(range(rows), range(vectors)))
-        sums = {cell: cgutils.alloca_once_value(emit, self.sums(None)) for cell in cells}
+        sums = {cell: cgutils.alloca_once_value(emit, self.start(cell[1])) for cell in cells}
         with cgutils.for_range(emit, self.depth, start=_int(self.first_term)) as k:
             b = [self.right_vector(k.index, j) for j in range(vectors)]
             for i in range(rows):
@@ -77,6 +79,9 @@ class _Tile:
             with setting:
                 for cell, target in targets.items():
                     emit.store(results[cell], target, align=4)
+
+    def start(self, vector: int) -> ir.Value:
+        return FLOATS(None)
 
     def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
         return call(self.emit, f"llvm.fmuladd.v{LANES}f32", FLOATS, a, b, total)
@@ -96,24 +101,75 @@ class _Tile:
         return self.emit.gep(first, [_int(index)])
 
 
-class _RoundedTile(_Tile):
+class _PairTile(_Tile):
     most_rows = REGISTERS // 4 - 1  # A product needs a register before it is added.
-    sums, first_term = INTEGERS, 1
+    first_term = HEADER
+
+    def start(self, vector: int) -> ir.Value:
+        return self.emit.bitcast(self.right_vector(1, vector), INTEGERS)
 
     def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
         """LLVM makes `vpmaddwd` of this, or `vpdpwssd`."""
         emit = self.emit
-        narrow, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
-        products = emit.mul(*(emit.sext(emit.bitcast(x, narrow), wide) for x in (a, b)))
-        even, odd = (
-            emit.shuffle_vector(products, products, INTEGERS(list(range(k, 2 * LANES, 2))))
-            for k in (0, 1)
+        products = emit.mul(
+            *(emit.sext(emit.bitcast(x, _split(16)), _split(16, 32)) for x in (a, b))
         )
-        return emit.add(total, emit.add(even, odd))
+        return emit.add(total, emit.add(*_neighbours(emit, products)))
 
     def result(self, total: ir.Value, row: int, vector: int) -> ir.Value:
         scale = self.emit.fmul(self.left_term(row, 0), self.right_vector(0, vector))
         return self.emit.fmul(self.emit.sitofp(total, FLOATS), scale)
+
+
+class _ByteTile(_PairTile):
+    """Each lane holds two sums of 16 bits."""
+
+    def start(self, vector: int) -> ir.Value:
+        return self.emit.bitcast(self.right_vector(1, vector), _split(16))
+
+    def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
+        """LLVM makes `vpmaddubsw` of this, and so it must be told to saturate."""
+        emit, wide = self.emit, _split(16, 32)
+        lefts, rights = (_neighbours(emit, emit.bitcast(x, _split(8))) for x in (a, b))
+        products = (
+            emit.mul(emit.zext(x, wide), emit.sext(y, wide))
+            for x, y in zip(lefts, rights, strict=True)
+        )
+        sums = emit.add(*products)
+        for name, limit in ("smax", -(2**15)), ("smin", 2**15 - 1):
+            sums = call(emit, f"llvm.{name}.v{2 * LANES}i32", wide, sums, wide(limit))
+        return emit.add(total, emit.trunc(sums, total.type))
+
+    def result(self, total: ir.Value, row: int, vector: int) -> ir.Value:
+        ones = _split(16)(1)
+        return super().result(super().multiply_add(total, ones, INTEGERS(None)), row, vector)
+
+
+class _DotTile(_PairTile):
+    """Gives what `_ByteTile` does, in one instruction."""
+
+    def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
+        cells = (self.emit.bitcast(x, INTEGERS) for x in (a, b))
+        return call(self.emit, "llvm.x86.avx512.vpdpbusd.512", INTEGERS, total, *cells)
+
+
+_TILES = {
+    types.float32: _Tile,
+    types.int32: _PairTile,
+    types.uint32: _DotTile if HAS_DOT_PRODUCTS else _ByteTile,
+}
+
+
+def _split(bits: int, widened: int = 0) -> ir.VectorType:
+    """A register as integers of so many bits, which may each be `widened` to more."""
+    return ir.VectorType(ir.IntType(widened or bits), 32 * LANES // bits)
+
+
+def _neighbours(builder: ir.IRBuilder, values: ir.Value) -> list[ir.Value]:
+    """The even lanes, and the odd ones."""
+    places = ir.VectorType(ir.IntType(32), values.type.count // 2)
+    halves = (list(range(first, values.type.count, 2)) for first in (0, 1))
+    return [builder.shuffle_vector(values, values, places(half)) for half in halves]
 
 
 def _walk(module: ir.Module, parameters: list[ir.Type], kind: type[_Tile]) -> ir.Function:

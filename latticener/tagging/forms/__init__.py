@@ -23,6 +23,7 @@ _VARIANT = re.compile(
 _PLAIN = dict.fromkeys(_DASHES, "-") | dict.fromkeys(f"{_BLANKS}&", " ") | {"\r": "\n"}
 _SPACED_OUT = re.compile(r"[0-9](?<![0-9]{2})(?: [0-9](?![0-9])){10,}(?: [Xx])?")
 # Every form lies in a stretch with a clue, so that prose is passed over at once.
+_MAY_HAVE_FORM = re.compile(rf"[0-9A-Za-z+(（{_WIDE}][^\u4e00-\u9fff，。、]{{4}}")
 _STRETCH = re.compile(r"[0-9A-Za-z+(（][ -~\n（）·•・]{4,}")
 _CLUE = re.compile(
     r"\d(?:\W*+\d){4}|\.\s*+[A-Za-z]{2}|\d\.\d+\.\d|://|::|^[A-Z]\W*+(?:[A-Z]*+\d){3}", re.ASCII
@@ -31,6 +32,8 @@ _CLUE = re.compile(
 
 def find_forms(text: str) -> list[Entity]:
     """In text order. They never overlap."""
+    if not _MAY_HAVE_FORM.search(text):
+        return []
     reading = _plain(text)
     found: list[Entity] = []
     for stretch in _STRETCH.finditer(reading.text):

@@ -86,7 +86,9 @@ def _sweep(
             else:
                 factor = 1 / _summing_step(steps, out[row - stride], scratch[0], scratch[1], now)
             for tag in range(len(now)):
-                now[tag] = now[tag] + emitted[tag] if best_only else now[tag] * emitted[tag] * factor
+                now[tag] = (
+                    now[tag] + emitted[tag] if best_only else now[tag] * emitted[tag] * factor
+                )
 
 
 @inline

@@ -5,7 +5,7 @@ their time passing the GIL about.
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from operator import iadd
 
@@ -23,13 +23,13 @@ from latticener.ops.lattice.cpu.forward import (
     weight_shapes,
 )
 from latticener.ops.lattice.cpu.layers import Folded
-from latticener.ops.lattice.cpu.schedule import deal, plan, sort_edges
+from latticener.ops.lattice.cpu.schedule import Schedule, deal, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
 
 
-def packed(layers: Sequence[Sequence[np.ndarray]]) -> Packed:
+def packed(layers: Sequence[Sequence[np.ndarray]], bits: int) -> Packed:
     """From each layer's weight_hh [hidden, out], weight_ih [in, out] and bias [out]."""
-    return tuple(panels(hh, ih, bias[None]) for hh, ih, bias in layers)
+    return tuple(panels(hh, ih, bias[None], bits=bits) for hh, ih, bias in layers)
 
 
 def scan(
@@ -115,14 +115,17 @@ def _jobs(
     lattice: Lattice, chars: np.ndarray, words: np.ndarray, states: np.ndarray, keep: bool
 ) -> list[tuple[int, Tape]]:
     """A tape for each group of sentences in each direction of `states`. Directions take turns."""
-    rows, directions, hidden = states.shape
-    edges = [sort_edges(*lattice.edges(d), rows) for d in range(directions)]
-    groups = deal(lattice.offsets, -(-thread_count() // directions))
+    _, directions, hidden = states.shape
+    plans = _plans(lattice, directions, -(-thread_count() // directions))
     sizes = chars.shape[1], words.shape[-1], hidden
-    return [
-        (d, new_tape(plan(lattice.offsets, group, edges[d], d), *sizes, keep))
-        for group, d in product(groups, range(directions))
-    ]
+    return [(number % directions, new_tape(own, *sizes, keep)) for number, own in enumerate(plans)]
+
+
+@lru_cache(maxsize=8)  # Each layer reads the same lattice.
+def _plans(lattice: Lattice, directions: int, hands: int) -> list[Schedule]:
+    edges = [sort_edges(*lattice.edges(d), lattice.num_chars) for d in range(directions)]
+    groups = product(deal(lattice.offsets, hands), range(directions))
+    return [plan(lattice.offsets, group, edges[d], d) for group, d in groups]
 
 
 def _of_direction(words: np.ndarray, direction: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from latticener.ops.cpu.compiling import inline, kernel
 from latticener.ops.cpu.functions import clear, copy, exp, sigmoid, tanh
 from latticener.ops.cpu.matmul import matrix, multiply, pack
-from latticener.ops.cpu.simd import lanes
+from latticener.ops.cpu.simd import lanes, prefetch
 from latticener.ops.lattice.cpu.layers import Folded, Layer, set_input, thirds
 from latticener.ops.lattice.cpu.schedule import Schedule, direction_of, recent
 
@@ -142,6 +142,10 @@ def forward(
         multiply(char.inputs, char_weights, char.gates, True)
         for rank, row in enumerate(rows):
             gates, c = char.gates[rank], tape.c[cell_row(tape, step, rank)]
+            coming = min(max(row + schedule.stride, 0), len(chars) - 1)
+            prefetch(chars[coming])
+            prefetch(folded.gates[folded.rows[coming]])
+            prefetch(h[coming])
             _activate(gates)
             if ends[rank] == ends[rank + 1]:
                 _plain_cell(gates, tape.c[cell_row(tape, max(step - 1, 0), rank)], c)
