@@ -1,8 +1,9 @@
-"""Packages whose names are imported on first use, so that a process pays only for what it runs."""
+"""Imports and patterns that wait until they are used, so that a process pays for what it runs."""
 
+import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 
 def importing(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
@@ -15,3 +16,17 @@ def importing(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
         return module if homes[name] == name else getattr(module, name)
 
     return attribute
+
+
+def pattern(expression: str, flags: int = 0) -> re.Pattern[str]:
+    """As `re.compile`, which takes milliseconds over a long pattern or a range of ideographs."""
+    return cast(re.Pattern[str], _Pattern(expression, flags))
+
+
+class _Pattern:
+    def __init__(self, expression: str, flags: int) -> None:
+        self._arguments = expression, flags
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, value := getattr(re.compile(*self._arguments), name))
+        return value

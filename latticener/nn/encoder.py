@@ -59,15 +59,15 @@ def register_encoder(name: str) -> Callable[[Kind], Kind]:
 
 def registered_encoder(name: str) -> type[Encoder]:
     """Only an installed package that offers this name is imported, and never the name itself."""
-    offered = entry_points(group=ENTRY_POINTS)
-    if name not in _registered and name in offered.names:
-        register_encoder(name)(offered[name].load())
-    if name not in _registered:
+    if name in _registered:
+        return _registered[name]
+    if name not in (offered := entry_points(group=ENTRY_POINTS)).names:
         known = ", ".join(dict.fromkeys([*BUILT_IN_ENCODERS, *_registered, *sorted(offered.names)]))
         raise InputError(
             f"the encoder {name!r} is not registered, and those that are are {known}",
             "Give the file that registers it with --code, import that file, or install its package",
         )
+    register_encoder(name)(offered[name].load())
     return _registered[name]
 
 

@@ -12,6 +12,7 @@ from html.entities import html5
 
 import regex
 
+from latticener import lazy
 from latticener.document import Document
 from latticener.text.reading import Reading
 from latticener.text.windows import often
@@ -41,8 +42,8 @@ _ATTRIBUTE = (
     r"""[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)"""
     "|checked|disabled|download|hidden|nowrap|readonly|required|selected"  # Not any: a<b and c>d
 )
-_TAG = re.compile(rf"</?([a-zA-Z][\w:]*)(?:\s+(?:{_ATTRIBUTE}))*+\s*/?>")
-_ESCAPE = re.compile(r"&(?:amp;){0,3}([a-zA-Z]\w{1,31};|#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};)")
+_TAG = lazy.pattern(rf"</?([a-zA-Z][\w:]*)(?:\s+(?:{_ATTRIBUTE}))*+\s*/?>")
+_ESCAPE = lazy.pattern(r"&(?:amp;){0,3}([a-zA-Z]\w{1,31};|#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};)")
 _EMOJI = regex.compile(
     r"(?V1)(?:[0-9#*]\ufe0f?\u20e3|[\p{Extended_Pictographic}\p{Emoji_Presentation}--©®™])"
     r"[\u200d\ufe0f\U000e0020-\U000e007f]*"
@@ -51,11 +52,11 @@ _WITH_ACCENTS = regex.compile(r"\S\p{M}+")
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _LONE = rf"(?:[0-9]++(?=[ \u3000][{_HAN}])|[{_HAN}](?![{_HAN}])|[^\s{_HAN}](?![a-zA-Z0-9]))"
-_SPACED_OUT = re.compile(rf"(?<![{_HAN}a-zA-Z0-9])(?:{_LONE}[ \u3000]){{2,}}{_LONE}")
+_SPACED_OUT = lazy.pattern(rf"(?<![{_HAN}a-zA-Z0-9])(?:{_LONE}[ \u3000]){{2,}}{_LONE}")
 # A roster widens a name of two characters with one space, and parts the names with more.
-_PADDED_NAME = re.compile(rf"(?<![{_HAN}])(?<![{_HAN}][ \u3000])[{_HAN}]([ \u3000])[{_HAN}]")
+_PADDED_NAME = lazy.pattern(rf"(?<![{_HAN}])(?<![{_HAN}][ \u3000])[{_HAN}]([ \u3000])[{_HAN}]")
 _WIDE_GAP = re.compile(r"[ \u3000]{2}")
-_ONE_HAN = re.compile(f"[{_HAN}]")
+_ONE_HAN = lazy.pattern(f"[{_HAN}]")
 _LEAST_SPACED_OUT = 3
 
 _BLANKS, _SEVERAL_BLANKS = re.compile(r"\s{2,}|[^\S ]"), re.compile(r"\s{2,}")

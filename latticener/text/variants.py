@@ -3,7 +3,7 @@
 import unicodedata
 from functools import cache
 
-_IDEOGRAPHS = (*range(0x3400, 0xA000), *range(0x20000, 0x323B0))
+_IDEOGRAPHS = range(0x3400, 0xA000), range(0x20000, 0x323B0)
 # Kangxi radicals and compatibility ideographs, which text from a PDF is full of.
 _COMPATIBLE = (*range(0x2F00, 0x2FD6), *range(0xF900, 0xFB00), *range(0x2F800, 0x2FA1E))
 # The other radicals that look like a whole character, by Unicode's Equivalent_Unified_Ideograph.
@@ -35,6 +35,6 @@ def _simplified(conversion: str) -> dict[str, str]:
     """The characters that one of OpenCC's conversions changes, when each stands alone."""
     from opencc import OpenCC
 
-    chars = list(map(chr, _IDEOGRAPHS))
+    chars = [chr(code) for block in _IDEOGRAPHS for code in block]
     converted = OpenCC(conversion).convert("\n".join(chars)).split("\n")
     return {char: own for char, own in zip(chars, converted, strict=True) if own != char}

@@ -67,7 +67,8 @@ class Transformer(nn.Module):
             if not self.training and len(set(sentences)) == 1:  # As `explain` reads a text.
                 return self._vectors(sentences[:1]).repeat(len(sentences), 1)
             return self._vectors(sentences)
-        found = {own: self._memory.get(own, self.recall(own)) for own in sentences}
+        memory = self._memory
+        found = {own: memory[own] if own in memory else self.recall(own) for own in sentences}
         if new := [sentence for sentence, vectors in found.items() if vectors is None]:
             vectors = self._vectors(new).half().numpy(force=True)
             read = dict(zip(new, np.split(vectors, np.cumsum(list(map(len, new)))), strict=False))
