@@ -37,6 +37,7 @@ def photograph(html: str, output: Path) -> None:
         page.screenshot(path=output / "report.png")
         if page.locator("#errors summary").count():
             page.locator("#errors summary").first.click()
+            page.locator("#errors .wide > svg").wait_for()
         page.locator("#errors").evaluate("errors => errors.scrollIntoView()")
         page.screenshot(path=output / "report-errors.png")
 

@@ -1,8 +1,8 @@
-"""Spoil 5% of Resume's train entities, and count how many `audit` puts at the top of its list.
+"""Spoil 5% of a corpus's train entities, and count how many `audit` puts at the top of its list.
 
-    python scripts/planted_errors.py [--seeds 1 2 3]
+    python scripts/planted_errors.py [CORPUS ...] [--characters 60000] [--seeds 1]
 
-Prints the table of docs/loop.md.
+Prints the table of docs/loop.md. The corpora lie under $LATTICENER_DATA.
 """
 
 import argparse
@@ -11,15 +11,16 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle
+from itertools import accumulate, cycle, product
 from pathlib import Path
 
 from tables import table
 from weak_labels import Trial
 
+import latticener
 from latticener import Document, Entity
 from latticener.cli import main as command_line
-from latticener.data.datasets import read_dataset
+from latticener.data.datasets import data_folder, read_dataset
 
 KINDS, SHARE = ("missed", "wrong type", "wrong boundary"), 0.05
 
@@ -55,36 +56,44 @@ def planted(documents: list[Document], rng: random.Random) -> dict[tuple[int, En
     return errors
 
 
-def measure(trial: Trial) -> list[object]:
-    documents = read_dataset("resume")["train"]
+def sample(corpus: str, characters: int, rng: random.Random) -> list[Document]:
+    file = data_folder() / corpus / "train.jsonl.gz"
+    documents = latticener.read(file) if file.exists() else read_dataset(corpus)["train"]
+    rng.shuffle(documents)
+    totals = accumulate(len(own.text) for own in documents)
+    return [own for own, total in zip(documents, totals, strict=True) if total <= characters]
+
+
+def measure(corpus: str, characters: int, trial: Trial) -> list[object]:
+    documents = sample(corpus, characters, trial.rng)
     errors, findings = planted(documents, trial.rng), trial.folder / "findings.jsonl"
-    config = trial.folder / "config.yaml"
+    config, page = trial.folder / "config.yaml", trial.folder / "audit.html"
     data = {"train": trial.saved("train", documents)}
     config.write_text(json.dumps({"data": data, "seed": trial.seed, "output": "unused"}))
-    command_line(["audit", str(config), "--output", str(findings)])
+    command_line(["audit", str(config), f"--output={findings}", f"--report={page}"])
     top = list(map(json.loads, findings.read_bytes().splitlines()[: len(errors)]))
     # A finding counts only if it suggests the very entity that was spoiled.
-    mended = ((own["line"], Entity(**own["suggested"])) for own in top if own["suggested"])
+    pairs = ((own["line"], pair) for own in top for pair in (own, *own.get("also", ())))
+    mended = ((line, Entity(**pair["suggested"])) for line, pair in pairs if pair["suggested"])
     found, all_of = (
         Counter(errors[own] for own in mended if own in errors),
         Counter(errors.values()),
     )
     by_kind = (f"{found[kind] / all_of[kind]:.1%}" for kind in KINDS)
-    return [
-        trial.seed,
-        len(errors),
-        f"{found.total() / len(errors):.1%}",
-        *by_kind,
-    ]
+    return [corpus, trial.seed, len(errors), f"{found.total() / len(errors):.1%}", *by_kind]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("corpora", nargs="*", default=["resume", "cluener", "general"])
+    parser.add_argument("--characters", type=int, default=60_000, help="taken from each, at random")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--output", type=Path, default=Path("runs/planted-errors"))
-    arguments = parser.parse_args()
-    trials = (Trial(arguments.output / f"seed-{seed}", seed, False) for seed in arguments.seeds)
-    print(table(["Seed", "Spoiled", "Found", *KINDS], list(map(measure, trials))))
+    arguments, rows = parser.parse_args(), []
+    for corpus, seed in product(arguments.corpora, arguments.seeds):
+        trial = Trial(arguments.output / corpus / f"seed-{seed}", seed, False)
+        rows.append(measure(corpus, arguments.characters, trial))
+    print(table(["Corpus", "Seed", "Spoiled", "Found", *KINDS], rows))
 
 
 if __name__ == "__main__":

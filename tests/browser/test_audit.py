@@ -85,7 +85,7 @@ def test_a_key_decides_nothing_that_is_typed_hidden_or_out_of_sight(open_audit):
     page = open_audit(DISPUTES + MANY)
     page.get_by_label("Text to look for").press_sequentially("ar")
     page.get_by_label("Text to look for").fill("第")
-    page.get_by_role("heading", level=1).click()
+    page.get_by_label("Kind of error").focus()
     page.keyboard.press("a")
     page.keyboard.press("Control+a")
     page.locator("article").last.scroll_into_view_if_needed()

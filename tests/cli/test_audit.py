@@ -70,14 +70,6 @@ def test_one_long_nested_document_keeps_its_offsets(audit):
     assert (first["suggested"]["text"], first["suggested"]["label"]) == ("成都", "LOC")
 
 
-def test_a_partial_record_misses_nothing_and_a_lone_type_is_disputed(audit):
-    missed, typo = spoiled("王芳在武汉工作。"), spoiled("李静在成都工作。")
-    typo = replace(typo, entities=(typo.entities[0], replace(typo.entities[1], label="LCO")))
-    findings = audit([*toy.sentences(200, 1), replace(missed, partial=True), typo])
-    assert span(findings[0]["given"]) == (3, 5, "LCO")
-    assert 201 not in [own["line"] for own in findings]
-
-
 def test_accepted_findings_mend_their_own_records_with_one_decision_each(audit, run, tmp_path):
     def marked(text, *spans):
         return Document(text, tuple(Entity(a, b, label, text[a:b]) for a, b, label in spans))
@@ -91,14 +83,17 @@ def test_accepted_findings_mend_their_own_records_with_one_decision_each(audit, 
         marked(job, (3, 5, "LOC"), (8, 17, "PER")),
         marked(spaced, (0, 2, "PER"), (3, 6, "ORG")),
     ]
-    others = [*toy.sentences(200, 1), truth[0]]
+    typo = marked("赵敏在西安工作。", (0, 2, "PER"), (3, 5, "LCO"))
+    truth.append(marked(typo.text, (0, 2, "PER"), (3, 5, "LOC")))
+    others = [*toy.sentences(200, 1), replace(spoiled("王芳在武汉工作。"), partial=True), truth[0]]
 
-    top = audit([*others, *wrong])[:2]
-    lines = (json.dumps(own | {"accepted": True}) + "\n" for own in top)
+    findings = audit([*others, *wrong, typo])
+    lines = (json.dumps(own | {"accepted": True}) + "\n" for own in findings[:3])
     (tmp_path / "decisions.jsonl").write_text("".join(lines))
     run("correct", "decisions.jsonl", "labels", "--output", "corrected.jsonl")
 
     assert latticener.read(tmp_path / "corrected.jsonl") == [*others, *truth]
+    assert 201 not in [own["line"] for own in findings], "a partial record misses nothing"
 
 
 def test_a_limit_is_kept_and_models_that_learned_nothing_are_owned_up_to(audit):

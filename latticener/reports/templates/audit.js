@@ -75,13 +75,14 @@ function isInView(item) {
 
 // Nobody should decide what they cannot see, so after a scroll or a filter a key first picks a case.
 function onKey(event) {
-  const isTyping = event.target.matches("select, [type=search]");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.type === "search" || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   const decision = { a: "accepted", r: "rejected" }[key];
   const step = { j: 1, k: -1 }[key];
+  if (!decision && !step && key !== "u") return;
+  event.preventDefault(); // Or a menu would take the letter for a choice.
+  if (event.repeat && !step) return;
   if (key === "u") return undo();
-  if (!step && (!decision || event.repeat)) return;
   const shown = cases.filter((item) => !item.hidden);
   const at = shown.indexOf(current);
   if (at < 0 || !isInView(current)) return goTo(shown.find(isInView) ?? shown[Math.max(at, 0)]);

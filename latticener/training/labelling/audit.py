@@ -31,10 +31,11 @@ from latticener.training.warm_start import find_origin, suiting, warmed
 logger = logging.getLogger("latticener")
 
 FOLDS = 4
-# Of a run's epochs. A run may stop early, and the last ones mostly learn the wrong labels by heart.
-_EPOCHS = 2 / 3
+# Later epochs learn the wrong labels by heart. So the models take this many, but no less and no
+# more than these shares of the epochs of a whole run.
+_EPOCHS, _SHARES = 7, np.array([2 / 5, 2 / 3])
 # In a score, the weight of the doubt in what is given, beside the belief in what is suggested.
-_DOUBT = 0.25
+_DOUBT = 0.15
 
 
 def audit(config: Config) -> Audit:
@@ -95,7 +96,7 @@ def _trained(
     origin = origin and origin.with_network(copy.deepcopy(origin.network))
     model = starting_model(config, [*own, *of_each_type.values()], origin)
     trainer = Trainer(model, own, config, ProcessGroup(choose_device(config.device)))
-    for epoch in range(math.ceil(_EPOCHS * trainer.schedule.epochs)):
+    for epoch in range(math.ceil(np.clip(_EPOCHS, *_SHARES * trainer.schedule.epochs))):
         trainer.check_finite(trainer.run_epoch(epoch), 0, config.output)
     return for_tagging(model.with_network(trainer.averaged))
 

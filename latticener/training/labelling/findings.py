@@ -15,6 +15,8 @@ from latticener.model.calibration import Calibration
 
 # Models that find less than this share of the labels dispute them at random.
 _LEARNED = 0.3
+# The models are about twice as sure as they should be, in log-odds.
+_TEMPERED = Calibration(slope=0.5)
 
 
 class Finding(NamedTuple):
@@ -32,7 +34,7 @@ class Finding(NamedTuple):
 
     @property
     def score(self) -> float:
-        return float(Calibration()(np.array(self.log_odds)))
+        return float(_TEMPERED(np.array(self.log_odds)))
 
     @property
     def kind(self) -> Kind:
