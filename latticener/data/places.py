@@ -40,7 +40,7 @@ class Place(NamedTuple):
 
 def places_of(documents: Sequence[Document]) -> list[Place]:
     paths = {own.path: Path(own.path).absolute() for own in documents if own.path}
-    folder = os.path.commonpath([path.parent for path in paths.values()] or [""])
+    folder = os.path.commonpath([path.parent for path in paths.values()] or [Path()])
     files = {name: os.path.relpath(path, folder) for name, path in paths.items()}
     on_line = Counter((own.path, own.line) for own in documents)
     records, places = Counter[str | None](), []

@@ -53,7 +53,7 @@ def audit(config: Config) -> Audit:
     examples = training_examples(shown, config.train.max_length, config.model.nested)
     judged, labels = _cross_validated(config, origin, examples), labels_of(examples)
 
-    places, indices, findings = places_of(everything), repeats(everything), []
+    places, indices, findings = places_of(everything), repeats(everything), list[Finding]()
     ranks = {index: rank for own in indices.values() for rank, index in enumerate(own, 1)}
     pieces = zip(examples, judged, strict=True)
     for index, document, reading in zip(chosen, documents, readings, strict=True):

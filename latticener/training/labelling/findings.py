@@ -14,7 +14,7 @@ from latticener.document import Document, Entity, line_of
 from latticener.model.calibration import Calibration
 
 # Models that find less than this share of the labels dispute them at random.
-_LEARNED = 0.3
+_LEARNED = 0.4
 # The models are about twice as sure as they should be, in log-odds.
 _TEMPERED = Calibration(slope=0.5)
 
@@ -105,4 +105,4 @@ def repeats(documents: Sequence[Document]) -> dict[str, list[int]]:
 
 
 def _record(entity: Entity | None) -> dict[str, Any] | None:
-    return entity and replace(entity, score=None).to_json()
+    return replace(entity, score=None).to_json() if entity else None
