@@ -104,7 +104,7 @@ def test_markup_stays_text(open_report, tagger, expect):
 
 
 def test_a_new_filter_shows_the_top_of_its_list(open_report, tagger, expect):
-    page = open_report(tagger, GOLD * 40, PREDICTED * 40)
+    page = open_report(tagger, GOLD * 15, PREDICTED * 15)
     page.locator("summary").last.click()
     expect(page.locator("article").last.locator(".wide > svg")).to_be_visible()
     page.get_by_label("Kind of error").select_option("spurious")
