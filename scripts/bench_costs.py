@@ -1,4 +1,4 @@
-"""What it costs to start, to have many entity types, and to add names.
+"""What it costs to start, to have many entity types, to add names, and to tag a large file.
 
 It prints tables of docs/speed.md. It needs Linux or macOS, and a quiet machine.
 """
@@ -10,6 +10,8 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle, takewhile
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from timeit import repeat
 
@@ -17,6 +19,7 @@ from tables import processor, table
 
 import latticener
 from latticener.config.loading import load_config
+from latticener.data.datasets import read_dataset
 from latticener.data.example import Example
 from latticener.model.network import for_tagging
 from latticener.training.new_model import starting_model
@@ -26,7 +29,7 @@ TEXT = "王小明毕业于北京大学，现在住在杭州。"
 FIRST_ENTITY = f"import latticener; latticener.load(device='cpu').predict({TEXT!r})[0]"
 # A child's own count would include what this process held when it forked.
 MEASURED = """import resource, subprocess, sys
-subprocess.run([sys.executable, "-c", sys.argv[1]], check=True, stderr=subprocess.DEVNULL)
+subprocess.run([sys.executable, *sys.argv[1:]], check=True, stderr=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
@@ -35,6 +38,11 @@ def new_process(code: str, **environment: str) -> float:
     command, settings = [sys.executable, "-c", code], os.environ | environment
     subprocess.run(command, check=True, env=settings, stderr=subprocess.DEVNULL)
     return time.perf_counter() - began
+
+
+def peak_megabytes(*arguments: str) -> float:
+    peak = int(subprocess.check_output([sys.executable, "-c", MEASURED, *arguments]))
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def starts() -> str:
@@ -50,8 +58,7 @@ def starts() -> str:
     rounds = [[way() for way in ways.values()] for _ in range(6)][1:]
     seconds = list(map(statistics.median, zip(*rounds, strict=True)))
     rows = [[n, f"{s:.2f} s", f"{s / seconds[0]:.2f}×"] for n, s in zip(ways, seconds, strict=True)]
-    peak = int(subprocess.check_output([sys.executable, "-c", MEASURED, FIRST_ENTITY]))
-    megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    megabytes = peak_megabytes("-c", FIRST_ENTITY)
     timings = table(["A new process", "Time", "Against that import"], rows)
     return f"{timings}\n\nWith its kernels compiled, that process peaks at {megabytes:.0f} MB."
 
@@ -91,8 +98,22 @@ def names() -> str:
     return table(["Names so far", "Add one", "The next `predict`", "The one after"], rows)
 
 
+def large_files() -> str:
+    lines = [f"{document.text}\n".encode() for document in read_dataset("msra")["train"]]
+    rows = []
+    for megabytes in 10, 100:
+        with TemporaryDirectory() as folder:
+            with (text := Path(folder, "text.txt")).open("wb") as file:
+                file.writelines(takewhile(lambda _: file.tell() < megabytes * 1e6, cycle(lines)))  # noqa: B023
+            began, command = time.perf_counter(), ("-m", "latticener", "predict", "general")
+            peak = peak_megabytes(*command, str(text), "--output", f"{folder}/found.jsonl")
+        rows.append([f"{megabytes} MB", f"{time.perf_counter() - began:.0f} s", f"{peak:.0f} MB"])
+    return table(["`predict general` on a file", "Time", "Peak"], rows)
+
+
 def main() -> None:
-    print(starts(), types(), names(), processor(), sep="\n\n")
+    for measure in starts, types, names, large_files, processor:
+        print(measure(), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 """Check that cost grows no faster than the job: with the data, the lexicon and the text.
 
-Prints the tables of docs/scale.md. Needs the `msra` and `resume` datasets, and Linux or macOS.
+Prints the tables of docs/speed.md. Needs the `msra` and `resume` datasets, and Linux or macOS.
 """
 
-import contextlib
-import os
 import tempfile
 import time
 from pathlib import Path
@@ -15,8 +13,6 @@ from memory import in_new_process, peak_megabytes
 from tables import table
 from timing import FUSED, TRAINING, Bench, encoder_work
 
-import latticener
-from latticener.cli import main as command_line
 from latticener.config.data import DataConfig
 from latticener.config.loading import load_config
 from latticener.data import load_splits, read_documents, write_conll
@@ -83,37 +79,12 @@ def sentence_length() -> str:
     return table(["One sentence through the encoder and back", "Time", "Added memory"], rows)
 
 
-def predict(model: Path, text: Path) -> Cost:
-    began = time.perf_counter()
-    with Path(os.devnull).open("w") as nowhere, contextlib.redirect_stdout(nowhere):
-        command_line(["predict", str(model), str(text)])
-    return cost_since(began)
-
-
-def file_size(bench: Bench, folder: Path) -> str:
-    """A narrow model keeps the run short, and would show any growth all the more."""
-    sizes = {
-        f"{part}_size": 8 for part in ("char", "bigram", "segment", "word", "context", "hidden")
-    }
-    settings = {"data": {"name": "resume"}, "output": folder / "run", "model": sizes}
-    latticener.train(settings, ["train.epochs=1", "train.batch_size=16"])
-    block = "".join(f"{sentence.text}\n" for sentence in bench.sentences).encode()
-    rows = []
-    for megabytes in 10, 100:
-        (folder / "text.txt").write_bytes(block * round(megabytes * 1e6 / len(block)))
-        rows.append(
-            [f"{megabytes} MB", *in_new_process(predict, folder / "run", folder / "text.txt")]
-        )
-    return table(["`predict` on a file, with a narrow model", "Time", "Peak"], rows)
-
-
 def main() -> None:
     bench = Bench("resume", CPU, rounds=5)
     with tempfile.TemporaryDirectory() as name:
         print(data_size(Path(name)), end="\n\n", flush=True)
         print(lexicon_size(bench, Path(name)), end="\n\n", flush=True)
-        print(sentence_length(), end="\n\n", flush=True)
-        print(file_size(bench, Path(name)))
+        print(sentence_length())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Race the general model against LAC, spaCy and BERT on MSRA's test text, with F1 beside speed.
 
-    python scripts/bench_tagging.py [--spacy PIPELINE] [--bert MODEL]
+    python scripts/bench_tagging.py [--spacy PIPELINE] [--bert MODEL] [--model NAME MODEL ...]
 
 It prints a table of docs/speed.md, and draws its plot. Run it on a quiet machine.
 """
@@ -88,8 +88,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--spacy", metavar="PIPELINE", help="a name or a folder")
     parser.add_argument("--bert", metavar="MODEL", help="a model folder that has a transformer")
+    parser.add_argument("--model", nargs=2, action="append", metavar=("NAME", "MODEL"), default=[])
     arguments, gold = parser.parse_args(), read_dataset("msra")["test"]
     field = {OURS: (contenders.ours, "general"), FLOATS: (contenders.ours_in_floats, "general")}
+    field |= {name: (contenders.ours, folder) for name, folder in arguments.model}
     field |= {LAC: (contenders.lac, "")}
     field |= {"spaCy": (contenders.spacy, arguments.spacy)} if arguments.spacy else {}
     field |= {BERT: (contenders.ours, arguments.bert)} if arguments.bert else {}
