@@ -25,6 +25,13 @@ from latticener.training.trainer import Trainer
 logger = logging.getLogger("latticener")
 
 
+def on_dev(gold: list[Document], predicted: list[Document]) -> tuple[Record, Calibration, str]:
+    """An epoch's scores for its record, the calibration that they give, and their line of log."""
+    dev, calibration = score(gold, predicted), Calibration.fit(*outcomes(gold, predicted))
+    scores = {"precision": dev.precision, "recall": dev.recall, "f1": dev.f1}
+    return scores, calibration, f"dev F1 {100 * dev.f1:6.2f}"
+
+
 class Recorder:
     def __init__(self, plan: Plan, trainer: Trainer, output: Output) -> None:
         self._plan, self._trainer, self._output = plan, trainer, output
@@ -57,13 +64,11 @@ class Recorder:
             record |= {"dev": history[-1]["dev"], "dev_learned": True}
         elif gold := plan.splits.dev:
             predicted = self._predicted(model, gold)
-            self._calibration = Calibration.fit(*outcomes(gold, predicted))
-            dev = score(gold, predicted)
-            record["dev"] = {"precision": dev.precision, "recall": dev.recall, "f1": dev.f1}
-            curves["dev/f1"], shown = dev.f1, f"dev F1 {100 * dev.f1:6.2f}"
+            record["dev"], self._calibration, shown = on_dev(gold, predicted)
+            curves["dev/f1"] = record["dev"]["f1"]
             if judge.lends_dev:  # The saved model cannot score it.
                 self._output.write_predictions("dev", gold, predicted)
-                record["dev"] = dev.to_json()
+                record["dev"] = score(gold, predicted).to_json()
         record["seconds"] = round(time.perf_counter() - self._clock, 2)
         history = [*history, record]
         if improved := judge.best_epoch(history) == len(history):

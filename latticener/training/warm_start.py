@@ -12,7 +12,7 @@ from latticener.config.schema import AnyRecipe, Recipe
 from latticener.document import Document
 from latticener.errors import InputError
 from latticener.files.storage import under
-from latticener.model.folder import GENERAL, SHIPPED, load_model, saved_settings
+from latticener.model.folder import GENERAL, SHIPPED, load_model
 from latticener.model.network import Trainable, for_training
 from latticener.nn.encoder import checked_options
 from latticener.text.layout import spoiled_type
@@ -113,8 +113,8 @@ def _free_keys(model: ModelConfig) -> dict[str, Any]:
 def _base(config: Recipe) -> Trainable | None:
     if (name := config.train.base) == "none":
         return None
-    folder = Path(config.train.base_folder or SHIPPED / GENERAL)
-    model, text = saved_settings(folder)
+    base = load_model(Path(config.train.base_folder or SHIPPED / GENERAL))
+    model, text = base.featuriser.config, base.featuriser.normaliser.config
     misfits = _misfits(config, model.model_copy(update=_free_keys(config.model)), text, "the base")
     vectors = [
         f"vectors.{kind} is set, but the base has its own" for kind, v in config.vectors if v
@@ -128,7 +128,7 @@ def _base(config: Recipe) -> Trainable | None:
             logger.warning(f"Starting from random weights, since {misfit}. {WITHOUT_BASE}")
         return None
     logger.info(f"Starting from the base {'that ships' if name == 'auto' else f'in {name}'}")
-    return replace(for_training(load_model(folder)), pretrained=True)
+    return replace(for_training(base), pretrained=True)
 
 
 def _misfits(config: Recipe, model: ModelConfig, text: TextConfig, owner: str) -> Iterator[str]:

@@ -97,6 +97,20 @@ def test_labels_are_learned_beside_the_raw_text_and_dev_stays_out_of_it(
     assert load_model(tmp_path / "base").history[-1]["dev"]["f1"] > 0.8
 
 
+def test_a_base_whose_entities_are_emoji_does_not_read_past_them(pretrain, tmp_path, tiny_bert):
+    def faces(count, seed):
+        return [
+            Document(f"😀{own.text}", (Entity(0, 1, "FACE", "😀"),))
+            for own in toy.sentences(count, seed)
+        ]
+
+    frozen = f"model.transformer={tiny_bert}", "train.transformer_rate=0", "train.epochs=1"
+    latticener.train(toy.config(tmp_path, faces), frozen)
+    teacher, train = tmp_path / "run", tmp_path / "train.jsonl"
+    assert pretrain(f"pretrain.teacher={teacher}", f"data.train={train}", "train.epochs=1") == 0
+    assert not load_model(tmp_path / "base").featuriser.config.layout
+
+
 def test_a_tokens_vector_is_the_mean_of_the_states_at_its_occurrences(tmp_path, tiny_bert):
     config = load_config(toy.config(tmp_path), ["train.base=none"])
     with TransformerTeacher(str(tiny_bert)).lessons(RAW, CPU) as (examples, states):

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from latticener.config.data import ReadOptions
 from latticener.config.schema import PretrainRecipe
-from latticener.data import load_splits
+from latticener.data import Splits
 from latticener.data.example import Example, labels_of, training_examples
 from latticener.document import Document
 from latticener.errors import InputError
@@ -27,20 +27,19 @@ class Material(NamedTuple):
     dev: list[Document]
 
     @classmethod
-    def read(cls, config: PretrainRecipe, normaliser: Normaliser) -> Self:
+    def read(cls, config: PretrainRecipe, splits: Splits, normaliser: Normaliser) -> Self:
         """In plain forms, so that the teacher sees no more of a difference than the base does."""
 
         def plain(document: Document) -> Document:
             shown = read_document(document, config.text.invisible, config.model.layout)
             return replace(shown, text=normaliser.plain(shown.text))
 
-        block, length, gold, dev = config.pretrain, config.train.max_length, [], []
+        block, length = config.pretrain, config.train.max_length
         options = ReadOptions(encoding=block.encoding, keys=block.keys)
         texts = [plain(Document(text)).text for text in read_texts(block.raw, options, "pretrain")]
-        if config.data:
-            splits = load_splits(config.data, config.seed)
-            gold, dev = training_examples(map(plain, splits.train), length), splits.dev
-            texts = HeldOut(plain(own).text for own in (*dev, *splits.test)).cut_from(texts)[0]
+        gold = training_examples(map(plain, splits.train), length)
+        if scored := [plain(own).text for own in (*splits.dev, *splits.test)]:
+            texts = HeldOut(scored).cut_from(texts)[0]
         if any(example.labelled is not None for example in gold):
             cause = "pretrain cannot learn from partial labels"
             raise InputError(cause, "Leave those records out, and give them to train afterwards")
@@ -48,7 +47,7 @@ class Material(NamedTuple):
             cause = f"the raw text has only {len(raw)} distinct sentences"
             remedy = f"Give at least {_LEAST_SENTENCES}, and many thousands for a useful base"
             raise InputError(cause, remedy, path=block.raw[0])
-        return cls(raw, gold, dev)
+        return cls(raw, gold, splits.dev)
 
     def check_types(self, theirs: Collection[str]) -> None:
         """Refuse a teacher that finds other types than the gold labels."""

@@ -11,12 +11,9 @@ from typing import Any, cast
 import torch
 
 from latticener.config.schema import PretrainRecipe
-from latticener.data.scoring.spans import score
-from latticener.document import Document
+from latticener.data import Splits, load_splits
 from latticener.errors import InputError
 from latticener.files.storage import write_json
-from latticener.model.array_network import Loaded
-from latticener.model.calibration import Calibration, outcomes
 from latticener.model.features.batch import Batch
 from latticener.model.folder import save_model
 from latticener.model.network import for_tagging
@@ -32,8 +29,9 @@ from latticener.training.pretraining.material import Material
 from latticener.training.pretraining.teacher import TransformerTeacher
 from latticener.training.pretraining.vectors import with_state_vectors
 from latticener.training.process_group import ProcessGroup
+from latticener.training.recorder import on_dev
 from latticener.training.trainer import Trainer
-from latticener.training.warm_start import Beginning, find_origin, resumed
+from latticener.training.warm_start import Beginning, find_origin, resumed, suiting
 
 logger = logging.getLogger("latticener")
 
@@ -54,9 +52,10 @@ def pretrain(config: PretrainRecipe, resume: bool = False, overwrite: bool = Fal
     output, device = Output(config.output), choose_device(config.device)
     output.refuse_to_replace({config.pretrain.teacher: "teacher", config.train.base_folder: "base"})
     stamp = output.check(resume, overwrite)
-    config, origin, earlier = _beginning(config, output, resume and output.checkpoint.exists())
+    splits = load_splits(config.data, config.seed) if config.data else Splits([], [], [])
+    config, origin, earlier = _beginning(config, splits, output, resume)
     normaliser = origin.featuriser.normaliser if origin else Normaliser.of(config.text)
-    material = Material.read(config, normaliser)
+    material = Material.read(config, splits, normaliser)
     teacher = TransformerTeacher(config.pretrain.teacher)
     material.check_types(teacher.labels)
     with (
@@ -99,7 +98,10 @@ def pretrain(config: PretrainRecipe, resume: bool = False, overwrite: bool = Fal
                 history.append(_run_epoch(trainer, len(history), held_out, output))
                 learned = for_tagging(folded(model.with_network(trainer.averaged)))
                 if material.dev:
-                    learned = _scored(learned, material.dev, history[-1])
+                    predicted = tag_documents(learned, material.dev)
+                    history[-1]["dev"], calibration, shown = on_dev(material.dev, predicted)
+                    learned = replace(learned, calibration=calibration)
+                    logger.info(shown)
                 save_model(replace(learned, history=tuple(history)), output.model, overwrite=True)
                 checkpoints.save(trainer.state() | apprentice.targets(), history)
                 output.write_log(history)
@@ -108,26 +110,19 @@ def pretrain(config: PretrainRecipe, resume: bool = False, overwrite: bool = Fal
     return metrics
 
 
-def _beginning(config: PretrainRecipe, output: Output, resumes: bool) -> Beginning[PretrainRecipe]:
+def _beginning(
+    config: PretrainRecipe, splits: Splits, output: Output, resume: bool
+) -> Beginning[PretrainRecipe]:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise InputError("pretrain runs in one process", "Start it without torchrun")
-    if resumes:
+    if resume and output.checkpoint.exists():
         return resumed(config, output.checkpoint, output.unfolded_model)
-    config, origin, _ = find_origin(config)
+    config, origin, _ = find_origin(suiting(config, splits.train))
     if config.model.transformer or config.model.word_table_per_direction:
         cause = "a base can have no transformer, and only one word table"
         raise InputError(cause, "Continue another model", path=config.train.base)
     rate = {"learning_rate": _CONTINUING_RATE} if origin else {}
     return Beginning(config.with_defaults("train", **_DEFAULTS | rate), origin)
-
-
-def _scored(model: Loaded, dev: list[Document], record: Record) -> Loaded:
-    """The model, calibrated on `dev`. Its scores there go into the epoch's `record`."""
-    predicted = tag_documents(model, dev)
-    scores = score(dev, predicted)
-    record["dev"] = {"precision": scores.precision, "recall": scores.recall, "f1": scores.f1}
-    logger.info(f"dev F1 {100 * scores.f1:6.2f}")
-    return replace(model, calibration=Calibration.fit(*outcomes(dev, predicted)))
 
 
 def _run_epoch(trainer: Trainer, done: int, held_out: Batch, output: Output) -> Record:
