@@ -20,8 +20,6 @@ from weak_labels import Trial
 import latticener
 from latticener import Document
 from latticener.cli import main as command_line
-from latticener.data import Splits
-from latticener.data.datasets import data_folder
 
 START, FULL = 200, 2000
 # Percentages of the characters in `FULL` random sentences. The first stands for the `START`.
@@ -34,7 +32,7 @@ class Loop:
 
     def __init__(self, corpus: str, trial: Trial) -> None:
         self.corpus, self.trial = corpus, trial
-        self.splits = trial.cluener() if corpus == "cluener" else self._cmeee()
+        self.splits = trial.corpus(corpus)
         self.pool = trial.rng.sample(self.splits.train, len(self.splits.train))
         self.characters = sum(len(document.text) for document in self.pool[:FULL])
 
@@ -66,11 +64,6 @@ class Loop:
             trial = Trial(folder, self.trial.seed, self.trial.on_dev)
             trial.on(replace(self.splits, train=labelled), f"model.nested={self.corpus == 'cmeee'}")
         return 100 * json.loads(metrics.read_bytes())["test"]["f1"]
-
-    def _cmeee(self) -> Splits:
-        names = "train", "dev", "dev" if self.trial.on_dev else "test"
-        train, dev, test = (latticener.read(data_folder() / f"cmeee/{n}.jsonl.gz") for n in names)
-        return Splits(train, dev, test)
 
 
 def means(runs: Iterable[list[float]]) -> list[float]:

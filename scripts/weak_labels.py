@@ -1,18 +1,21 @@
 """Train from the kinds of labels that users have, and print the table of docs/labels.md.
 
-    python scripts/weak_labels.py [--seeds 1 2 3] [--dev] [EXPERIMENT ...]
+    python scripts/weak_labels.py [--seeds 1 2 3] [--dev] [--quick] [EXPERIMENT ...]
 
-Needs `cluener`, `cmeee` and `uner` under $LATTICENER_DATA. A run that has finished is not repeated.
+Needs `cluener`, `resume`, `general`, `cmeee` and `uner` under $LATTICENER_DATA. A run that has
+finished is not repeated.
 """
 
 import argparse
 import json
 import random
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from timeit import timeit
 from typing import Any
@@ -20,31 +23,49 @@ from typing import Any
 from tables import table
 
 import latticener
-from latticener import Document
+from latticener import Document, Entity
 from latticener.cli import main as command_line
 from latticener.config.loading import load_config
 from latticener.data import Splits, load_splits, write_jsonl
 from latticener.data.datasets import data_folder
-from latticener.data.labels import of_types, relabelled
+from latticener.data.labels import of_types
 from latticener.data.scoring import score
 from latticener.tagging.decoding import tag_documents
 from latticener.text.split import without_overlaps
 
 Figures = dict[str, float]
 
-NEW_TYPES = "game", "book", "movie"
+CORPORA = "cluener", "resume", "general", "clauses"
+QUICK_CHARACTERS, QUICK_EPOCHS = 50_000, 4
+CLAUSE, LEAST_MENTIONS = re.compile("[^，。；]{6,}"), 6
 
 
 class Trial:
     """One seed of one experiment. With `on_dev`, dev stands in for test, which is never read."""
 
-    def __init__(self, folder: Path, seed: int, on_dev: bool) -> None:
+    def __init__(self, folder: Path, seed: int, on_dev: bool, is_quick: bool = False) -> None:
         self.folder, self.seed, self.on_dev, self.rng = folder, seed, on_dev, random.Random(seed)
+        self.is_quick = is_quick
         folder.mkdir(parents=True, exist_ok=True)
 
-    def cluener(self) -> Splits:
-        splits = load_splits(load_config("cluener").data, self.seed)
+    def corpus(self, name: str) -> Splits:
+        if name in ("general", "cmeee"):
+            files = (data_folder() / name / f"{own}.jsonl.gz" for own in ("train", "dev", "test"))
+            splits = Splits(*map(latticener.read, files))
+        elif name == "clauses":
+            splits = with_common_names(self.corpus("cluener"))
+        else:
+            splits = load_splits(load_config(name).data, self.seed)
         return replace(splits, test=splits.dev) if self.on_dev else splits
+
+    def sampled(self, name: str) -> tuple[Splits, list[str]]:
+        """A corpus and the overrides to train on it, both cut short for a quick trial."""
+        splits = self.corpus(name)
+        if not self.is_quick:
+            return splits, []
+        train = self.rng.sample(splits.train, len(splits.train))
+        count = sum(end <= QUICK_CHARACTERS for end in accumulate(len(own.text) for own in train))
+        return replace(splits, train=train[:count]), [f"train.epochs={QUICK_EPOCHS}"]
 
     def saved(self, name: str, documents: Iterable[Document]) -> str:
         path = self.folder / f"{name}.jsonl"
@@ -66,8 +87,33 @@ class Trial:
         return set(self.rng.sample(names, len(names) // 2))
 
 
-def dropped(trial: Trial, by_name: bool, is_partial: bool) -> Figures:
-    splits = trial.cluener()
+def with_common_names(splits: Splits) -> Splits:
+    """Short records that name the same things over and over, as titles and queries do."""
+    counts = Counter(entity.text for document in splits.train for entity in document.entities)
+
+    def clauses(documents: list[Document]) -> list[Document]:
+        kept, rng = {}, random.Random(0)
+        for document in documents:
+            for clause in CLAUSE.finditer(document.text):
+                start, end = clause.span()
+                own = [e for e in document.entities if e.start < end and e.end > start]
+                are_common = all(counts[entity.text] >= LEAST_MENTIONS for entity in own)
+                are_whole = all(start <= entity.start and entity.end <= end for entity in own)
+                if are_common and are_whole and (own or rng.random() < 0.05):
+                    moved = (Entity(e.start - start, e.end - start, e.label, e.text) for e in own)
+                    kept[clause[0]] = Document(clause[0], tuple(moved))
+        return list(kept.values())
+
+    return Splits(*map(clauses, (splits.train, splits.dev, splits.test)))
+
+
+def full(trial: Trial, corpus: str) -> Figures:
+    splits, overrides = trial.sampled(corpus)
+    return {"F1": trial.on(splits, *overrides)["test"]["f1"]}
+
+
+def dropped(trial: Trial, corpus: str, by_name: bool, is_partial: bool) -> Figures:
+    splits, overrides = trial.sampled(corpus)
     names = trial.half_of_the_names(splits.train)
     train = []
     for document in splits.train:
@@ -77,12 +123,12 @@ def dropped(trial: Trial, by_name: bool, is_partial: bool) -> Figures:
             if (e.text in names if by_name else trial.rng.random() < 0.5)
         )
         train.append(replace(document, entities=tuple(kept), partial=is_partial))
-    return {"F1": trial.on(replace(splits, train=train))["test"]["f1"]}
+    return {"F1": trial.on(replace(splits, train=train), *overrides)["test"]["f1"]}
 
 
-def dictionary(trial: Trial) -> Figures:
+def dictionary(trial: Trial, corpus: str) -> Figures:
     """Each name has its commonest type. There is no dev set."""
-    splits, types = trial.cluener(), defaultdict[str, Counter[str]](Counter)
+    (splits, overrides), types = trial.sampled(corpus), defaultdict[str, Counter[str]](Counter)
     for entity in (entity for document in splits.train for entity in document.entities):
         types[entity.text][entity.label] += 1
     words, names = trial.folder / "words.tsv", sorted(trial.half_of_the_names(splits.train))
@@ -92,26 +138,33 @@ def dictionary(trial: Trial) -> Figures:
     for name, documents in ("train", splits.train), ("test", splits.test):
         raw = trial.saved(f"{name}.raw", (Document(document.text) for document in documents))
         command_line(["match", str(words), raw, "--output", matched[name]])
-    metrics = trial.train({"train": matched["train"], "test": trial.saved("test", splits.test)})
+    data = {"train": matched["train"], "test": trial.saved("test", splits.test)}
+    metrics = trial.train(data, *overrides)
     alone = score(splits.test, latticener.read(matched["test"]))
     return {"F1": metrics["test"]["f1"], "F1 of the list alone": alone.f1}
 
 
-def new_types(trial: Trial, *overrides: str) -> Figures:
-    splits = trial.cluener()
-    others = {e.label: None for d in splits.train for e in d.entities if e.label not in NEW_TYPES}
-    train, dev, test = (relabelled(own, others) for own in (splits.train, splits.dev, splits.test))
-    metrics = trial.on(Splits(train, dev, test), "train.start_from=general", *overrides)
-    gold = latticener.read(data_folder() / "uner/dev.jsonl.gz")
-    found = tag_documents(latticener.load(trial.folder / "run").model, gold)
-    return {
-        "F1 of the new types": metrics["test"]["f1"],
-        "`uner` dev, old types": score(gold, of_types(found, ["PER", "LOC", "ORG"])).f1,
-    }
+def new_type(trial: Trial, corpus: str, label: str, has_stray: bool = False) -> Figures:
+    """A hundred sentences, of which seventy hold the type. A stray one labels a person too."""
+    splits = trial.corpus(corpus)
+    train, test = of_types(splits.train, [label]), of_types(splits.test, [label])
+    chosen = trial.rng.sample([own for own in train if own.entities], 70)
+    chosen += trial.rng.sample([own for own in train if not own.entities], 30)
+    if has_stray:
+        chosen.append(Document("林小禾也这样说。", (Entity(0, 3, "PER", "林小禾"),)))
+    overrides = ["train.start_from=general", *[f"data.labelled={label}"] * has_stray]
+    figures = {"F1 of the new type": trial.on(Splits(chosen, [], test), *overrides)["test"]["f1"]}
+    for name in "general", "uner":
+        gold = latticener.read(data_folder() / name / "dev.jsonl.gz")
+        types = {entity.label for document in gold for entity in document.entities}
+        for when, folder in ("before", "general"), ("after", trial.folder / "run"):
+            found = of_types(tag_documents(latticener.load(folder).model, gold), types)
+            figures[f"old types on `{name}` dev, {when}"] = score(gold, found).f1
+    return figures
 
 
 def hundred(trial: Trial, *overrides: str) -> Figures:
-    splits = trial.cluener()
+    splits = trial.corpus("cluener")
     metrics = trial.on(Splits(trial.rng.sample(splits.train, 100), [], splits.test), *overrides)
     return {"F1": metrics["test"]["f1"], "dev F1": metrics["dev"]["f1"]}
 
@@ -140,12 +193,22 @@ def nested_time(trial: Trial) -> Figures:
     return {"tagging time, % of flat": statistics.median(b / a for a, b in rounds[1:])}
 
 
-EXPERIMENTS: dict[str, Callable[[Trial], Figures]] = {
-    "mentions-partial": partial(dropped, by_name=False, is_partial=True),
-    "names-partial": partial(dropped, by_name=True, is_partial=True),
+ON_EACH_CORPUS: dict[str, Callable[..., Figures]] = {
+    "full": full,
     "names-as-complete": partial(dropped, by_name=True, is_partial=False),
+    "names-partial": partial(dropped, by_name=True, is_partial=True),
+    "mentions-partial": partial(dropped, by_name=False, is_partial=True),
     "dictionary": dictionary,
-    "new-types": new_types,
+}
+EXPERIMENTS: dict[str, Callable[[Trial], Figures]] = {
+    **{
+        f"{corpus}-{name}": partial(experiment, corpus=corpus)
+        for corpus in CORPORA
+        for name, experiment in ON_EACH_CORPUS.items()
+    },
+    "diseases": partial(new_type, corpus="cmeee", label="dis"),
+    "games": partial(new_type, corpus="cluener", label="game"),
+    "games-stray": partial(new_type, corpus="cluener", label="game", has_stray=True),
     "hundred": hundred,
     "hundred-trusting-dev": lambda trial: hundred(trial, "train.least_dev=0"),
     "cmeee-flat": partial(cmeee, nested=False),
@@ -159,16 +222,17 @@ def main() -> None:
     parser.add_argument("experiments", nargs="*", default=list(EXPERIMENTS))
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--dev", action="store_true", help="score dev in place of test")
+    parser.add_argument("--quick", action="store_true", help="a sample of each corpus, briefly")
     parser.add_argument("--output", type=Path, default=Path("runs/weak-labels"))
     arguments, rows = parser.parse_args(), []
     for name in arguments.experiments:
         results = []
         for seed in arguments.seeds:
-            folder = arguments.output / f"{name}{'-dev' * arguments.dev}" / f"seed-{seed}"
+            suffix = "-dev" * arguments.dev + "-quick" * arguments.quick
+            folder = arguments.output / f"{name}{suffix}" / f"seed-{seed}"
             if not (figures := folder / "figures.json").exists():
-                figures.write_text(
-                    json.dumps(EXPERIMENTS[name](Trial(folder, seed, arguments.dev)))
-                )
+                trial = Trial(folder, seed, arguments.dev, arguments.quick)
+                figures.write_text(json.dumps(EXPERIMENTS[name](trial)))
             results.append(json.loads(figures.read_text()))
         for measure in results[0]:
             values = [100 * result[measure] for result in results]

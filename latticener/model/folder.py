@@ -107,12 +107,6 @@ def load_model(folder: Path, device: str = "cpu") -> Loaded:
         raise damaged(model_folder(folder) / CONTENTS, str(error)) from error
 
 
-def saved_settings(folder: Path) -> tuple[ModelConfig, TextConfig]:
-    """A model's network and its normalising, without the cost of building it."""
-    manifest = _read(folder)[1]["manifest"]
-    return ModelConfig(**manifest["model"]), TextConfig(**manifest["text"])
-
-
 def _read(folder: Path) -> tuple[Arrays, dict[str, Any]]:
     """The contents, in today's format."""
     folder = model_folder(folder)

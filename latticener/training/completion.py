@@ -17,10 +17,10 @@ from latticener.model.array_network import Loaded
 from latticener.model.head.decoder import Labels
 from latticener.model.network import Trainable, for_tagging
 from latticener.ops.packing import Spans
-from latticener.tagging.decoding import find_entities, tag_documents
+from latticener.tagging.decoding import tag_documents
 from latticener.tagging.pieces import batch_limit, similar_lengths
 from latticener.text.split import learnable
-from latticener.training.openness import completed_for, further_costs
+from latticener.training.openness import further_costs
 from latticener.training.process_group import ProcessGroup
 from latticener.training.trainer import Trainer
 
@@ -30,21 +30,9 @@ logger = logging.getLogger("latticener")
 _FIRST_PASS_EPOCHS, _FIRST_PASS_STEPS = 6, 400
 
 
-def with_old_types(
-    examples: Sequence[Example], origin: Loaded, types: Collection[str], model: Trainable
-) -> list[Example]:
-    """Have the model that a run starts from label the `types` for which no example is complete."""
-    logger.info(
-        f"Train says nothing of {', '.join(types)}. The starting model labels those, so that they "
-        "are kept. A split that never labels them is scored without them."
-    )
-    found = find_entities(origin, [example.text for example in examples])
-    completed, nested = [], model.featuriser.config.nested
-    for example, entities in zip(examples, found, strict=True):
-        old = [entity.span for entity in entities if entity.label in types]
-        filled = _holding(example, _beside(example.spans, old, nested), nested)
-        completed.append(completed_for(filled, types, model.labels))
-    return completed
+def with_spans_beside(example: Example, spans: Sequence[Span], nested: bool) -> Example:
+    """With each of `spans` that displaces none of its own."""
+    return _holding(example, _beside(example.spans, spans, nested), nested)
 
 
 def restored(
@@ -61,6 +49,7 @@ def with_gaps_filled(
     config: Config,
     group: ProcessGroup,
     dev: Sequence[Document],
+    kept: Collection[str],
 ) -> list[Example]:
     """A copy of the model learns from the partial labels, and then says what they left out.
 
@@ -68,7 +57,7 @@ def with_gaps_filled(
     the labelled rows, and so favour entities. The run that learns from its answers does.
     """
     scout = replace(model, network=copy.deepcopy(model.network))
-    trainer = Trainer(scout, examples, config.with_values("train", margin=0), group)
+    trainer = Trainer(scout, examples, config.with_values("train", margin=0), group, kept)
     enough = max(_FIRST_PASS_EPOCHS, math.ceil(_FIRST_PASS_STEPS / trainer.sampler.steps))
     epochs, latest = min(enough, trainer.schedule.epochs), replace(model, network=trainer.averaged)
     logger.info(f"Learning from the partial labels for {epochs} epochs, to fill in the rest")

@@ -7,10 +7,32 @@ from dataclasses import replace
 import numpy as np
 
 from latticener.data.example import Example, labels_of
+from latticener.model.features.featuriser import Featuriser, Scan
+from latticener.model.features.fitting import count_tokens
+from latticener.model.features.vocabulary import Index
 
 # In nats, for each entity that partial labels leave out: each had an even chance of a label. With
 # no cost, anything may be an entity, and with a high one, the labels count as complete.
 UNLABELLED_COST = math.log(2)
+# However large the corpus, its commonest words must still cost something as entities.
+_MOST_REPEATS = 100
+
+
+class Repeats:
+    """Labels often lack a name everywhere, as a word list does. So its mentions share one cost.
+
+    At the full cost for each, a model learns by heart that a common unlabelled name is none. No
+    one knows where such a name ends, so the two characters that open it stand for it.
+    """
+
+    def __init__(self, featuriser: Featuriser, texts: Sequence[str]) -> None:
+        keys, counts = count_tokens(featuriser, texts)["bigrams"]
+        self._index = Index(keys)
+        self._scales = 1 / np.append(1, counts).clip(max=_MOST_REPEATS).astype(np.float32)
+
+    def scales(self, scan: Scan) -> np.ndarray:
+        """As in `Targets`."""
+        return self._scales[self._index(scan.keys("bigrams")), None]
 
 
 def further_costs(examples: Sequence[Example], labels: Sequence[str]) -> np.ndarray:
@@ -31,9 +53,9 @@ def further_costs(examples: Sequence[Example], labels: Sequence[str]) -> np.ndar
 
 
 def taught_types(examples: Sequence[Example]) -> set[str]:
-    """Those that the data speaks for. A stray label outside its record's types does not count."""
+    """Those for which some example is complete. A label outside its types does not count."""
     named = (example.labelled for example in examples if example.labelled)
-    return set(labels_of([own for own in examples if not own.labelled])).union(*named)
+    return set(labels_of([own for own in examples if own.labelled is None])).union(*named)
 
 
 def completed_for(example: Example, types: Collection[str], labels: Sequence[str]) -> Example:

@@ -8,7 +8,7 @@ import torch
 
 from latticener.config.schema import Config
 from latticener.data import Splits, load_splits
-from latticener.data.example import Example, training_examples
+from latticener.data.example import Example, labels_of, training_examples
 from latticener.data.inspection import warn_of_suspicions
 from latticener.document import Document
 from latticener.errors import InputError, import_extra
@@ -16,19 +16,20 @@ from latticener.model.folder import content_checksum
 from latticener.model.network import Trainable, for_tagging
 from latticener.text.layout import read_document
 from latticener.training.checkpoint import Checkpoint, Checkpoints
-from latticener.training.completion import restored, with_old_types
+from latticener.training.completion import restored
 from latticener.training.distillation import with_model_labelled
 from latticener.training.judging import Judge
 from latticener.training.new_model import starting_model
+from latticener.training.old_types import refuse_stray_labels, with_old_types
 from latticener.training.openness import completed_for, taught_types
 from latticener.training.output import Output
-from latticener.training.warm_start import find_origin, resumed, suiting, warmed
+from latticener.training.warm_start import find_origin, keeping_types, resumed, suiting, warmed
 
 logger = logging.getLogger("latticener")
 
 
 class Plan(NamedTuple):
-    """`old_types` are those of the starting model on which the data is silent."""
+    """`old_types` are those of the starting model for which the data is not complete."""
 
     config: Config
     splits: Splits
@@ -56,44 +57,54 @@ def make_plan(config: Config, output: Output, resume: bool, device: torch.device
             "The starting model learned from its own dev set. If this one is drawn from the "
             "same data, its F1 is too high."
         )
-    examples = _examples(config, splits, judge, device)
+    gold = _examples(splits.train, config)
+    lent = _examples(splits.dev, config) if judge.lends_dev else []
+    known = origin.labels if origin and config.train.start_from else ()
+    _check_labelled(config, known + labels_of(gold + lent))
+    taught = taught_types(gold + lent)
+    lost = [label for label in _lost_types(config) if label not in taught]
+    if old_types := [label for label in known if label not in taught.union(lost)]:
+        config = keeping_types(config)
+    if origin and known and not earlier:
+        origin.network.to(device)
+        refuse_stray_labels(splits.train + splits.dev * splits.dev_is_share, for_tagging(origin))
+
+    examples = _with_raw_text(gold, splits, config, device)
+    examples += [replace(own, source="dev", weight=examples[0].weight) for own in lent]
     teachers = list(map(content_checksum, config.distill.teachers))
     checkpoints = Checkpoints(output.checkpoint, config, examples, teachers, splits.dev)
     if earlier:
         checkpoints.check(earlier)
     model = origin if origin and earlier else starting_model(config, examples, origin)
 
-    if unknown := [label for label in config.data.labelled if label not in model.labels]:
-        cause = f"data.labelled names {', '.join(unknown)}, which train never labels"
-        raise InputError(cause, f"Name some of {', '.join(model.labels)}")
-
-    taught = taught_types(examples)
-    lost = [label for label in _lost_types(config) if label not in taught]
     examples = [completed_for(example, lost, model.labels) for example in examples]
-    known = origin.labels if origin and config.train.start_from else ()
-    old_types = [label for label in known if label not in taught.union(lost)]
     if earlier and earlier.completed:
         examples = restored(examples, output.read_completed(len(examples)), config.model.nested)
     elif origin and old_types and not earlier:
-        origin.network.to(device)
         examples = with_old_types(examples, for_tagging(origin), old_types, model)
     return Plan(config, splits, judge, model, examples, old_types, checkpoints, earlier)
 
 
-def _examples(config: Config, splits: Splits, judge: Judge, device: torch.device) -> list[Example]:
-    def prepared(documents: list[Document]) -> list[Example]:
-        flags = config.text.invisible, config.model.layout
-        shown = (read_document(document, *flags) for document in documents)
-        return training_examples(shown, config.train.max_length, config.model.nested)
+def _examples(documents: list[Document], config: Config) -> list[Example]:
+    shown = (read_document(own, config.text.invisible, config.model.layout) for own in documents)
+    return training_examples(shown, config.train.max_length, config.model.nested)
 
-    examples = prepared(splits.train)
-    if config.distill.teachers:
-        if config.model.transformer:
-            cause = "a student has no transformer, and the model in train.start_from has one"
-            raise InputError(cause, "Leave train.start_from out")
-        examples = with_model_labelled(examples, splits, config, device)
-    lent = prepared(splits.dev) if judge.lends_dev else []
-    return examples + [replace(own, source="dev", weight=examples[0].weight) for own in lent]
+
+def _with_raw_text(
+    gold: list[Example], splits: Splits, config: Config, device: torch.device
+) -> list[Example]:
+    if not config.distill.teachers:
+        return gold
+    if config.model.transformer:
+        cause = "a student has no transformer, and the model in train.start_from has one"
+        raise InputError(cause, "Leave train.start_from out")
+    return with_model_labelled(gold, splits, config, device)
+
+
+def _check_labelled(config: Config, labels: tuple[str, ...]) -> None:
+    if unknown := [label for label in config.data.labelled if label not in labels]:
+        cause = f"data.labelled names {', '.join(unknown)}, which train never labels"
+        raise InputError(cause, f"Name some of {', '.join(dict.fromkeys(labels))}")
 
 
 def _lost_types(config: Config) -> list[str]:

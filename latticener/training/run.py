@@ -53,9 +53,9 @@ def run_once(asked: Config, group: ProcessGroup, resume: bool, overwrite: bool) 
 
         if has_gaps := any(example.labelled is not None for example in examples):
             dev = plan.splits.dev if plan.judge.trusted else []
-            examples = with_gaps_filled(examples, plan.model, config, group, dev)
+            examples = with_gaps_filled(examples, plan.model, config, group, dev, plan.old_types)
 
-        trainer = Trainer(plan.model, examples, config, group)
+        trainer = Trainer(plan.model, examples, config, group, plan.old_types)
         history = plan.earlier.history if plan.earlier else []
         if plan.earlier:
             trainer.restore(plan.earlier.state)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,18 +21,30 @@ from latticener.training.anchor import Anchor
 from latticener.training.collator import Collator
 from latticener.training.optimiser import Optimiser, own_tables
 from latticener.training.process_group import ProcessGroup
+from latticener.training.rehearsal import Rehearsal
 from latticener.training.sampler import Sampler
 from latticener.training.schedule import Schedule
 
 # Averaging touches every row of every table, so it samples the weights only this often.
 _SAMPLES_PER_EPOCH = 8
+# A new head finds entities everywhere, and partial labels would let it go on so. For its first
+# steps, what they leave out costs so much that it learns that most text is no entity.
+_STRICT_STEPS, _STRICT_SCALE = 60, 10.0
 
 
 class Trainer:
-    """Trains `model.network` in place. `averaged` is the network to score and to keep."""
+    """Trains `model.network` in place. `averaged` is the network to score and to keep.
+
+    `kept` are the types that it knows already, and must go on finding in text of any kind.
+    """
 
     def __init__(
-        self, model: Trainable, examples: Sequence[Example], config: Recipe, group: ProcessGroup
+        self,
+        model: Trainable,
+        examples: Sequence[Example],
+        config: Recipe,
+        group: ProcessGroup,
+        kept: Collection[str] = (),
     ) -> None:
         self._config, self._group = config, group
         self._network = model.network.to(group.device).train()
@@ -50,6 +62,10 @@ class Trainer:
         # Random weights have nothing to keep.
         strength = config.train.anchor * bool(model.pretrained or config.train.start_from)
         self._anchor = Anchor(self._network.trunk, strength) if strength else None
+        self._model, lexicon = model, model.featuriser.lexicon
+        self._rehearsal = Rehearsal(lexicon) if kept and len(lexicon) else None
+        if kept:
+            self._network.head.hold(list(map(model.labels.index, kept)))
         self.averaged = copy.deepcopy(self._network, shared).eval().requires_grad_(False)
         self._weights = {n: w for n, w in self._network.named_parameters() if w.requires_grad}
         self.averaged_weights = [self.averaged.get_parameter(name) for name in self._weights]
@@ -71,7 +87,11 @@ class Trainer:
         progress = tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not group.leads or None)
         for index, examples in enumerate(progress):
             step = epoch * len(batches) + index
-            total += self.backward(*self.collate(examples, rng))
+            batch, targets = self.collate(examples, rng)
+            if step < min(_STRICT_STEPS, self.schedule.steps // 4):
+                targets = targets._replace(scales=_STRICT_SCALE)
+            total += self.backward(batch, targets)
+            self._rehearse(rng)
             if (index + 1) % self._config.train.accumulation == 0 or index + 1 == len(batches):
                 self.update(step)
             if (len(batches) - 1 - index) % interval == 0:
@@ -102,6 +122,15 @@ class Trainer:
         )
         loss.backward()
         return loss.detach() * accumulation
+
+    def _rehearse(self, rng: np.random.Generator) -> None:
+        """Add the gradients of the trunk's drift on made-up text, which it reads with no noise."""
+        if self._rehearsal and self._anchor:
+            texts, trunk = self._rehearsal.sentences(rng), self._network.trunk
+            batch = self._model.collate(texts)
+            drift = self._anchor(trunk.eval()(batch), batch) / len(texts)
+            (drift / self._config.train.accumulation).backward()
+            trunk.train()
 
     def update(self, step: int) -> None:
         """Use up the gradients, at the rates of this step."""

@@ -22,6 +22,8 @@ logger = logging.getLogger("latticener")
 
 # The defaults of `train` for a trunk that has something to lose.
 WARM_START: dict[str, Any] = {"learning_rate": 3e-3, "dropout": 0.3, "anchor": 0.03}
+# Decay wears held weights away. A margin pushes the old types' doubtful names out, with no label.
+_KEEPING: dict[str, Any] = {"anchor": 0.1, "margin": 0, "weight_decay": 0}
 WITHOUT_BASE = (
     "Without the pretrained base, F1 on a few hundred sentences is about ten points lower. Leave "
     "out the keys that do not fit it, or set train.base to none if you mean this."
@@ -76,6 +78,12 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
 def warmed(config: AnyRecipe, origin: Trainable | None) -> AnyRecipe:
     is_warm = origin and origin.pretrained and not config.model.transformer
     return config.with_defaults("train", **WARM_START) if is_warm else config
+
+
+def keeping_types(config: AnyRecipe) -> AnyRecipe:
+    """For a run that must not forget the types of its starting model."""
+    anchor = {"anchor": 0} if config.model.transformer else {}
+    return config.with_defaults("train", **_KEEPING | anchor)
 
 
 def has_lost_base(asked: Recipe, resolved: Recipe) -> bool:

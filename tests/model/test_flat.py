@@ -114,6 +114,15 @@ def test_a_sentence_that_is_complete_for_one_type_accepts_only_more_of_the_other
     assert head.loss(states, batch_of(3), targets, 0).item() == pytest.approx(expected, rel=1e-4)
 
 
+def test_held_types_and_the_outside_learn_nothing():
+    head, states = new_head(2), torch.randn(3, 4)
+    head.hold([0])
+    targets = Targets([spans((0, 1, 0), (1, 3, 1))], np.full((1, 2), np.inf))
+    head.loss(states, batch_of(3), targets, 0).backward()
+    learning = np.array(TagSet(2).names())[head.output.weight.grad.any(dim=1)]
+    assert learning.tolist() == ["B-1", "S-1", "I-1", "E-1"]
+
+
 def test_a_softmax_learns_each_tag_alone():
     head, states = new_head(kind="softmax"), torch.randn(3, 4)
     tags = torch.tensor([OUTSIDE, BEGIN, END])

@@ -110,6 +110,13 @@ def test_some_names_and_a_few_wrong_words_are_shown_as_added(tmp_path):
     assert not collated(tmp_path, examples, "train.added_words=false")[0].marks.any()
 
 
+def test_the_mentions_of_an_unlabelled_name_share_one_cost(tmp_path):
+    texts = ["去北京", "北京好", "在北京吗", "去上海"]
+    partial = [replace(annotated(text), labelled=frozenset()) for text in texts]
+    _, targets = collated(tmp_path, partial, "model.layout=false")
+    assert targets.scales[[1, 3, 7, 11], 0] == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
+
+
 def test_gold_stands_in_every_draw_beside_a_teachers_doubts(tmp_path):
     drawn = Example("去北京", (((1, 3, "L"),), (), ((1, 2, "L"),)), source="teacher")
     partial = replace(annotated("[P张伟]"), labelled=frozenset())

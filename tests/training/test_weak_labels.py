@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from latticener.config.data import DataConfig
 from latticener.data import load_splits
 from latticener.data.labels import of_types, relabelled
 from latticener.data.scoring.spans import Counts
+from latticener.document import Document, Entity
 from latticener.training.checkpoint import Checkpoints
 from latticener.training.collator import Collator
 from tests import toy
@@ -55,6 +57,19 @@ def test_partial_labels_teach_what_the_same_labels_as_complete_do_not(config, he
     kept = [own for own in thinned(documents, partial=True) if own.text not in scored]
     for given, filled in zip(kept, completed, strict=True):
         assert set(given.entities) <= set(filled.entities)
+
+
+def test_a_common_name_that_is_never_labelled_is_still_found(config):
+    documents = toy.sentences(300, "train")
+    unlisted = toy.PLACES[:3]
+    train = [
+        replace(own, entities=tuple(e for e in own.entities if e.text not in unlisted))
+        for own in documents
+    ]
+    config["data"] = {"train": toy.write(Path("train.jsonl"), train), "partial": True}
+    latticener.train(config)
+    found = latticener.load("run").predict([f"张伟在{place}工作。" for place in unlisted])
+    assert [[e.text for e in own] for own in found] == [["张伟", place] for place in unlisted]
 
 
 def test_dev_comes_from_the_complete_records_and_the_run_resumes_exactly(config, monkeypatch):
@@ -165,14 +180,42 @@ def test_a_stray_label_of_an_old_type_does_not_unteach_it(config, toy_model):
     stray = next(own for own in documents if "PER" in [e.label for e in own.entities])
     toy.write(Path("train.jsonl"), [*only(documents, "ORG"), *only([stray], "ORG", "PER")])
     del config["data"]["dev"], config["data"]["test"]
-    metrics = latticener.train(config, [f"train.start_from={toy_model}", "data.labelled=[ORG]"])
+    start = f"train.start_from={toy_model}"
+    with pytest.raises(latticener.InputError, match="train labels 1 PER where it finds") as refusal:
+        latticener.train(config, [start])
+    assert not Path("run").exists()
+    keeping, unlearning = re.findall("'(.*?)'", refusal.value.remedy)
+    metrics = latticener.train(config, [start, keeping])
     assert list(metrics["dev"]["labels"]) == ["ORG"]
     assert latticener.load("run").evaluate(gold)["labels"]["PER"]["f1"] > 0.9
-    start = f"train.start_from={toy_model}"
-    latticener.train(config, [start, "data.labelled=ORG", "data.labels.PER=null"], overwrite=True)
-    assert latticener.load("run").evaluate(gold)["labels"]["PER"]["recall"] < 0.1
+    for options in [unlearning], ["data.labelled=ORG", "data.labels.PER=null"]:
+        latticener.train(config, [start, *options], overwrite=True)
+        assert latticener.load("run").evaluate(gold)["labels"]["PER"]["recall"] < 0.1
+    unread = "distill.teachers=missing", "distill.raw=train.jsonl"
     with pytest.raises(latticener.InputError, match="names OGR, which train never labels"):
-        latticener.train(config, [start, "data.labelled=OGR"], overwrite=True)
+        latticener.train(config, [start, "data.labelled=OGR", *unread], overwrite=True)
+
+
+def test_a_stray_label_in_partial_records_leaves_its_type_to_the_starting_model(config, toy_model):
+    documents = toy.sentences(60, "train")
+    stray = next(own for own in documents if "PER" in [e.label for e in own.entities])
+    toy.write(Path("train.jsonl"), [*only(documents, "ORG"), *only([stray], "PER")])
+    options = f"train.start_from={toy_model}", "data.partial=true", "train.epochs=3"
+    assert latticener.train(config, options)["test"]["labels"]["PER"]["f1"] > 0.9
+
+
+def test_old_types_hold_in_text_that_is_unlike_the_new_data(config, toy_model):
+    gold = latticener.read("test.jsonl")
+    teas = [
+        Document(f"{verb}{tea}{end}", (Entity(2, 4, "TEA", tea),))
+        for verb in ("我喝", "他买", "泡了", "来杯")
+        for tea in ("龙井", "普洱", "毛峰", "乌龙")
+        for end in ("。", "很香。", "吧")
+    ]
+    config["data"] = {"train": toy.write(Path("teas.jsonl"), teas)}
+    metrics = latticener.train(config, [f"train.start_from={toy_model}", "train.epochs=15"])
+    before, after = (latticener.load(own).evaluate(gold)["f1"] for own in (toy_model, "run"))
+    assert metrics["dev"]["f1"] > 0.9 and after > before - 0.02
 
 
 def test_a_record_is_scored_on_the_types_for_which_it_is_complete(tagger):

@@ -1,5 +1,6 @@
 """The head that learns entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from latticener.nn.crf import CRF, chain_of, log_partition, path_scores
 from latticener.ops.packing import Spans
 from latticener.ops.tensors import to_device
 
+_NEW_TAG_HANDICAP = 3.0
+
 
 class Targets(NamedTuple):
     """The right answers for a batch.
@@ -21,10 +24,12 @@ class Targets(NamedTuple):
     Attributes:
         draws: equally likely answers. A gold sentence has the same spans in each.
         further: as in `Labels`.
+        scales: [rows, 1], how many times that cost an entity pays that opens at each row.
     """
 
     draws: list[Spans]
     further: np.ndarray
+    scales: np.ndarray | float = 1.0
 
 
 class FlatHead(nn.Module):
@@ -71,7 +76,8 @@ class FlatHead(nn.Module):
         chain = chain_of(crf)
         right = path_scores(emissions, offsets, chain, tags)
         if is_partial.any():  # Every path that agrees with the known tags is right.
-            costs = self._tags.costs(drawn[:, 0], targets.further.repeat(lengths, axis=0))
+            further = targets.further.repeat(lengths, axis=0) * targets.scales
+            costs = self._tags.costs(drawn[:, 0], further)
             agreeing = log_partition(emissions - to_device(costs, device), offsets, chain)
             right = agreeing.where(to_device(is_partial, device), right)
         return (log_partition(emissions, offsets, chain) - right).sum()
@@ -83,9 +89,25 @@ class FlatHead(nn.Module):
         bonus = self._tags.favouring(names, len(emissions), self.bonus)
         return emissions + to_device(bonus, emissions.device)
 
+    def hold(self, labels: Collection[int]) -> None:
+        """Learn nothing more of these types, or of what is no entity."""
+        types = torch.tensor([own not in labels for own in range(self._tags.num_labels)])
+        tags = torch.tensor([n != "O" and bool(types[int(n[2:])]) for n in self._tags.names()])
+        for weights, free in (
+            (self.output.weight, tags[:, None]),
+            (self.crf.transitions, tags[:, None] | tags),
+            (self.marks, functional.pad(types, (TYPED, 0))[:, None, None]),
+            *((weights, tags) for weights in (self.output.bias, self.crf.start, self.crf.end)),
+        ):
+            if weights is not None and weights.requires_grad:
+                weights.register_hook(free.to(weights.device).mul)
+
     @torch.no_grad()
     def inherit(self, other: "FlatHead") -> None:
         """Take the weights of a head that knew only the first of these types."""
+        # A new tag starts just behind the outside, so it displaces no entity.
+        self.output.weight[:] = other.output.weight[0]
+        self.output.bias[:] = other.output.bias[0] - _NEW_TAG_HANDICAP
         tags = torch.tensor(list(map(self._tags.names().index, other._tags.names())))
         for name, old in other.state_dict().items():
             is_square = name.endswith(("transitions", "within"))
