@@ -23,7 +23,7 @@ from latticener.training.new_model import starting_model
 from latticener.training.old_types import refuse_stray_labels, with_old_types
 from latticener.training.openness import completed_for, taught_types
 from latticener.training.output import Output
-from latticener.training.warm_start import find_origin, keeping_types, resumed, suiting, warmed
+from latticener.training.warm_start import find_origin, resumed, suiting, warmed
 
 logger = logging.getLogger("latticener")
 
@@ -50,7 +50,6 @@ def make_plan(config: Config, output: Output, resume: bool, device: torch.device
         config, origin, earlier = resumed(config, output.checkpoint, output.model)
     else:
         config, origin, earlier = find_origin(suiting(config, splits.train))
-    config = warmed(config, origin)
     judge = Judge.of(splits, config)
     if origin and not earlier and splits.dev_is_share and _learned_dev(origin):
         logger.warning(
@@ -63,8 +62,8 @@ def make_plan(config: Config, output: Output, resume: bool, device: torch.device
     _check_labelled(config, known + labels_of(gold + lent))
     taught = taught_types(gold + lent)
     lost = [label for label in _lost_types(config) if label not in taught]
-    if old_types := [label for label in known if label not in taught.union(lost)]:
-        config = keeping_types(config)
+    old_types = [label for label in known if label not in taught.union(lost)]
+    config = warmed(config, origin, bool(old_types))
     if origin and known and not earlier:
         origin.network.to(device)
         refuse_stray_labels(splits.train + splits.dev * splits.dev_is_share, for_tagging(origin))

@@ -22,7 +22,7 @@ logger = logging.getLogger("latticener")
 
 # The defaults of `train` for a trunk that has something to lose.
 WARM_START: dict[str, Any] = {"learning_rate": 3e-3, "dropout": 0.3, "anchor": 0.03}
-# Decay wears held weights away. A margin pushes the old types' doubtful names out, with no label.
+# For one that keeps old types. Decay would wear them away, and a margin drop their doubtful names.
 _KEEPING: dict[str, Any] = {"anchor": 0.1, "margin": 0, "weight_decay": 0}
 WITHOUT_BASE = (
     "Without the pretrained base, F1 on a few hundred sentences is about ten points lower. Leave "
@@ -75,15 +75,11 @@ def find_origin(config: AnyRecipe) -> Beginning[AnyRecipe]:
     return Beginning(config.model_copy(update=inherited).with_values("model", **free), origin)
 
 
-def warmed(config: AnyRecipe, origin: Trainable | None) -> AnyRecipe:
-    is_warm = origin and origin.pretrained and not config.model.transformer
-    return config.with_defaults("train", **WARM_START) if is_warm else config
-
-
-def keeping_types(config: AnyRecipe) -> AnyRecipe:
-    """For a run that must not forget the types of its starting model."""
-    anchor = {"anchor": 0} if config.model.transformer else {}
-    return config.with_defaults("train", **_KEEPING | anchor)
+def warmed(config: AnyRecipe, origin: Trainable | None, keeps_types: bool = False) -> AnyRecipe:
+    if not origin or config.model.transformer:
+        return config
+    defaults = (WARM_START if origin.pretrained else {}) | (_KEEPING if keeps_types else {})
+    return config.with_defaults("train", **defaults)
 
 
 def has_lost_base(asked: Recipe, resolved: Recipe) -> bool:
