@@ -53,9 +53,9 @@ def further_costs(examples: Sequence[Example], labels: Sequence[str]) -> np.ndar
 
 
 def taught_types(examples: Sequence[Example]) -> set[str]:
-    """Those for which some example is complete. A label outside its types does not count."""
+    """Those that the data speaks for. A stray label outside its record's types does not count."""
     named = (example.labelled for example in examples if example.labelled)
-    return set(labels_of([own for own in examples if own.labelled is None])).union(*named)
+    return set(labels_of([own for own in examples if not own.labelled])).union(*named)
 
 
 def completed_for(example: Example, types: Collection[str], labels: Sequence[str]) -> Example:

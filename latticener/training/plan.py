@@ -29,7 +29,7 @@ logger = logging.getLogger("latticener")
 
 
 class Plan(NamedTuple):
-    """`old_types` are those of the starting model for which the data is not complete."""
+    """`old_types` are those of the starting model on which the data is silent."""
 
     config: Config
     splits: Splits
@@ -79,8 +79,11 @@ def make_plan(config: Config, output: Output, resume: bool, device: torch.device
     examples = [completed_for(example, lost, model.labels) for example in examples]
     if earlier and earlier.completed:
         examples = restored(examples, output.read_completed(len(examples)), config.model.nested)
-    elif origin and old_types and not earlier:
-        examples = with_old_types(examples, for_tagging(origin), old_types, model)
+    elif origin and not earlier:
+        # Partial labels of a type say nothing of its other entities, which the model still knows.
+        settled = taught_types([own for own in gold + lent if own.labelled != frozenset()])
+        if unsettled := [label for label in known if label not in {*settled, *_lost_types(config)}]:
+            examples = with_old_types(examples, for_tagging(origin), unsettled, model)
     return Plan(config, splits, judge, model, examples, old_types, checkpoints, earlier)
 
 
