@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from latticener.cli.pattern_files import add_patterns
-from latticener.cli.word_lists import add_word_list_arguments, read_words
+from latticener.cli.word_lists import add_word_list_arguments, read_strings, read_words
 from latticener.errors import InputError
 from latticener.text.schemes import fold_label
 
@@ -73,7 +73,7 @@ def open_tagger(arguments: argparse.Namespace) -> "Tagger":
     for path in arguments.patterns:
         add_patterns(tagger, path, arguments.words_encoding)
     for path in arguments.ignore_words:
-        tagger.ignore_words(entry.word for entry in read_words(path, arguments, tagger.labels))
+        tagger.ignore_words(read_strings(path, arguments, tagger.labels))
     return tagger.only(arguments.types)
 
 

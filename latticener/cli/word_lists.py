@@ -1,6 +1,7 @@
 """The flags that say how to read a word list on the command line."""
 
 import argparse
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,20 @@ def read_words(
     from latticener.lexicon.sources import Settings, read_source
 
     return list(read_source(word_source(path, arguments, label), types, Settings(*FLAGS)))
+
+
+def read_strings(path: str, arguments: argparse.Namespace, types: Collection[str]) -> list[str]:
+    """A list that needs no counts, so that 小米 14 and 12:30 are whole. It may have known types."""
+    from latticener.lexicon.fields import known_tags
+    from latticener.lexicon.spaced import peel
+
+    if not arguments.words_columns:
+        whole = argparse.Namespace(**vars(arguments) | {"words_columns": ["word"]})
+        lines = [entry.word for entry in read_words(path, whole, types)]
+        if not re.search(r"(?i)\.csv(\.gz)?$", path) or not re.search("[,;]", lines[0]):
+            is_tag = known_tags(types)
+            return [peel(line, is_tag).word for line in lines]
+    return [entry.word for entry in read_words(path, arguments, types)]
 
 
 def word_source(

@@ -13,6 +13,9 @@ _LAST_PIECE = re.compile(rf"(.*?[^{_GAP}])([{_GAP}]++)(\d{{1,3}}(?:,\d{{3}})+|[^
 _LAST_NUMBER = re.compile(rf"[{_GAP}]\d+$")
 _RARER_TAGS = re.compile(r"(\s[a-z]+\s+\d+)(?:\s+[a-z]+\s+\d+)+$")  # HanLP's `希望 v 386 n 96`
 _TAG_SHAPE = re.compile(r"[^\W\d][^\s\d]*[^\s\d.]")
+_ENDS_NAME = re.compile(
+    "(?:[大中小][学學]|[学學医醫法]院|公司|集[团團]|[银銀]行|中心|科技|[省市县縣区區])"
+)
 _MOST_NUMBERED_NAMES = 50  # In a longer list, numbers on every line are no models' names.
 
 
@@ -72,11 +75,12 @@ def _has_tags(sample: Sequence[str], is_tag: IsTag, ask: Question, has_label: bo
         (line, tag) for line, tag in zip(sample, tags, strict=True) if uses[tag] > 1 or is_tag(tag)
     ]
     if 2 * len(likely) > len(sample):
-        # Names end in `Pro` or `Company`, and a list that is given a type seldom has its own.
+        # Names end in `Pro` or 大学, and a list that is given a type seldom has its own.
         doubtful = [
             line
             for line, tag in likely
-            if not peel(line, is_tag).tag and (tag.istitle() or (has_label and not is_tag(tag)))
+            if not peel(line, is_tag).tag
+            and (tag.istitle() or _ENDS_NAME.fullmatch(tag) or (has_label and not is_tag(tag)))
         ]
         if 2 * len(doubtful) <= len(likely):
             return True

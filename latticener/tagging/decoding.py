@@ -7,7 +7,6 @@ from datetime import date
 
 import numpy as np
 
-from latticener.data.labels import within_scope
 from latticener.document import Document, Entity, Span, Tagging
 from latticener.model.array_network import Loaded
 from latticener.tagging.passage import read_passages
@@ -27,6 +26,8 @@ def tag_documents(model: Loaded, documents: Sequence[Document]) -> list[Document
 
     Few corpora label what a rule finds, so such a type counts only if some document has it.
     """
+    from latticener.data.labels import within_scope
+
     labelled = {entity.label for document in documents for entity in document.entities}
     unlabelled = set(model.rules.labels).difference(labelled, model.labels)
     model = replace(model, hidden=model.hidden | unlabelled)

@@ -1,7 +1,7 @@
 """A user's text on its way to entities: the rules, then the network, then its repeated names."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from datetime import date
 
@@ -11,8 +11,9 @@ from latticener.model.features.gazetteer import reach_of
 from latticener.tagging.patterns import beside, found_by_rule
 from latticener.tagging.pieces import Decoded, Piece, decode
 from latticener.tagging.repeats import missed_repeats
-from latticener.tagging.values import value_of
 from latticener.text.windows import Window, merge_window
+
+_VALUED = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "PHONE"})
 
 Finder = Callable[[Decoded], Iterable[list[Entity]]]
 
@@ -72,8 +73,8 @@ class Passage:
         if limits := {entity.span: entity.score or 0 for entity in self._repeats}:
             found = [_no_surer(e, limits[e.span]) if e.span in limits else e for e in found]
         hidden = self._model.hidden
-        valued = [entity if entity.label in hidden else _valued(entity, today) for entity in found]
-        matches = [_valued(entity, today) for entity in self._by_rule]
+        valued = _valued(self.reading.text, found, _VALUED - hidden, today)
+        matches = _valued(self.reading.original, self._by_rule, _VALUED - hidden, today)
         # Only a forced name can have taken the place of a match.
         entities = beside(self.reading.original_entities(valued), matches)
         return [entity for entity in entities if entity.label not in hidden]
@@ -108,6 +109,12 @@ def _no_surer(entity: Entity, limit: float) -> Entity:
     return entity if is_forced else replace(entity, score=min(entity.score or 0, limit))
 
 
-def _valued(entity: Entity, today: date | None) -> Entity:
-    value = value_of(entity.text, entity.label, today)
-    return replace(entity, value=value) if value else entity
+def _valued(text: str, found: list[Entity], labels: Set[str], today: date | None) -> list[Entity]:
+    if labels.isdisjoint([entity.label for entity in found]):
+        return found
+    from latticener.tagging.values.context import value_in  # Its patterns are slow to compile.
+
+    return [
+        Entity(*e.span, e.text, e.score, value_in(text, e, today)) if e.label in labels else e
+        for e in found
+    ]

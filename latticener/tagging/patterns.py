@@ -15,8 +15,7 @@ from latticener.text.split import without_overlaps
 _PATIENCE, _PATIENCE_PER_CHARACTER = 2.0, 1e-5
 # To compile a pattern, `regex` writes out each counted repeat.
 _MOST_WRITTEN_OUT = 100_000
-_COUNT = regex.compile(r"\{(\d+)(?:,\d*)?\}")
-_TOKEN = regex.compile(rf"\\.|\[\^?\]?(?:\\.|[^\]])*\]|{_COUNT.pattern}|.", regex.DOTALL)
+_TOKEN = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]])*\]|\{(\d+)(?:,\d*)?\}|."
 
 
 def found_by_rule(rules: Rules, text: str) -> list[Entity]:
@@ -54,7 +53,7 @@ def compiled(expression: str) -> regex.Pattern[str]:
 
 def _written_out(expression: str) -> int:
     groups, last = [0], 0
-    for token in _TOKEN.finditer(expression):
+    for token in regex.finditer(_TOKEN, expression):
         if token[0] == "(":
             groups.append(0)
         elif token[1]:

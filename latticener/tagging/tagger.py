@@ -20,10 +20,11 @@ from latticener.tagging.decoding import best_taggings, find_entities, tag_docume
 from latticener.tagging.editing import ignoring, spelt_as, with_pattern, with_words
 from latticener.tagging.explaining import explain
 from latticener.tagging.explanation import Explanation
-from latticener.tagging.names import NameRow, table_of_names, tagged, types_of_names
 
 if TYPE_CHECKING:
     import torch
+
+    from latticener.tagging.names import NameRow
 
 Types = str | Iterable[str] | None
 
@@ -101,8 +102,10 @@ class Tagger:
             found = [[e for e in own if (e.score or 0) >= threshold] for own in found]
         return found[0] if isinstance(text, str) else found
 
-    def names(self, texts: str | Iterable[str], *, types: Types = None) -> list[NameRow]:
+    def names(self, texts: str | Iterable[str], *, types: Types = None) -> "list[NameRow]":
         """A row for each person, place or body, or each name of `types`, the commonest first."""
+        from latticener.tagging.names import table_of_names, tagged, types_of_names
+
         if types is None and not self.model.hidden:
             types = types_of_names(self.model.labels)
         return table_of_names(tagged(texts, self.only(types).predict))

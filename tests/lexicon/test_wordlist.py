@@ -248,6 +248,7 @@ def test_thuocls_faults(tmp_path, caplog):
             id="many-models",
         ),
         ("华为 Pro\n小米 Pro\n", {"word": ("小米 Pro",), "word,frequency,tag": ("小米", 0, "Pro")}),
+        ("北京 大学\n清华 大学\n", {"word": ("清华 大学",)}),
         ("Blue Oak Company\nRed Oak Company\n", {"word": ("Red Oak Company",)}),
         ("apple 5\npear 3\n", {"word": ("pear 3",), "word,frequency": ("pear", 3)}),
         ("奥迪 TT\n本田 CRV\n", {"word": ("本田 CRV",), "word,frequency,tag": ("本田", 0, "CRV")}),

@@ -66,6 +66,9 @@ def test_short_forms_join_their_full_name(text, aliases):
         "[O青禾技术有限公司]、[O青禾终端有限公司]、[O青禾]",
         "[O青禾云]和[O青禾]，[O广东省监委]和[O广东省委]，[O美国国务院]和[O国务院]",
         "[O岚石公司]（[O青禾公司]）和[P张伟]（[P李娜]）",
+        "[O青禾股份有限公司]的股东[O青禾集团]，[O银保监会]和[O银监会]",
+        "[O北京大学]（[O北京大学医学部]）和[P张伟]（[P张伟明]）",
+        "[O青禾公司]和[O岚石公司]（以下简称“两被告”），[O两被告]",
         "[P沈一舟]和[P沈一帆]，[P沈]总",
         "[P王建国]和[P王建]，[P王某]",
         "记者 [P陈宗明]报道，[P小陈]说",
@@ -86,6 +89,10 @@ def test_names_add_up_over_texts_but_masked_and_partial_ones_do_not():
         *[("林小禾", 3, 2), ("张某", 2, 1)],
         *[("王", 1, 1), ("张某", 1, 1), ("王", 1, 1)],
     ]
+
+
+def test_both_spellings_of_tai_are_one_name():
+    assert table("[L臺北]和[L台北]") == [NameRow("臺北", "LOC", 2, 1)]
 
 
 def test_a_short_form_holds_only_in_its_own_text():

@@ -2,6 +2,7 @@
 
 import json
 import re
+from argparse import Namespace
 from datetime import date, datetime
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ import pytest
 import latticener
 from latticener import Document, Entity, InputError
 from latticener.cli import main
+from latticener.cli.word_lists import read_strings
 from latticener.data.example import Example
 from latticener.tagging import patterns
 from latticener.training.new_model import _unclaimed
@@ -48,6 +50,10 @@ def test_the_general_model_gives_forms_and_values_beside_its_own_types(general):
     ]
     assert general.n_best(LETTER, today=date(2024, 3, 5))[0].entities == found
     assert general.explain(LETTER, today=date(2024, 3, 5)).entities == found
+
+
+def test_a_value_heeds_what_the_span_has_left_out(general):
+    assert [entity.value for entity in general.predict("增长率为负5%。")] == ["-5%"]
 
 
 def test_a_form_counts_in_a_score_only_if_the_gold_has_its_type(general):
@@ -108,6 +114,22 @@ def test_a_slow_pattern_stops(tagger, monkeypatch):
     tagger.add_pattern("(a|aa)+$", "X")
     with pytest.raises(InputError, match=r"\(a\|aa\)\+\$ took over"):
         tagger.predict("a" * 90 + "!")
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("a.txt", "Model 3\n小米 14\n138 0013 8000\n"),
+        ("a.txt", "Model 3\tPRODUCT\n小米 14 PRODUCT\n138 0013 8000\tPHONE\n"),
+        ("a.csv", "Model 3\n小米 14\n138 0013 8000\n"),
+        ("a.csv", "name,count\nModel 3,2\n小米 14,1\n138 0013 8000,1\n"),
+    ],
+)
+def test_a_number_is_a_part_of_an_ignored_string(name, lines, tmp_path):
+    (tmp_path / name).write_text(lines, encoding="utf-8")
+    flags = Namespace(words_columns=None, words_encoding=None)
+    strings = read_strings(str(tmp_path / name), flags, ["PRODUCT", "PHONE"])
+    assert strings == ["Model 3", "小米 14", "138 0013 8000"]
 
 
 def test_the_flags(toy_model, tmp_path, capsys):

@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from latticener.config.lexicon import TextConfig
@@ -134,7 +136,8 @@ def _mentions(
 
 def _starts(text: str, name: str) -> list[int]:
     """A name is no part of a Latin word or a number. A model may change its width or its case."""
-    for form in str, _folded:
+    for is_exact in True, False:
+        form = str if is_exact else _normaliser()
         starts = [
             at
             for at in _occurrences(form(text), form(name))
@@ -145,8 +148,10 @@ def _starts(text: str, name: str) -> list[int]:
     return starts
 
 
-def _folded(text: str) -> str:
-    return Normaliser.of(TextConfig(digits=False))(text)
+@cache
+def _normaliser() -> Normaliser:
+    """An install that only tags has no OpenCC."""
+    return Normaliser.of(TextConfig(digits=False, variants=bool(find_spec("opencc"))))
 
 
 def _occurrences(text: str, name: str) -> Iterator[int]:

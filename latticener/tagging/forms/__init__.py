@@ -2,18 +2,13 @@
 
 import re
 
-from latticener.document import Entity
-from latticener.tagging.forms.addresses import emails, ips, urls
-from latticener.tagging.forms.numbers import credit_codes, numbers, plates
+from latticener.document import Entity, Span
 from latticener.text.reading import Reading
 
 FORMS = ("PHONE", "EMAIL", "URL", "IP", "ID_CARD", "BANK_CARD", "CREDIT_CODE", "PLATE")
 
-# Of two that find the same span, the first wins.
-_FINDERS = emails, urls, ips, numbers, credit_codes, plates
-
 # Chinese punctuation is not among these, since it is what ends an address.
-_WIDE = "０-９Ａ-Ｚａ-ｚ＠．＋／＿＝＆％＃"
+_WIDE = "０-９Ａ-Ｚａ-ｚ＠．＋／＿＝＆％＃＊"
 _DASHES, _BLANKS = "－‐‑‒–—―−﹣", "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
 _VARIANT = re.compile(
     rf"[{_WIDE}{_DASHES}{_BLANKS}：？&\r](?:(?<=[{_WIDE}])"
@@ -39,11 +34,21 @@ def find_forms(text: str) -> list[Entity]:
     for stretch in _STRETCH.finditer(reading.text):
         if not _CLUE.search(stretch[0]):
             continue
-        spans = [span for finder in _FINDERS for span in finder(reading.text, *stretch.span())]
-        for start, end, label in sorted(spans, key=lambda span: (span[0], -span[1])):
+        for start, end, label in _spans(reading.text, *stretch.span()):
             if not found or found[-1].end <= start:
                 found.append(Entity(start, end, label, reading.text[start:end], 1.0))
     return reading.original_entities(found)
+
+
+def _spans(text: str, start: int, end: int) -> list[Span]:
+    """In order, and the longest first. Of two finders that give the same span, the first wins."""
+    # Their patterns are slow to compile, and many texts never need them.
+    from latticener.tagging.forms.addresses import emails, ips, urls
+    from latticener.tagging.forms.numbers import credit_codes, marred_mobiles, numbers, plates
+
+    finders = emails, urls, ips, numbers, marred_mobiles, credit_codes, plates
+    spans = (span for finder in finders for span in finder(text, start, end))
+    return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
 def _plain(text: str) -> Reading:

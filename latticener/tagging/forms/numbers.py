@@ -29,13 +29,13 @@ _SERVICE = re.compile(r"[48]00(?:-?\d{3}-?\d{4}|-\d{4}-\d{3}|\d-?\d{3}-?\d{3})")
 _LANDLINE = re.compile(r"(?:0|(?:00)?86-0?)[1-9]\d\d?-?\d{3,4}-?\d{4}|0[1-9]\d\d?-9\d{4,5}")
 _TAIWANESE = re.compile(r"0[2-8]\d?-\d{3,4}-?\d{4}|0[89]\d\d-\d{3}-?\d{3}")
 _LOCAL = re.compile(
-    r"(?:0\d{1,4}-?)?(?:[2-9]\d{2,3}-?\d{4}|(?:9[56]|1[02])\d{3})|09\d{8}|(?:1-)?[2-9]\d\d-\d{3}-\d{4}"
+    r"(?:0\d{1,4}-?)?(?:[2-9]\d{2,3}-?\d{4}|(?:9[56]|1[02])\d{3}|96\d{4})|09\d{8}|(?:1-)?[2-9]\d\d-\d{3}-\d{4}"
 )
 _FOREIGN = re.compile(r"(?:\+|00)-?[1-9](?:-?\d){7,14}")
 _SHAPES = _ID_CARD, _OLD_ID_CARD, _CARD, _MOBILE, _SERVICE, _LANDLINE, _TAIWANESE, _LOCAL, _FOREIGN
 _ANY_SHAPE = re.compile("|".join(shape.pattern for shape in _SHAPES))
 
-_THEN = r"(?:[号號][码碼]?)?[\s为為是:：=.(（)）\"“-]{0,6}\Z"
+_THEN = r"(?:[号號][码碼]?)?[\s为為是:：=.(（)）\"“”」-]{0,6}\Z"
 _SAYS_PHONE = re.compile(
     r"(?:[电電][话話]|[热熱专專][线線]|[手座总總分][机機]|[传傳]真|[拨撥]打|致[电電]|[联聯][系繫络絡]方式"
     r"|(?<![a-z])(?:tel|(?:tele)?phone|fax|mobile|mob|[vw]x?))"
@@ -57,6 +57,12 @@ _AMOUNT = re.compile(
 # Only a short number is likely to count these.
 _COUNT = re.compile(r"[多余餘万萬亿億个個部台户戶年人]")
 _SIGHT = 60
+
+_MASKED_MOBILE = re.compile(
+    r"(?<![\w*])1[3-9]\d(?=[\d -]*\*{3})(?:[ -]?[\d*]{4}){2}(?![\w*])", re.A
+)
+_BEFORE_ITEM = re.compile(r"(?<!\w)(1[3-9]\d{9})([1-9]\d?)[、.](?!\d)", re.A)
+_ITEM = re.compile(r"(?<!\d)(?:\d{11})?(\d\d?)[、.](?!\d)")
 
 _CREDIT_CODE = re.compile(
     rf"(?<![0-9A-Z])[1-9ANY][1-59](?:10|{_PROVINCE})(?:[ -]?[0-9A-HJ-NP-RTUWXY]){{14}}(?![0-9A-Z])",
@@ -153,6 +159,16 @@ def _is_in_plan(number: str, region: str) -> bool:
         return phonenumbers.is_valid_number(phonenumbers.parse(number, region))
     except phonenumbers.NumberParseException:
         return False
+
+
+def marred_mobiles(text: str, start: int, end: int) -> Iterator[Span]:
+    """Those that are partly masked, or that run into the next number of a list."""
+    for found in _MASKED_MOBILE.finditer(text, start, end):
+        yield *found.span(), "PHONE"
+    for found in _BEFORE_ITEM.finditer(text, start, end + 1):
+        before = text[max(0, found.start() - _SIGHT) : found.start()]
+        if str(int(found[2]) - 1) in _ITEM.findall(before):
+            yield *found.span(1), "PHONE"
 
 
 def credit_codes(text: str, start: int, end: int) -> Iterator[Span]:

@@ -9,7 +9,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from latticener.document import Document, Entity
-from latticener.tagging.names.short_forms import is_short_for, kind_of, may_be_short_for
+from latticener.tagging.names.short_forms import (
+    essence,
+    is_short_for,
+    is_within,
+    kind_of,
+    may_be_short_for,
+)
 from latticener.text.layout import read
 
 _DECLARED = re.compile(
@@ -17,9 +23,13 @@ _DECLARED = re.compile(
     r"(?:[简簡][称稱]|(?<=[下文])[称稱])[为為]?[:：]?\s*([^()（）。；;]{1,60})"
 )
 _QUOTED = re.compile(r"[“\"「『‘]([^”\"」』’]+)")
-_OPENING = re.compile(r"\s*[(（](?:[全又][称稱][为為]?[:：]?)?[“\"「]?")
+_AND = re.compile("[、和与與及]|以及")
+_OPENING = re.compile(r"\s*[(（]([全又][称稱][为為]?[:：]?)?[“\"「]?")
 _CLOSING = re.compile(r"[”\"」]?[)）,，]")
+_TOKEN = re.compile(r"[a-z]+|[0-9]+|\w")
 _NEEDLESS_BLANKS = re.compile(r"(?<![!-~])\s|\s(?![!-~])")
+
+_VARIANTS = str.maketrans("•・‧臺", "···台")
 
 _KIN = re.compile(r"[的之]?[长長次小大]?(?:子|[儿兒]子|女[儿兒]|妻|夫[人妇婦]|[父母兄弟]|家族)")
 _COURTESY = re.compile("先生|女士|小姐|太太|大[爷爺妈媽姐哥]|阿姨|[师師]傅|同[学學]|某|姓|家")
@@ -50,17 +60,17 @@ def _spelling(text: str) -> str:
 
 
 def _key(spelling: str) -> str:
-    return re.sub("[•・‧]", "·", unicodedata.normalize("NFKC", spelling).casefold())
+    return unicodedata.normalize("NFKC", spelling).casefold().translate(_VARIANTS)
 
 
 def full_names(text: str, mentions: Mentions) -> dict[Name, Name]:
     """The full name of each name that can stand for only one."""
-    stated, holding = defaultdict[str, set[Name]](set), defaultdict[str, list[Name]](list)
+    stated, holding = defaultdict[str, set[Name]](set), defaultdict[str, set[Name]](set)
     for key, full in _stated(text, mentions):
         stated[key].add(full)
     for name in mentions:
-        for character in set(name.key):
-            holding[character].append(name)
+        for token in _TOKEN.findall(name.key):
+            holding[token].add(name)
 
     fulls: dict[Name, Name] = {}
 
@@ -73,8 +83,8 @@ def full_names(text: str, mentions: Mentions) -> dict[Name, Name]:
         if name.key in stated:
             fitting = rivals = stated[name.key]
         else:
-            core = name.key.lstrip("小老")[:2]  # Every fuller name has these.
-            others = min((holding[character] for character in core), key=len, default=[])
+            holders = sorted((holding[own] for own in _TOKEN.findall(essence(name.key))), key=len)
+            others = set.intersection(*holders) if holders else set()
             rivals = {
                 other
                 for other in others
@@ -94,22 +104,24 @@ def full_names(text: str, mentions: Mentions) -> dict[Name, Name]:
 def _stated(text: str, mentions: Mentions) -> Iterator[tuple[str, Name]]:
     """The keys that the text itself gives to a name: with 简称, or in a bracket."""
     in_order = sorted((e.start, e.end, name) for name, own in mentions.items() for e in own)
-    for _, end, name in in_order:
+    listed = {b[0] for a, b in pairwise(in_order) if _AND.fullmatch(text, a[1], b[0])}
+    for start, end, name in in_order:
         if found := _DECLARED.match(text, end):
             shorts = _QUOTED.findall(found[1]) or re.split("[、或]", re.split("[,，]", found[1])[0])
-            keys = (_key(_spelling(short)) for short in shorts)
-            yield from ((key, name) for key in keys if key != name.key)
+            for key in {_key(_spelling(short)) for short in shorts} - {name.key}:
+                # After a list of names, it may be that of another, or of them all.
+                if start not in listed or key.isascii() or is_within(key, name.key):
+                    yield key, name
     for (_, gap, outer), (start, end, inner) in pairwise(in_order):
-        in_bracket = _OPENING.fullmatch(text, gap, start) and _CLOSING.match(text, end)
-        if in_bracket and outer.label == inner.label and outer != inner:
+        opening = _OPENING.fullmatch(text, gap, start)
+        if opening and _CLOSING.match(text, end) and outer.label == inner.label and outer != inner:
             short, full = sorted([outer, inner], key=lambda n: (not n.key.isascii(), len(n.key)))
-            if short.key.isascii() != full.key.isascii() or _is_within(short.key, full.key):
+            is_branch = (
+                inner.key.startswith(outer.key) and not opening[1]
+            )  # 北京大学（北京大学医学部）
+            is_shorter = is_within(short.key, full.key) and not is_branch
+            if is_shorter or short.key.isascii() != full.key.isascii():
                 yield short.key, full
-
-
-def _is_within(short: str, full: str) -> bool:
-    characters = iter(full)
-    return all(character in characters for character in short)
 
 
 def _is_another(text: str, mentions: list[Entity], full: Entity) -> bool:
@@ -123,5 +135,4 @@ def _is_another(text: str, mentions: list[Entity], full: Entity) -> bool:
         return True
     # The 王先生 whom a report quotes is seldom the 王 whom it names later.
     styles = {found[0] for own in mentions if (found := _COURTESY.match(text, own.end))}
-
     return len(styles) > 1 or bool(styles & {"某", "姓", "家"} or (styles and is_earlier))

@@ -26,6 +26,8 @@ _ONE_CHARACTER = {
 }
 
 _LEGAL_FORM = re.compile(r"\([^()]*\)(?!$)|(?:集[团團]|控股|股份|有限|[责責]任|[总總]?公司){1,6}$")
+# 宝钢集团 and 宝钢股份 are two companies.
+_OF_FAMILY = re.compile("集[团團]|控股|股份")
 _SEAT = (
     "(?:中[国國]|.{2,3}[省市县縣]|北京|上海|天津|重庆|河[北南]|山[东西]|辽宁|吉林|黑龙江|江[苏西]|浙江|安徽"
     "|福建|湖[北南]|广[东西州]|海南|四川|贵州|云南|陕西|甘肃|青海|内蒙古|新疆|西藏|宁夏|深圳|杭州|南京|苏州"
@@ -54,6 +56,17 @@ def is_partial(name: str, label: str) -> bool:
     """Whether it tells someone apart only within one text, as 张某 and 小王 do."""
     kind = kind_of(label)
     return bool((kind and _MASKED.search(name)) or (kind == "PER" and _SURNAME.fullmatch(name)))
+
+
+def is_within(short: str, full: str) -> bool:
+    """Whether the full name has all the characters of the short one, in order."""
+    characters = iter(full)
+    return all(character in characters for character in short)
+
+
+def essence(short: str) -> str:
+    """What every fuller name must have of it."""
+    return _LEGAL_FORM.sub("", short).lstrip("小老") or short
 
 
 def may_be_short_for(short: str, full: str, label: str) -> bool:
@@ -93,6 +106,8 @@ def _of_body(short: str, full: str) -> object:
     if len(short) < 2 or "有限" in short:
         return False
     core, full_core = _LEGAL_FORM.sub("", short), _LEGAL_FORM.sub("", full)
+    if not set(_OF_FAMILY.findall(short)) <= set(_OF_FAMILY.findall(full)):
+        return False
     before, found, after = full_core.partition(core or short)
     if found and full_core != full and re.fullmatch(f"{_SEAT}{{0,2}}", before):
         # A listed company goes by the start of its name, but 中国石油 is not 中国石油化工.
@@ -100,7 +115,11 @@ def _of_body(short: str, full: str) -> object:
         return is_listed or re.fullmatch(f"{_TRADE}*", after)
     if found and not before:
         return _ENDING.fullmatch(after)
-    if len(full_core) < 4 or not set(short) <= set(full_core):  # 中青旅 is short already.
+    # 中青旅 and 银保监会 are short already.
+    is_short = len(full_core) < 4 or (
+        len(full_core) == 4 and len(short) == 3 and not set("国國") & set(full)
+    )
+    if is_short or not is_within(short, full_core):
         return False
     dropped = "" if _WHOLE.search(short) else _DROPPED
     initials = "".join(re.escape(character) + dropped for character in short)

@@ -29,23 +29,26 @@ _NAMES = {
     "SGD": "新加坡元 新元",
     "NZD": "新西兰元",
     "CHF": "瑞士法郎 瑞郎",
-    "RUB": "卢布",
+    "RUB": "卢布 俄罗斯卢布",
     "THB": "泰铢",
     "INR": "印度卢比",
     "IDR": "印尼盾",
     "VND": "越南盾",
     "MYR": "林吉特 令吉",
     "BRL": "雷亚尔",
+    "SEK": "瑞典克朗",
+    "DKK": "丹麦克朗",
+    "NOK": "挪威克朗",
 }
 _CODES = {name: code for code, names in _NAMES.items() for name in [code, *names.split()]}
-_CURRENCY = "|".join(map(re.escape, sorted(_CODES, key=len, reverse=True)))
+CURRENCY = "|".join(map(re.escape, sorted(_CODES, key=len, reverse=True)))
 _SIGN = "[-+负]?"
 _MONEY = re.compile(
-    rf"(?P<sign>{_SIGN})(?P<before>{_CURRENCY})?:?(?P<symbol>[$¥])?(?P<minus>-?)"
-    rf"(?:(?P<amount>{NUMBER}[KW]?)(?P<unit>{_CURRENCY}|[元块$])?)??"
+    rf"(?P<sign>{_SIGN})(?P<before>{CURRENCY})?(?:\(?[大小]写\)?)?:?(?P<symbol>[$¥])?(?P<minus>-?)"
+    rf"(?:(?P<amount>{NUMBER}[KW]?)(?P<unit>{CURRENCY}|[元块$])?)??"
     rf"(?:零?(?P<tenths>{DIGIT}|两)(?:[角毛]|(?<=[元块].)))?"
     rf"(?:[零又]?(?P<cents>{DIGIT}|两|{NUMBER}(?=美分))(?:美?分|(?<=[角毛].)|(?<=[元块]零.)))?"
-    rf"钱?[整正]?\(?(?P<after>{_CURRENCY})?\)?[整正]?"
+    rf"钱?[整正]?\(?(?P<after>{CURRENCY})?\)?[整正]?"
 )
 _SCALED = re.compile(rf"({NUMBER}?)([十百千]?[万亿兆]+|[KW])?")
 
@@ -74,7 +77,7 @@ def _priced(amount: Decimal, currency: str | None) -> str:
 
 
 def _money(text: str) -> tuple[Decimal, str | None]:
-    found = parts(_MONEY, text)
+    found = parts(_MONEY, text.replace("MILLION", "百万").replace("BILLION", "十亿"))
     change = found["tenths"] or found["cents"]
     require(found["unit"] or bool(found["amount"]) != bool(change))
     amount = _scaled(found["amount"] or "0")

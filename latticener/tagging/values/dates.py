@@ -25,7 +25,7 @@ _ERAS = {
     **{"嘉庆": (1796, 25), "道光": (1821, 30), "咸丰": (1851, 11), "同治": (1862, 13)},
     **{"光绪": (1875, 34), "宣统": (1909, 3), "民国": (1912, 200)},
 }
-_FEASTS = {"元旦": "1月1日", "平安夜": "12月24日", "圣诞节": "12月25日"}
+_FEASTS = {"元旦节": "1月1日", "元旦": "1月1日", "平安夜": "12月24日", "圣诞节": "12月25日"}
 _PARTS_OF_MONTH = {"上旬": (1, 10), "中旬": (11, 20), "下旬": (21, 31)}
 _LIKELY_YEARS = range(1000, 2200)
 
@@ -36,7 +36,8 @@ _DATE = re.compile(
     rf"(?:(?P<year>.+?)(?:年度?的?|(?<=\d{{4}})(?=Q|[上下]半)))??"
     rf"(?:(?:(?P<month>{_SMALL}|元)月份?|第(?P<nth>{_SMALL})个月|(?P<step>{_STEP})月)?"
     rf"(?:(?P<day>{_SMALL})(?:[日号]|(?<=月\d)|(?<=月\d\d))|(?P<days>[上中下]旬))?"
-    r"|第?(?P<quarter>[1-4一二三四])季度?|Q(?P<q>[1-4])|(?P<half>[上下前后])半年|全年)"
+    r"|第?(?P<quarter>[1-4一二三四])季度?|Q(?P<q>[1-4])|(?P<half>[上下前后])半年|全年"
+    rf"|(?<=年)前(?P<first>{_SMALL}|两)(?P<unit>个月|个?季度))"
     rf"(?:[(,]?{_WEEK}[一二三四五六日天]\)?)?"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.])(\d\d?)(?:\2(\d\d?)日?)?|(\d\d)(\d\d))?")
@@ -127,7 +128,11 @@ def _in_words(text: str, today: date | None) -> Period:
     found = parts(_DATE, text)
     require(found["year"] or not found["nth"])
     month = whole(name.replace("元", "1")) if (name := found["month"] or found["nth"]) else None
-    year = _year(found["year"], today, bool(month)) if found["year"] else None
+    is_unknown = found["year"] in (None, "同", "当", "次")
+    year = None if is_unknown else _year(found["year"], today, bool(month))
+    if found["first"]:
+        require(year)
+        return Date(year, 1), Date(year, whole(found["first"]) * (3 if "季" in text else 1))
     if (quarter := found["quarter"] or found["q"]) or found["half"]:
         size, count = (3, whole(quarter)) if quarter else (6, 1 + (found["half"] in "下后"))
         require(year or re.search("度|[上下]半", text))  # 第二季 may be that of a show.
@@ -146,8 +151,8 @@ def _in_words(text: str, today: date | None) -> Period:
 
 
 def _year(text: str, today: date | None, has_month: bool) -> int:
-    if text in _YEARS or text == "上":
-        return _known(today).year + _YEARS.get(text, -1)
+    if text in _YEARS:  # Not 上年, which is the year before the one that a report is of.
+        return _known(today).year + _YEARS[text]
     if found := _OF_ERA.fullmatch(text):
         (first, length), count = _ERAS[found[1]], _digits_or_whole(found[2].replace("元", "1"))
         require(1 <= count <= length)

@@ -7,7 +7,7 @@ from latticener.tagging.values.numerals import Unreadable, parts, require
 # A number with no area code could be anywhere.
 _PLACED = re.compile(r"\(?(?:[+0]|86|[48]00|1[3-9])[-\d ().]+", re.ASCII)
 _MOBILE = re.compile(r"(?:(?:\+|00)?86|0)?(1[3-9]\d{9})")
-_TAIWANESE = re.compile(r"\(?0[2-8]\D.*|0[89]\d\d\D\d{3}\D?\d{3}")
+_TAIWANESE = re.compile(r"\(?0[2-8]\D.*|09\d\d\D\d{3}\D?\d{3}")
 
 
 def telephone(text: str) -> str:

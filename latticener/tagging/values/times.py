@@ -61,9 +61,10 @@ _FIRST_OF_TIME = 4
 _LENGTH = re.compile(
     "".join(f"(?:[又零]??({NUMBER}个半|{NUMBER}|半)(?:{u})(半)?)?" for u in _UNITS)
 )
+_LIMIT = re.compile("[以之]?内$")
 _NO_LENGTH = re.compile(
     r"(?:0\d|[6-9][1-46-9]|\d(?![05]0)\d\d|[12]\d{3}|[一二两]千.*)年.*|\d{3}0S"  # Years: 98年
-    r"|(?:.*年)?(?:[0-2]?\d|3[01]|[二三]?十?[一二三四五六七八九]?)日.*"  # Days of the month: 15日
+    r"|(?:.*年)?(?:[0-2]?\d|3[01]|[二三]?十?[一二三四五六七八九]?)日[^内]*"  # Days of a month
     r"|.*点.*分|半天"
 )
 
@@ -83,7 +84,9 @@ class _Moment(NamedTuple):
         if self.day and days:
             require(self.day.year and self.day.as_date() < date.max)
             return f"{self.day.as_date() + timedelta(days)}T{time}"
-        return f"{self.day}T{time}" if self.day else time
+        if self.day:
+            return f"{self.day}T{time}"
+        return "24:00" if self.seconds == 2 * _NOON and not self.part else time
 
 
 def date_or_time(text: str, today: date | None) -> str:
@@ -141,14 +144,15 @@ def _seconds(clock: re.Match[str], part: str | None) -> int:
 
 
 def _length(text: str) -> str:
-    found = parts(_LENGTH, text).groups()
+    bare = _LIMIT.sub("", text)
+    found = parts(_LENGTH, bare).groups()
     counts = [Decimal(0)] * len(_UNITS)
     for at, (_, half) in enumerate(_UNITS.values()):
         if count := found[2 * at]:
             if "半" in count or found[2 * at + 1]:
                 counts[at + 1 if half else at] += half or Decimal("0.5")
             counts[at] += number(count.removesuffix("半").removesuffix("个") or "0")
-    require(any(counts) and not _NO_LENGTH.fullmatch(text))
+    require(any(counts) and not _NO_LENGTH.fullmatch(bare if "年" in bare else text))
     written_counts = [
         f"{written(count)}{letter}" if count else ""
         for count, (letter, _) in zip(counts, _UNITS.values(), strict=True)
