@@ -48,12 +48,6 @@ def add_tagger_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="entities to find by form: on each line a type, a tab and a regular expression",
     )
-    add_types_argument(parser)
-    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    add_word_list_arguments(parser)
-
-
-def add_types_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--types",
         action="extend",
@@ -61,6 +55,8 @@ def add_types_argument(parser: argparse.ArgumentParser) -> None:
         metavar="TYPE,...",
         help="give only these entity types, such as PER,LOC,ORG",
     )
+    parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+    add_word_list_arguments(parser)
 
 
 def open_tagger(arguments: argparse.Namespace) -> "Tagger":

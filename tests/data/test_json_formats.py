@@ -169,3 +169,16 @@ def test_a_date_under_data_is_not_the_text(read):
 
 def test_a_listed_span_with_two_possible_types_is_refused(refusal):
     assert "may be '杭洲' or '地名'" in str(refusal(spans([2, 4, "杭洲", "地名"])))
+
+
+def test_a_prediction_keeps_its_value(read):
+    entity = {
+        "start": 0,
+        "end": 2,
+        "label": "PERCENT",
+        "text": "三成",
+        "score": 0.9,
+        "value": "30%",
+    }
+    (own,) = read(jsonl({"text": "三成", "entities": [entity]})).documents
+    assert own.entities[0].to_json() == entity

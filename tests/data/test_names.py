@@ -1,9 +1,13 @@
 """Entities with no offsets. The sentences are made up and model-labelled."""
 
 import json
+import sys
 
 import pytest
 
+from latticener.data.formats import names
+from latticener.text import normalise
+from latticener.text.variants import known_variants
 from tests.data.helpers import HANGZHOU, document, jsonl
 
 TEXT = "林禾从杭州到苏州，又回杭州"
@@ -24,7 +28,7 @@ def objects(name, label, **more):
         objects("entity", "entity_type"),
         objects("实体", "类型"),
         objects("text", "type", start=None, end=None),
-        [{"type": label, "names": names} for label, names in BY_TYPE.items()],
+        [{"type": label, "names": own} for label, own in BY_TYPE.items()],
         PAIRS,
         PAIRS * 2,
         [[label, name] for name, label in PAIRS],
@@ -35,7 +39,7 @@ def objects(name, label, **more):
         {name: [label] for name, label in PAIRS},
         BY_TYPE,
         BY_TYPE | {"PER": "林禾", "ORG": None, "GPE": "无", "TIME": ["NAN"]},
-        {label: [{"text": name} for name in names] for label, names in BY_TYPE.items()},
+        {label: [{"text": name} for name in own] for label, own in BY_TYPE.items()},
         json.dumps(PAIRS),
         f"```json\n{json.dumps({'entities': BY_TYPE}, indent=2)}\n```\n",
     ],
@@ -123,3 +127,16 @@ def test_offsets_that_a_model_made_up_can_be_ignored(read, refusal, wrong):
     content = jsonl({"text": "我在杭州", "entities": [wrong]})
     assert "--offsets ignore" in str(refusal(content))
     assert read(content, offsets="ignore").documents == [HANGZHOU]
+
+
+def test_a_cell_of_a_table_may_hold_the_names(read):
+    cell = json.dumps(BY_TYPE).replace('"', '""')
+    assert read(f'text,entities\n{TEXT},"{cell}"\n好,{{}}\n').documents == [MARKED, document("好")]
+
+
+def test_names_are_found_in_any_case_without_opencc(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "opencc", None)
+    monkeypatch.setattr(names, "_normaliser", names._normaliser.__wrapped__)
+    monkeypatch.setattr(normalise, "known_variants", known_variants.__wrapped__)
+    source = read(jsonl({"text": "他在IBM工作", "entities": {"ORG": ["ibm"]}}))
+    assert source.documents == [document("他在IBM工作", (2, 5, "ORG"))]

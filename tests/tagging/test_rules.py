@@ -147,3 +147,9 @@ def test_the_flags(toy_model, tmp_path, capsys):
         rules.write_text(f"A\ta\n{line}\n", encoding="utf-8")
         assert main(command) == 2
         assert "patterns.txt, line 2" in capsys.readouterr().err
+
+
+def test_the_labelling_config_has_the_types_of_patterns(toy_model, tmp_path, capsys):
+    (rules := tmp_path / "patterns.txt").write_text("ORDER\tDD\\d+\n", encoding="utf-8")
+    assert main(["label-config", str(toy_model), "--patterns", str(rules)]) == 0
+    assert '<Label value="ORDER"' in capsys.readouterr().out

@@ -31,6 +31,7 @@ class RawSpan(NamedTuple):
     surface: str | None
     line: int
     score: float | None = None
+    value: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +106,12 @@ def _entities(raw: RawDocument, convention: _Convention) -> list[Entity | None]:
     starts, stops = _bounds(raw, convention)
     inclusive = convention.inclusive_end if raw.inclusive_end is None else raw.inclusive_end
     entities: list[Entity | None] = []
-    for start, end, label, surface, _, score in raw.spans:
+    for start, end, label, surface, _, score, value in raw.spans:
         is_inside = 0 <= start < end + inclusive < len(stops)
         first, stop = (starts[start], stops[end + inclusive]) if is_inside else (-1, -1)
         text = raw.text[first:stop]
         fits = min(first, stop) >= 0 and (not surface or _same_text(text, surface))
-        entities.append(Entity(first, stop, label, text, score) if fits else None)
+        entities.append(Entity(first, stop, label, text, score, value) if fits else None)
     return entities
 
 

@@ -19,10 +19,10 @@ _FIELD = int | float | str | list
 
 def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSpan]:
     """Read `[start, end, type]` or an object. A span with several types gives one for each."""
-    score = None
+    score = value = None
     if isinstance(item, dict):
         # Offsets may stand in an inner object, as in {"entity_index": {"begin": 0, "end": 2}}.
-        places = [item, *(value for value in item.values() if isinstance(value, dict))]
+        places = [item, *(own for own in item.values() if isinstance(own, dict))]
         roles: tuple[KeyRole, ...] = ("start", "end", "label")
         found = ([keys.find(own, role, _FIELD, source) for own in places] for role in roles)
         fields: list[Any] = [next((v for v in values if v is not None), None) for values in found]
@@ -30,6 +30,8 @@ def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSp
             raise keys.missing(item, roles[fields.index(None)], line, source)
         start, end, label = fields
         surface, score = keys.find(item, "surface", str, source), _score(item.get("score"))
+        if score is not None and isinstance(item.get("value"), str):  # As in a prediction of ours.
+            value = item["value"] if surface and item["value"].isascii() else None
     else:
         start, end, label, surface = _listed_span(item, text, line, source)
     start, end = _offset(start, line, source), _offset(end, line, source)
@@ -37,7 +39,7 @@ def read_span(item: Any, text: str, line: int, source: Source) -> Iterator[RawSp
     for name in label if isinstance(label, list) and label else [label]:
         if type(name) is int and str(name) not in source.options.labels:
             _question_the_number(name, "start_offset" in item, line, source)
-        yield RawSpan(start, end, read_label(name, line, source), surface, line, score)
+        yield RawSpan(start, end, read_label(name, line, source), surface, line, score, value)
 
 
 def from_indices(item: dict[str, Any], line: int, source: Source) -> dict[str, Any]:

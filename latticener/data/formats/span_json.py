@@ -164,7 +164,7 @@ def _question_the_ends(raw_documents: Sequence[RawDocument], source: Source) -> 
     ]
     is_proven = any(span.surface or span.end == len(_units(raw)) for raw, span in spans)
     if spans and source.options.inclusive_end is None and not is_proven:
-        raw, (start, end, _, _, line, _) = spans[0]
+        raw, (start, end, _, _, line, *_) = spans[0]
         read, longer = ("".join(_units(raw)[start:stop]) for stop in (end, end + 1))
         if raw.unit == "tokens":
             cause = f"a span may be {quoted(read)} or {quoted(longer)}"

@@ -35,7 +35,7 @@ def _count_tokens(raw_documents: list[RawDocument], source: Source) -> bool:
     more, past, cuts, spans, question = bool(source.options.inclusive_end), 0, 0, 0, None
     for raw in (raw for raw in raw_documents if raw.tokens and not raw.unit):
         edges = {edge for place in raw.tokens for edge in place}
-        for start, end, _, surface, line, _ in raw.spans:
+        for start, end, _, surface, line, *_ in raw.spans:
             if surface:
                 return False
             spans, end = spans + 1, end + more

@@ -10,30 +10,30 @@ from latticener.tagging.values.amounts import CURRENCY
 
 _SIGHT, _SIGHT_OF_SCRIPT = 12, 60
 _PLAIN = SIMPLIFIED | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_CURRENCY = f"(?:{CURRENCY})(?<!欧)"  # Too many other words begin or end with 欧.
 
 # Each pattern is matched at ⟦, in a text that has the entity between ⟦ and ⟧.
 # The groups of these two are the entity, and what belongs to it on either side.
 _AMOUNT = regex.compile(
-    rf"(?<=((?<![\dA-Z万亿] ?)(?:{CURRENCY}|[$¥])(?:\(?[大小]写\)?)?:? ?|(?<=[为是至到])负)?)⟦(.*)⟧"
-    rf"((?<![元块%]⟧) ?[万亿]+元?)?"
-    rf"((?<![%点]⟧) ?(?:\((?:{CURRENCY})\)|(?:{CURRENCY})(?![\d洲盟美])))?",
+    rf"(?<=((?<![\dA-Z万亿每] ?)(?:{_CURRENCY}|[$¥])(?:\(?[大小]写\)?)?:? ?|负)?)⟦(.*)⟧"
+    rf"((?<=\d⟧) ?[万亿]+元?)?((?<![%点]⟧) ?(?:\({_CURRENCY}\)|{_CURRENCY}(?!\d)))?",
     regex.DOTALL,
 )
 _DATE = regex.compile(
-    r"(?<=(民国 ?|(?:[上中下]午|早上|晚上|凌晨) ?(?=⟦.{1,2}[点时:]))?)⟦(.*)⟧"
+    r"(?<=((?:民国|大正|昭和|平成) ?|(?:[上中下]午|早上|晚上|凌晨) ?(?=⟦.{1,2}[点时:]))?)⟦(.*)⟧"
     r"((?<=⟦[\d一二三四五六七八九十]+日⟧)[以之]?内(?![地蒙部容])|(?<=0年⟧)代(?![表理码]))?",
     regex.DOTALL,
 )
 
 _CUT_NUMBER = r"(?<=\d\.?)⟦\d|.*\d⟧\.?\d"
 _DOUBTFUL_AMOUNT = regex.compile(
-    rf"{_CUT_NUMBER}|(?<=[^为是至到]负|[^\d%元块万亿点-]-)"  # 甲方负70%. A dash may be a minus.
+    rf"{_CUT_NUMBER}|(?<=(?<![为是至到])负|(?<![\d%元块万亿点-])-)"  # 甲方负70%, or a dash
     r"|(?<=[几数])⟦[十百千万][^分]|.*(?:[^元块%]⟧[多余](?:[万亿元块]|\W|$)|[元块成]⟧多(?:\W|$))"
     r"|.*\d⟧(?:(?:[-~/、至到和及][\d.]+)+[万亿]| ?[mb]illion)"  # The first of 221/260/338亿元
 )
 _EARLY_HOUR = r"(?:0?\d|1[0-2]|十[一二]?|[一二两三四五六七八九]) ?[点时:]"
 _DOUBTFUL_DATE = regex.compile(
-    rf"{_CUT_NUMBER}|(?<=(?:[农阴旧]历[\d年]*|闰|[公西]元前|民国前|昭和|平成|令和|大正|明治|第) ?)"
+    rf"{_CUT_NUMBER}|(?<=(?:[农阴旧]历[\d年]*|闰|[公西]元前|民国前|令和|明治|第) ?)"
     rf"|(?<=(?:下午|午后|晚|夜)[^,。;\d午晨早日天]*(?<![下晚][午上] ?))⟦{_EARLY_HOUR}"  # 晚饭后8点
     r"|.*(?:[点时]⟧多(?:钟|\W|$)|[年月天点时]⟧半(?:\W|$))"
     # A length of time that looks like a year, and a year that looks like a length.

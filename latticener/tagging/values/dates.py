@@ -19,11 +19,14 @@ from latticener.tagging.values.numerals import (
 
 _DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "本": 0, "明": 1, "后": 2, "大后": 3}
 _YEARS = {**_DAYS, "去": -1}
-# The first year of each, and how many it had.
+# The first year of each, and how many it had. The months of the older ones are the moon's.
+_MODERN_ERAS = {"民国": (1912, 200), "大正": (1912, 15), "昭和": (1926, 64), "平成": (1989, 31)}
 _ERAS = {
+    **{"洪武": (1368, 31), "永乐": (1403, 22), "成化": (1465, 23), "嘉靖": (1522, 45)},
+    **{"隆庆": (1567, 6), "万历": (1573, 48), "天启": (1621, 7), "崇祯": (1628, 17)},
     **{"顺治": (1644, 18), "康熙": (1662, 61), "雍正": (1723, 13), "乾隆": (1736, 60)},
     **{"嘉庆": (1796, 25), "道光": (1821, 30), "咸丰": (1851, 11), "同治": (1862, 13)},
-    **{"光绪": (1875, 34), "宣统": (1909, 3), "民国": (1912, 200)},
+    **{"光绪": (1875, 34), "宣统": (1909, 3), **_MODERN_ERAS},
 }
 _FEASTS = {"元旦节": "1月1日", "元旦": "1月1日", "平安夜": "12月24日", "圣诞节": "12月25日"}
 _PARTS_OF_MONTH = {"上旬": (1, 10), "中旬": (11, 20), "下旬": (21, 31)}
@@ -42,8 +45,9 @@ _DATE = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.])(\d\d?)(?:\2(\d\d?)日?)?|(\d\d)(\d\d))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
-_OF_ERA = re.compile(rf"(?:清朝?|中华)?({'|'.join(_ERAS)})({WHOLE}|元)")
+_OF_ERA = re.compile(rf"(?:[明清]朝?|中华)?({'|'.join(_ERAS)})({WHOLE}|元)")
 _NEAR_DAY = re.compile(f"({'|'.join(_DAYS)})[天日]|今")
+_NEAR_QUARTER = re.compile(f"({_STEP})季度")
 _IN_WEEK = re.compile(f"({_STEP}){_WEEK}(?:{_WEEK}?([1-7一二三四五六日天末]))?")
 _AWAY = re.compile(f"({WHOLE})(天|个?{_WEEK}|个月|年)[以之]?([前后])")
 _DECADE = re.compile(rf"(?:(?:公元)?({_SMALL}|上个?|本)世纪)?(?:({WHOLE})年代)?")
@@ -156,7 +160,7 @@ def _year(text: str, today: date | None, has_month: bool) -> int:
     if found := _OF_ERA.fullmatch(text):
         (first, length), count = _ERAS[found[1]], _digits_or_whole(found[2].replace("元", "1"))
         require(1 <= count <= length)
-        require(not has_month or found[1] == "民国")  # A reign's months are the moon's.
+        require(not has_month or found[1] in _MODERN_ERAS)
         return first + count - 1
     if found := re.fullmatch(f"[公西]元({WHOLE})", text):
         return _digits_or_whole(found[1])
@@ -196,6 +200,9 @@ def _counted(text: str, today: date | None) -> Period:
 
     if found := _NEAR_DAY.fullmatch(text):
         return (own := day(_DAYS[found[1] or "今"])), own
+    if found := _NEAR_QUARTER.fullmatch(text):
+        away = 3 * _steps(found[1]) - (_known(today).month - 1) % 3
+        return _months_away(today, away), _months_away(today, away + 2)
     if found := _IN_WEEK.fullmatch(text):
         sunday_before = 7 * _steps(found[1]) - _known(today).isoweekday()
         named = {None: (1, 7), "末": (6, 7), "日": (7, 7), "天": (7, 7)}
