@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from latticener.tagging.tagger import Tagger
 
 _LINE = re.compile(r"([\w.-]+)\s+([^\t]+)")
+_HEADER = re.compile(r"(?i)(?:type|label|类型|标签)\t(?:pattern|regexp?|正则(?:表达式)?|模式)")
 # Excel saves a cell that holds a comma or a quote so.
 _QUOTED_CELL = re.compile(r'"(?=.*[,"].*")(?:[^"]|"")*"')
 
@@ -20,7 +21,7 @@ def add_patterns(tagger: "Tagger", path: str, encoding: str | None) -> None:
         lines = [line.strip() for line in read_lines(path, encoding)]
     for number, line in enumerate(lines, 1):
         try:
-            if line and not line.startswith("#"):
+            if line and not line.startswith("#") and not _HEADER.fullmatch(line):
                 tagger.add_pattern(*_fields(line))
         except InputError as error:
             raise InputError(error.cause, error.remedy, path=path, line=number) from error

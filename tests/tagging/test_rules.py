@@ -150,6 +150,8 @@ def test_the_flags(toy_model, tmp_path, capsys):
 
 
 def test_the_labelling_config_has_the_types_of_patterns(toy_model, tmp_path, capsys):
-    (rules := tmp_path / "patterns.txt").write_text("ORDER\tDD\\d+\n", encoding="utf-8")
+    (rules := tmp_path / "patterns.txt").write_text("类型\t正则\nORDER\tDD\\d+\n", encoding="utf-8")
     assert main(["label-config", str(toy_model), "--patterns", str(rules)]) == 0
-    assert '<Label value="ORDER"' in capsys.readouterr().out
+    config = capsys.readouterr().out
+    assert '<Label value="ORDER"' in config
+    assert "类型" not in config
