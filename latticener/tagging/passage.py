@@ -112,7 +112,7 @@ def _no_surer(entity: Entity, limit: float) -> Entity:
 def _valued(text: str, found: list[Entity], labels: Set[str], today: date | None) -> list[Entity]:
     if labels.isdisjoint([entity.label for entity in found]):
         return found
-    from latticener.tagging.values.context import value_in  # Its patterns are slow to compile.
+    from latticener.tagging.values.context import value_in  # Many texts never need it.
 
     return [
         Entity(*e.span, e.text, e.score, value_in(text, e, today)) if e.label in labels else e

@@ -2,6 +2,7 @@
 
 import re
 
+from latticener import lazy
 from latticener.document import Entity, Span
 from latticener.text.reading import Reading
 
@@ -10,17 +11,17 @@ FORMS = ("PHONE", "EMAIL", "URL", "IP", "ID_CARD", "BANK_CARD", "CREDIT_CODE", "
 # Chinese punctuation is not among these, since it is what ends an address.
 _WIDE = "０-９Ａ-Ｚａ-ｚ＠．＋／＿＝＆％＃＊"
 _DASHES, _BLANKS = "－‐‑‒–—―−﹣", "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
-_VARIANT = re.compile(
+_VARIANT = lazy.pattern(
     rf"[{_WIDE}{_DASHES}{_BLANKS}：？&\r](?:(?<=[{_WIDE}])"
     rf"|(?<=[{_DASHES}{_BLANKS}])(?:(?<=[\dA-Za-zａ-ｚ].)|(?=[\d(（A-Z]))"
     r"|(?<=：)(?=／／|//)|(?<=？)(?=[ａ-ｚ]+＝)|(?<=&)nbsp;|(?<=\r)\n?)"
 )
 _PLAIN = dict.fromkeys(_DASHES, "-") | dict.fromkeys(f"{_BLANKS}&", " ") | {"\r": "\n"}
-_SPACED_OUT = re.compile(r"[0-9](?<![0-9]{2})(?: [0-9](?![0-9])){10,}(?: [Xx])?")
+_SPACED_OUT = lazy.pattern(r"[0-9](?<![0-9]{2})(?: [0-9](?![0-9])){10,}(?: [Xx])?")
 # Every form lies in a stretch with a clue, so that prose is passed over at once.
-_MAY_HAVE_FORM = re.compile(rf"[0-9A-Za-z+(（{_WIDE}][^\u4e00-\u9fff，。、]{{4}}")
-_STRETCH = re.compile(r"[0-9A-Za-z+(（][ -~\n（）·•・]{4,}")
-_CLUE = re.compile(
+_MAY_HAVE_FORM = lazy.pattern(rf"[0-9A-Za-z+(（{_WIDE}][^\u4e00-\u9fff，。、]{{4}}")
+_STRETCH = lazy.pattern(r"[0-9A-Za-z+(（][ -~\n（）·•・]{4,}")
+_CLUE = lazy.pattern(
     r"\d(?:\W*+\d){4}|\.\s*+[A-Za-z]{2}|\d\.\d+\.\d|://|::|^[A-Z]\W*+(?:[A-Z]*+\d){3}", re.ASCII
 )
 
@@ -42,7 +43,7 @@ def find_forms(text: str) -> list[Entity]:
 
 def _spans(text: str, start: int, end: int) -> list[Span]:
     """In order, and the longest first. Of two finders that give the same span, the first wins."""
-    # Their patterns are slow to compile, and many texts never need them.
+    # Many texts never need these.
     from latticener.tagging.forms.addresses import emails, ips, urls
     from latticener.tagging.forms.numbers import credit_codes, marred_mobiles, numbers, plates
 

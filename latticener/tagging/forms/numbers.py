@@ -4,71 +4,74 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from latticener import lazy
 from latticener.document import Span
 
 # Groups of digits, as people part them. A number is the longest run of these that makes one.
 _GAP = r"(?:[)）]? ?(?:--?|\.)? ?(?: {0,8}\n {0,8})?[(（]?)"
-_GROUPS = re.compile(
+_GROUPS = lazy.pattern(
     rf"(?<!\d)(?=([(（]?\+? ?[(（]?\d++(?:{_GAP}\d++){{0,6}}(?:[ -]?[Xx](?![A-Za-z]))?))(?! )",
     re.A,
 )
-_GROUP = re.compile(r"[0-9]+[Xx]?|[Xx]")
-_LONG_GROUP = re.compile(r"[0-9]{3}|\+")
-_UNCLOSED = re.compile(r"[(（][^)）]*")
-_PARTING = re.compile(r"[^0-9Xx+]+")
-_WRAP = re.compile(r" *\n *")
+_GROUP = lazy.pattern(r"[0-9]+[Xx]?|[Xx]")
+_LONG_GROUP = lazy.pattern(r"[0-9]{3}|\+")
+_UNCLOSED = lazy.pattern(r"[(（][^)）]*")
+_PARTING = lazy.pattern(r"[^0-9Xx+]+")
+_WRAP = lazy.pattern(r" *\n *")
 
 # Each shape has one dash for every gap.
 _PROVINCE = "(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])"
-_ID_CARD = re.compile(rf"{_PROVINCE}\d-?\d{{3}}-?(?:\d\d-?){{4}}\d-?\d\d-?[\dXx]")
-_OLD_ID_CARD = re.compile(rf"{_PROVINCE}\d{{4}}-?\d{{6}}-?\d{{3}}")
-_CARD = re.compile(r"(?=(?:\d-?){15,19}\Z)(?:\d{4,}-)*\d+")
-_ISSUED = re.compile(r"(?:62|60|955|4367|4563)\d{12,17}|(?:4\d|5[1-5]|35)\d{14}|3[47]\d{13}")
-_MOBILE = re.compile(r"(?:(?:00)?86-?|0)?1[3-9]\d(?:-?\d{4}-?\d{4}|\d-\d{3}-\d{4}|\d-\d{4}-\d{3})")
-_SERVICE = re.compile(r"[48]00(?:-?\d{3}-?\d{4}|-\d{4}-\d{3}|\d-?\d{3}-?\d{3})")
-_LANDLINE = re.compile(r"(?:0|(?:00)?86-0?)[1-9]\d\d?-?\d{3,4}-?\d{4}|0[1-9]\d\d?-9\d{4,5}")
-_TAIWANESE = re.compile(r"0[2-8]\d?-\d{3,4}-?\d{4}|0[89]\d\d-\d{3}-?\d{3}")
-_LOCAL = re.compile(
+_ID_CARD = lazy.pattern(rf"{_PROVINCE}\d-?\d{{3}}-?(?:\d\d-?){{4}}\d-?\d\d-?[\dXx]")
+_OLD_ID_CARD = lazy.pattern(rf"{_PROVINCE}\d{{4}}-?\d{{6}}-?\d{{3}}")
+_CARD = lazy.pattern(r"(?=(?:\d-?){15,19}\Z)(?:\d{4,}-)*\d+")
+_ISSUED = lazy.pattern(r"(?:62|60|955|4367|4563)\d{12,17}|(?:4\d|5[1-5]|35)\d{14}|3[47]\d{13}")
+_MOBILE = lazy.pattern(
+    r"(?:(?:00)?86-?|0)?1[3-9]\d(?:-?\d{4}-?\d{4}|\d-\d{3}-\d{4}|\d-\d{4}-\d{3})"
+)
+_SERVICE = lazy.pattern(r"[48]00(?:-?\d{3}-?\d{4}|-\d{4}-\d{3}|\d-?\d{3}-?\d{3})")
+_LANDLINE = lazy.pattern(r"(?:0|(?:00)?86-0?)[1-9]\d\d?-?\d{3,4}-?\d{4}|0[1-9]\d\d?-9\d{4,5}")
+_TAIWANESE = lazy.pattern(r"0[2-8]\d?-\d{3,4}-?\d{4}|0[89]\d\d-\d{3}-?\d{3}")
+_LOCAL = lazy.pattern(
     r"(?:0\d{1,4}-?)?(?:[2-9]\d{2,3}-?\d{4}|(?:9[56]|1[02])\d{3}|96\d{4})|09\d{8}|(?:1-)?[2-9]\d\d-\d{3}-\d{4}"
 )
-_FOREIGN = re.compile(r"(?:\+|00)-?[1-9](?:-?\d){7,14}")
+_FOREIGN = lazy.pattern(r"(?:\+|00)-?[1-9](?:-?\d){7,14}")
 _SHAPES = _ID_CARD, _OLD_ID_CARD, _CARD, _MOBILE, _SERVICE, _LANDLINE, _TAIWANESE, _LOCAL, _FOREIGN
-_ANY_SHAPE = re.compile("|".join(shape.pattern for shape in _SHAPES))
+_ANY_SHAPE = lazy.pattern("|".join(shape.pattern for shape in _SHAPES))
 
 _THEN = r"(?:[号號][码碼]?)?[\s为為是:：=.(（)）\"“”」-]{0,6}\Z"
-_SAYS_PHONE = re.compile(
+_SAYS_PHONE = lazy.pattern(
     r"(?:[电電][话話]|[热熱专專][线線]|[手座总總分][机機]|[传傳]真|[拨撥]打|致[电電]|[联聯][系繫络絡]方式"
     r"|(?<![a-z])(?:tel|(?:tele)?phone|fax|mobile|mob|[vw]x?))"
     r"(?:[^0-9。]{0,6}(?:[\d ()（）+-]{7,18}[、，,；;/或和及]){1,4})?"  # The first of a list.
     rf"{_THEN}",
     re.IGNORECASE,
 )
-_SAYS_CARD = re.compile(rf"(?:卡|[账帐賬帳][号號户戶]|(?i:card)){_THEN}")
-_SAYS_OTHER = re.compile(
+_SAYS_CARD = lazy.pattern(rf"(?:卡|[账帐賬帳][号號户戶]|(?i:card)){_THEN}")
+_SAYS_OTHER = lazy.pattern(
     r"(?:[订訂运運][单單]|(?:[单單学學工货貨票]|流水|序列|交易|批次|合同|[商产產]品)[编編]?(?=[号號码碼])"
     rf"|[条條]形?[码碼]|(?i:qq|imei|isbn|order)){_THEN}|(?:[¥￥$€£]|人民[币幣]|RMB)\s?\Z"
 )
-_JOINED_BEFORE = re.compile(r"(?:[A-Za-z_=]|[A-Z0-9]-|(?:0|\S\d)\.)\Z")
-_JOINED_AFTER = re.compile(r"[A-Za-z_]|\.\d")
-_AMOUNT = re.compile(
+_JOINED_BEFORE = lazy.pattern(r"(?:[A-Za-z_=]|[A-Z0-9]-|(?:0|\S\d)\.)\Z")
+_JOINED_AFTER = lazy.pattern(r"[A-Za-z_]|\.\d")
+_AMOUNT = lazy.pattern(
     r"(?:\.\d+)? ?(?:[万萬亿億]?[美欧歐日港]?[元圆圓](?![通旦朗])|[%‰]|美金)"
     r"|[吨噸条條次件]|股(?![东東票份])|[个個](?!人)|人次|[块塊]"
 )
 # Only a short number is likely to count these.
-_COUNT = re.compile(r"[多余餘万萬亿億个個部台户戶年人]")
+_COUNT = lazy.pattern(r"[多余餘万萬亿億个個部台户戶年人]")
 _SIGHT = 60
 
-_MASKED_MOBILE = re.compile(
+_MASKED_MOBILE = lazy.pattern(
     r"(?<![\w*])1[3-9]\d(?=[\d -]{0,7}\*{3})(?:[ -]?[\d*]{4}){2}(?![\w*])", re.A
 )
-_BEFORE_ITEM = re.compile(r"(?<!\w)(1[3-9]\d{9})([1-9]\d?)[、.](?!\d)", re.A)
-_ITEM = re.compile(r"(?<!\d)(?:\d{11})?(\d\d?)[、.](?!\d)")
+_BEFORE_ITEM = lazy.pattern(r"(?<!\w)(1[3-9]\d{9})([1-9]\d?)[、.](?!\d)", re.A)
+_ITEM = lazy.pattern(r"(?<!\d)(?:\d{11})?(\d\d?)[、.](?!\d)")
 
-_CREDIT_CODE = re.compile(
+_CREDIT_CODE = lazy.pattern(
     rf"(?<![0-9A-Z])[1-9ANY][1-59](?:10|{_PROVINCE})(?:[ -]?[0-9A-HJ-NP-RTUWXY]){{14}}(?![0-9A-Z])",
     re.ASCII | re.IGNORECASE,
 )
-_PLATE = re.compile(
+_PLATE = lazy.pattern(
     r"[京津沪滬渝冀豫云雲辽遼黑湘皖鲁魯新苏蘇浙赣贛鄂桂甘晋晉蒙陕陝吉闽閩贵貴粤粵青藏川宁寧琼瓊]"
     r"(?<![全最更创創]新|[北南东東]京|[有里讯为]云) ?[A-HJ-Z] ?[·•・.-]? ?(?=(?:[A-Z]*\d){3})"
     r"(?:(?:[A-HJK][A-HJ-NP-Z\d]\d{4}|\d{5}[A-HJK]|[A-HJ-NP-Z\d]{5})(?![A-Za-z\d])"

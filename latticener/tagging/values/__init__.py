@@ -9,6 +9,7 @@ from datetime import date, datetime
 from decimal import Context, localcontext
 from functools import lru_cache
 
+from latticener import lazy
 from latticener.tagging.values.amounts import money, percentage
 from latticener.tagging.values.numerals import Unreadable
 from latticener.tagging.values.telephones import telephone
@@ -28,7 +29,7 @@ SIMPLIFIED = str.maketrans(
     "为余数农阴旧历历闰长达经将于预计毕业内满开举结们请划会写约职学乐启祯.-------~",
 )
 _PLAIN = SIMPLIFIED | str.maketrans({"廿": "二十", "卅": "三十"})
-_NEEDLESS_BLANKS = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")
+_NEEDLESS_BLANKS = lazy.pattern(r"(?<![\d\s])\s+|\s+(?![\d\s])")
 
 
 def value_of(text: str, label: str, today: date | None = None) -> str | None:

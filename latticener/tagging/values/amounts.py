@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from latticener import lazy
 from latticener.tagging.values.numerals import (
     DIGIT,
     NUMBER,
@@ -43,16 +44,16 @@ _NAMES = {
 _CODES = {name: code for code, names in _NAMES.items() for name in [code, *names.split()]}
 CURRENCY = "|".join(map(re.escape, sorted(_CODES, key=len, reverse=True)))
 _SIGN = "[-+负]?"
-_MONEY = re.compile(
+_MONEY = lazy.pattern(
     rf"(?P<sign>{_SIGN})(?P<before>{CURRENCY})?(?:\(?[大小]写\)?)?:?(?P<symbol>[$¥])?(?P<minus>-?)"
     rf"(?:(?P<amount>{NUMBER}[KW]?)(?P<unit>{CURRENCY}|[元块$])?)??"
     rf"(?:零?(?P<tenths>{DIGIT}|两)(?:[角毛]|(?<=[元块].)))?"
     rf"(?:[零又]?(?P<cents>{DIGIT}|两|{NUMBER}(?=美分))(?:美?分|(?<=[角毛].)|(?<=[元块]零.)))?"
     rf"钱?[整正]?\(?(?P<after>{CURRENCY})?\)?[整正]?"
 )
-_SCALED = re.compile(rf"({NUMBER}?)([十百千]?[万亿兆]+|[KW])?")
+_SCALED = lazy.pattern(rf"({NUMBER}?)([十百千]?[万亿兆]+|[KW])?")
 
-_PARTS_OF = re.compile(rf"({_SIGN})([十百千]?[百千万])[分份]之({_SIGN})({NUMBER}K?)")
+_PARTS_OF = lazy.pattern(rf"({_SIGN})([十百千]?[百千万])[分份]之({_SIGN})({NUMBER}K?)")
 _PER_CENT = {
     "%": "1",
     "‰": "0.1",
@@ -62,9 +63,9 @@ _PER_CENT = {
     "基点": "0.01",
     "BP": "0.01",
 }
-_WITH_UNIT = re.compile(rf"({_SIGN})({NUMBER}?K?)个?({'|'.join(_PER_CENT)})S?")
-_TENTHS = re.compile(rf"({NUMBER})成({DIGIT}|半)?")
-_DISCOUNT = re.compile(rf"({DIGIT}|两)[点.]?({DIGIT})?折")
+_WITH_UNIT = lazy.pattern(rf"({_SIGN})({NUMBER}?K?)个?({'|'.join(_PER_CENT)})S?")
+_TENTHS = lazy.pattern(rf"({NUMBER})成({DIGIT}|半)?")
+_DISCOUNT = lazy.pattern(rf"({DIGIT}|两)[点.]?({DIGIT})?折")
 _IDIOMS = {"百分百": 100, "百分之百": 100, "半成": 5, "对折": 50, "半折": 50}
 
 

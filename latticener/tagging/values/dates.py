@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from latticener import lazy
 from latticener.tagging.values.numerals import (
     DIGIT,
     WHOLE,
@@ -35,7 +36,7 @@ _LIKELY_YEARS = range(1000, 2200)
 _SMALL = "[0-9零一二三四五六七八九十]{1,3}"
 _STEP = "(?:本|这一?个?|上+个?|下+个?)"
 _WEEK = "(?:周|星期|礼拜)"
-_DATE = re.compile(
+_DATE = lazy.pattern(
     rf"(?:(?P<year>.+?)(?:年度?的?|(?<=\d{{4}})(?=Q|[上下]半)))??"
     rf"(?:(?:(?P<month>{_SMALL}|元)月份?|第(?P<nth>{_SMALL})个月|(?P<step>{_STEP})月)?"
     rf"(?:(?P<day>{_SMALL})(?:[日号]|(?<=月\d)|(?<=月\d\d))|(?P<days>[上中下]旬))?"
@@ -43,14 +44,14 @@ _DATE = re.compile(
     rf"|(?<=年)前(?P<first>{_SMALL}|两)(?P<unit>个月|个?季度))"
     rf"(?:[(,]?{_WEEK}[一二三四五六日天]\)?)?"
 )
-_YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.])(\d\d?)(?:\2(\d\d?)日?)?|(\d\d)(\d\d))?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
-_OF_ERA = re.compile(rf"(?:[明清]朝?|中华)?({'|'.join(_ERAS)})({WHOLE}|元)")
-_NEAR_DAY = re.compile(f"({'|'.join(_DAYS)})[天日]|今")
-_NEAR_QUARTER = re.compile(f"({_STEP})季度")
-_IN_WEEK = re.compile(f"({_STEP}){_WEEK}(?:{_WEEK}?([1-7一二三四五六日天末]))?")
-_AWAY = re.compile(f"({WHOLE})(天|个?{_WEEK}|个月|年)[以之]?([前后])")
-_DECADE = re.compile(rf"(?:(?:公元)?({_SMALL}|上个?|本)世纪)?(?:({WHOLE})年代)?")
+_YEAR_FIRST = lazy.pattern(r"(\d{4})(?:([-/.])(\d\d?)(?:\2(\d\d?)日?)?|(\d\d)(\d\d))?")
+_YEAR_LAST = lazy.pattern(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
+_OF_ERA = lazy.pattern(rf"(?:[明清]朝?|中华)?({'|'.join(_ERAS)})({WHOLE}|元)")
+_NEAR_DAY = lazy.pattern(f"({'|'.join(_DAYS)})[天日]|今")
+_NEAR_QUARTER = lazy.pattern(f"({_STEP})季度")
+_IN_WEEK = lazy.pattern(f"({_STEP}){_WEEK}(?:{_WEEK}?([1-7一二三四五六日天末]))?")
+_AWAY = lazy.pattern(f"({WHOLE})(天|个?{_WEEK}|个月|年)[以之]?([前后])")
+_DECADE = lazy.pattern(rf"(?:(?:公元)?({_SMALL}|上个?|本)世纪)?(?:({WHOLE})年代)?")
 
 
 class Date(NamedTuple):

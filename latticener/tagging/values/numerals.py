@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 
+from latticener import lazy
+
 DIGIT = "[0-9零一二三四五六七八九]"
 WHOLE = "[0-9零一二两三四五六七八九十百千]+"
 NUMBER = "[0-9零一二两三四五六七八九十百千万亿兆点., ]+"
 
 _TO_ARABIC = str.maketrans("零一二两三四五六七八九", "01223456789")
 _UNITS = {"兆": 10**12, "亿": 10**8, "万": 10**4, "千": 1000, "百": 100, "十": 10}
-_ARABIC = re.compile(r"(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d+)(?:\.\d+)?", re.ASCII)
-_WITH_DECIMALS = re.compile(f"([^点.]+)[点.]({DIGIT}+)")
-_TO = re.compile("起?(?:[至到]|[-~]+)")
+_ARABIC = lazy.pattern(r"(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d+)(?:\.\d+)?", re.ASCII)
+_WITH_DECIMALS = lazy.pattern(f"([^点.]+)[点.]({DIGIT}+)")
+_TO = lazy.pattern("起?(?:[至到]|[-~]+)")
 
 
 class Unreadable(Exception):

@@ -2,12 +2,13 @@
 
 import re
 
+from latticener import lazy
 from latticener.tagging.values.numerals import Unreadable, parts, require
 
 # A number with no area code could be anywhere.
-_PLACED = re.compile(r"\(?(?:[+0]|86|[48]00|1[3-9])[-\d ().]+", re.ASCII)
-_MOBILE = re.compile(r"(?:(?:\+|00)?86|0)?(1[3-9]\d{9})")
-_TAIWANESE = re.compile(r"\(?0[2-8]\D.*|09\d\d\D\d{3}\D?\d{3}")
+_PLACED = lazy.pattern(r"\(?(?:[+0]|86|[48]00|1[3-9])[-\d ().]+", re.ASCII)
+_MOBILE = lazy.pattern(r"(?:(?:\+|00)?86|0)?(1[3-9]\d{9})")
+_TAIWANESE = lazy.pattern(r"\(?0[2-8]\D.*|09\d\d\D\d{3}\D?\d{3}")
 
 
 def telephone(text: str) -> str:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
+from latticener import lazy
 from latticener.tagging.values.dates import Date, dates, following, period
 from latticener.tagging.values.numerals import (
     NUMBER,
@@ -38,7 +39,7 @@ _PARTS_OF_DAY = {
 }
 _SIXTY = "[0-9零一二两三四五六七八九十]{1,3}"
 _PART = "|".join(map(re.escape, _PARTS_OF_DAY))
-_CLOCK = re.compile(
+_CLOCK = lazy.pattern(
     rf"(?P<day>.*?)[ T的]?(?P<part>{_PART})?(?<![0-9零一二三四五六七八九十:])(?P<hour>{_SIXTY})"
     rf"(?:(?P<mark>[点时])(?:(?P<minute>{_SIXTY})分?(?:(?<=分)(?P<second>{_SIXTY})秒)?"
     r"|(?P<quarters>半|[一三13]刻))?|:(?P<mm>\d\d)(?::(?P<ss>\d\d))?[分时]?|(?=[AP]))"
@@ -58,11 +59,11 @@ _UNITS = {
     "秒钟?|S": ("S", None),
 }
 _FIRST_OF_TIME = 4
-_LENGTH = re.compile(
+_LENGTH = lazy.pattern(
     "".join(f"(?:[又零]??({NUMBER}个半|{NUMBER}|半)(?:{u})(半)?)?" for u in _UNITS)
 )
-_LIMIT = re.compile("[以之]?内$")
-_NO_LENGTH = re.compile(
+_LIMIT = lazy.pattern("[以之]?内$")
+_NO_LENGTH = lazy.pattern(
     r"(?:0\d|[6-9][1-46-9]|\d(?![05]0)\d\d|[12]\d{3}|[一二两]千.*)年.*|\d{3}0S"  # Years: 98年
     r"|(?:.*年)?(?:[0-2]?\d|3[01]|[二三]?十?[一二三四五六七八九]?)日[^内]*"  # Days of a month
     r"|.*点.*分|半天"
