@@ -3,7 +3,6 @@
 A text is read whole or not at all, so whatever makes it vague, such as 多 or 左右, leaves it none.
 """
 
-import re
 import unicodedata
 from datetime import date, datetime
 from decimal import Context, localcontext
