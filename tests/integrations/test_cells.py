@@ -1,5 +1,6 @@
 import pickle
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,9 +14,10 @@ def test_a_worker_opens_its_model_once_and_keeps_null_cells(tagger, monkeypatch)
     tagger.add_words("云学堂", "ORG")
     text, sent = "他在云学堂工作。", pickle.dumps(CellTagger(tagger, 0))
     tasks, opened, loads = [pickle.loads(sent), pickle.loads(sent)], [], pickle.loads
-    monkeypatch.setattr(cells.pickle, "loads", lambda data: opened.append(1) or loads(data))
-
     expected = [None, [entity.to_json() for entity in tagger.predict(text)], []]
+    counting = SimpleNamespace(loads=lambda data: opened.append(1) or loads(data))
+    monkeypatch.setattr(cells, "pickle", counting)
+
     assert [task([None, text, ""]) for task in tasks] == [expected, expected]
     assert len(opened) == 1
 

@@ -64,7 +64,8 @@ class Decoder:
         """Types that are not `wanted` [labels] count as no entity."""
         marginals = self._trellis.marginals()
         self._tags.keep_only(marginals, wanted)
-        return Outlook(1 - marginals.max(axis=1), marginals[:, self._tags.opening].sum(axis=1))
+        doubts = np.maximum(1 - marginals.max(axis=1), 0)  # A sum may round to just over 1.
+        return Outlook(doubts, marginals[:, self._tags.opening].sum(axis=1))
 
     def chances(self) -> np.ndarray:
         """The probability that each row lies in an entity of each type, [rows, labels]."""

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from latticener.errors import InputError
 from latticener.model.array_network import Loaded
 from latticener.ops.packing import offsets_of
 from latticener.tagging.pieces import Decoded, decode, pieces_of
@@ -26,6 +27,9 @@ _OVERHEAD = 8
 
 def by_worth(model: Loaded, texts: Sequence[str], labelled: Iterable[str]) -> Iterator[int]:
     """The indices of `texts`, the most worth labelling first, without near repeats."""
+    if not model.wanted.any():
+        cause = "the chosen types are found by their form, so labels could teach nothing of them"
+        raise InputError(cause, f"Choose some of {', '.join(model.labels)}")
     offsets, keys, worth = _rows(model, texts)
     distinct, bigrams = np.unique(keys, return_inverse=True)
     left = np.ones(len(distinct), np.float32)
