@@ -85,9 +85,8 @@ def test_labelled_takes_every_format_but_no_task_that_awaits_its_labels(run, toy
     assert [record["text"] for record in records] == [texts[3]]
 
 
-def test_types_that_no_label_could_teach_are_refused(toy_model, tmp_path, capsys):
-    (texts := tmp_path / "texts.txt").write_text("订单DD1\n", encoding="utf-8")
-    (rules := tmp_path / "rules.txt").write_text("ORDER\tDD1\n", encoding="utf-8")
-    flags = "--count", "1", "--patterns", str(rules), "--types", "ORDER"
-    assert main(["suggest", str(toy_model), str(texts), *flags]) == 2
-    assert "found by their form" in capsys.readouterr().err
+def test_types_that_no_label_could_teach_are_refused(run, toy_model, tmp_path):
+    (tmp_path / "texts.txt").write_text("订单DD1\n", encoding="utf-8")
+    (tmp_path / "rules.txt").write_text("ORDER\tDD1\n", encoding="utf-8")
+    flags = "--count", 1, "--patterns", "rules.txt", "--types", "ORDER"
+    assert "found by their form" in run("suggest", toy_model, "texts.txt", *flags, status=2).err
