@@ -18,7 +18,7 @@ MAX_UNPACKED_BYTES = 2**31
 # For the parts that are parsed, which take about 250 bytes of memory a tag.
 MAX_XML_BYTES, MAX_TAGS = 2**28, 8_000_000
 
-_OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
+OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, NotImplementedError
 
@@ -90,7 +90,7 @@ def open_package(path: AnyPath, suffix: str, content: bytes | None = None) -> It
     if content is None:
         with open_bytes(path) as stream:
             content = stream.read()
-    if content.startswith(_OLD_CONTAINER):
+    if content.startswith(OLD_CONTAINER):
         if _ENCRYPTED in content:
             raise InputError("the file has a password", "Save a copy without it", path=name)
         cause = f"this is Office's old {suffix[:-1]} format"

@@ -26,16 +26,15 @@ _is_watching = False
 
 @contextmanager
 def watching_inputs() -> Iterator[None]:
-    """For the length of one command, count every file that is opened for reading as an input."""
+    """For the length of a command or a run, count every file that is opened to read as an input."""
     global _is_watching
     _listen()
-    _inputs.clear()
-    _is_watching = True
+    was_watching, _is_watching = _is_watching, True
     try:
         yield
     finally:
-        _is_watching = False
-        _inputs.clear()
+        if not (_is_watching := was_watching):
+            _inputs.clear()
 
 
 def will_read(paths: Iterable[AnyPath]) -> None:
@@ -89,9 +88,7 @@ def claimed(name: AnyPath, flag: str = "--output") -> Iterator[Path]:
         try:
             yield draft
         finally:
-            if (
-                identity and identity in _inputs
-            ):  # A reader may have caught the refusal, or reworded it.
+            if identity and identity in _inputs:  # A reader may have caught the refusal.
                 raise _claims[identity]
 
 

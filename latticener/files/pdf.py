@@ -30,19 +30,19 @@ _STAMP = 40  # The characters that a scanner's mark and a page number may add to
 _one_at_a_time = Lock()  # PDFium is not safe for threads.
 
 
-def read_pdf(content: bytes, name: str) -> tuple[str, list[tuple[int, int]]]:
-    """The text, and the offset and the page of each stretch of it."""
+def read_pdf(content: bytes, name: str) -> tuple[str, list[tuple[int, int]], list[int]]:
+    """The text, the offset and the page of each stretch of it, and the pages that are scans."""
     _check_unpacked_size(content, name)
     try:
         with _one_at_a_time, closing(pdfium.PdfDocument(content)) as document:
-            return joined(_all_lines(document, name))
+            lines, unread = _all_lines(document, name)
+        return *joined(lines), unread
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise InputError(
-                "the file has a password", "Save a copy without it", path=name
-            ) from error
-        cause = "the file is damaged, or is no PDF"
-        raise InputError(cause, "Copy or download it again", path=name) from error
+            cause, remedy = "the file has a password", "Save a copy without it"
+        else:
+            cause, remedy = "the file is damaged, or is no PDF", "Copy or download it again"
+        raise InputError(cause, remedy, path=name) from error
 
 
 def _check_unpacked_size(content: bytes, name: str) -> None:
@@ -67,7 +67,7 @@ def _check(amount: int, limit: int, unit: str, name: str) -> None:
         raise InputError(cause, "Split it, or save its text with pdftotext", path=name)
 
 
-def _all_lines(document: Any, name: str) -> list[Line]:
+def _all_lines(document: Any, name: str) -> tuple[list[Line], list[int]]:
     _check(len(document), MAX_PAGES, "pages", name)
     lines, unread, characters = list[Line](), list[int](), 0
     for number in range(1, len(document) + 1):
@@ -77,17 +77,20 @@ def _all_lines(document: Any, name: str) -> list[Line]:
         with closing(document[number - 1]) as page:
             text = page.get_textpage()
             _check(text.count_chars(), MAX_ON_A_PAGE, "characters on one page", name)
-            _check(
-                characters := characters + text.count_chars(), MAX_CHARACTERS, "characters", name
-            )
-            lines += page_lines(page, text, number)
-            unread += [number] * (_is_scan(page, text) or _is_garbled(text))
-    if not lines or len(unread) == len(document):
-        raise InputError("it has no text that can be copied, as a scan has none", _OCR, path=name)
+            characters += text.count_chars()
+            _check(characters, MAX_CHARACTERS, "characters", name)
+            if _is_scan(page, text) or _is_garbled(text):
+                unread.append(number)
+            else:
+                lines += page_lines(page, text, number)
+    listed = ", ".join(map(str, unread[:10])) + " and more" * bool(unread[10:])
+    if not lines or 2 * len(unread) > len(document):
+        where = f" on the pages {listed}" * bool(lines)
+        cause = f"it has no text that can be copied{where}, as a scan has none"
+        raise InputError(cause, _OCR, path=name)
     if unread:
-        listed = ", ".join(map(str, unread[:10])) + " and more" * bool(unread[10:])
         logger.warning(f"{name}: these pages have no text that can be copied: {listed}. {_OCR}.")
-    return lines
+    return lines, unread
 
 
 def _is_scan(page: Any, text: Any) -> bool:

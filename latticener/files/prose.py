@@ -23,17 +23,21 @@ _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype h
 _PARAGRAPH_END = re.compile(r"^(?:[^\t\n]{1,24}|[^\t\n]{61,})\n(?!\n)", re.MULTILINE)
 # Of Markdown's marks, only these touch a name. CommonMark would leave them in **甲方：**张伟.
 _EMPHASIS = re.compile(
-    r"(?<![*`0-9A-Za-z])(\*{1,3}|__|~~|`)(?![\s*`])(.{1,500}?)(?<![\s*`])\1(?![*`])"
+    r"(?<![*`0-9A-Za-z])(\*{1,3}|__|~~|`)(?![\s*`、，。；])(.{1,500}?)(?<![\s*`])\1(?![*`])"
 )
 _HIDDEN = re.compile(r"^<(script|style)\b(?:(?!<\1).)*?</\1>", re.MULTILINE | re.DOTALL | re.I)
 _TEXT_SUFFIXES = ".txt", ".csv", ".tsv", ".md", ".markdown"
 
 
 class Prose(NamedTuple):
-    """`pages` has the offset at which each stretch of a PDF's text starts, and its page."""
+    """`pages` has the offset at which each stretch of a PDF's text starts, and its page.
+
+    `unread` has the pages that are scans.
+    """
 
     text: str
     pages: Sequence[tuple[int, int]] = ()
+    unread: Sequence[int] = ()
 
 
 def suffix_of(path: AnyPath) -> str:
@@ -70,9 +74,8 @@ def prose_of(stream: io.BufferedReader, kind: str, path: AnyPath, encoding: str 
 
             return Prose(_PARAGRAPH_END.sub(r"\g<0>\n", word_text(path, content.getvalue())))
         case "pdf":
-            return Prose(
-                *import_extra("latticener.files.pdf", "office").read_pdf(content.getvalue(), name)
-            )
+            pdf = import_extra("latticener.files.pdf", "office")
+            return Prose(*pdf.read_pdf(content.getvalue(), name))
         case "html":
             from latticener.files.web_pages import page_text
 

@@ -3,15 +3,12 @@
 import csv
 import io
 import json
-import logging
 import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO, TextIO
 
 from latticener.errors import InputError, import_extra
-
-logger = logging.getLogger("latticener")
 
 # Excel's own limits
 MAX_ROWS, MAX_COLUMNS, MAX_CELL, MAX_WHOLE_NUMBER = 2**20, 2**14, 2**15 - 1, 10**15
@@ -33,28 +30,24 @@ def write_delimited(header: Sequence[str], rows: Rows, file: TextIO, delimiter: 
 
 
 def write_workbook(header: Sequence[str], rows: Rows, file: BinaryIO) -> None:
-    """Rows that one sheet cannot hold go on in the next."""
+    """Rows that one sheet cannot hold go on in the next, and a long cell at its row's end."""
     if len(header) > MAX_COLUMNS:
         raise InputError(f"a sheet holds only {MAX_COLUMNS:,} columns", "Write .jsonl instead")
-    openpyxl, shortened = import_extra("openpyxl", "office"), 0
+    openpyxl = import_extra("openpyxl", "office")
     workbook = openpyxl.Workbook(write_only=True)
 
-    def cell(sheet: Any, value: Any) -> Any:
-        nonlocal shortened
-        if value is None or (isinstance(value, int | float) and _is_exact(value)):
-            return value
-        text = _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(_flat(value)))
-        units = text.encode(errors="backslashreplace").decode().encode("utf-16-le")
-        if len(units) > 2 * MAX_CELL:
-            units, shortened = units[: 2 * MAX_CELL - 2] + "…".encode("utf-16-le"), shortened + 1
-        own = openpyxl.cell.WriteOnlyCell(sheet, units.decode("utf-16-le", "ignore"))
-        own.data_type = "s"  # Or =1+1 would be a formula, and #N/A an error.
-        return own
+    def append(sheet: Any, row: Sequence[Any]) -> None:
+        pieces = list(map(_pieces, row))
+        values = [own[0] for own in pieces] + [piece for own in pieces for piece in own[1:]]
+        cells = [openpyxl.cell.WriteOnlyCell(sheet, value) for value in values]
+        for cell in (own for own in cells if isinstance(own.value, str)):
+            cell.data_type = "s"  # Or =1+1 would be a formula, and #N/A an error.
+        sheet.append(cells)
 
     def new_sheet() -> Any:
         sheet = workbook.create_sheet(f"Sheet{len(workbook.worksheets) + 1}")
         sheet.freeze_panes = "A2"
-        sheet.append([cell(sheet, name) for name in header])
+        append(sheet, header)
         return sheet
 
     sheet, content = new_sheet(), io.BytesIO()
@@ -62,15 +55,21 @@ def write_workbook(header: Sequence[str], rows: Rows, file: BinaryIO) -> None:
         for number, row in enumerate(rows):
             if number and number % (MAX_ROWS - 1) == 0:
                 sheet = new_sheet()
-            sheet.append([cell(sheet, value) for value in row])
+            append(sheet, row)
     finally:
         workbook.save(content)  # Only this removes openpyxl's temporary files.
     file.write(content.getbuffer())
-    if shortened:
-        logger.warning(
-            f"Cells cut to Excel's limit of {MAX_CELL:,} characters: {shortened:,}. A .csv or a "
-            ".jsonl file would hold them whole."
-        )
+
+
+def _pieces(value: Any) -> list[Any]:
+    """What a cell can hold as it is, or else its text in as many pieces as it needs."""
+    if value is None or (isinstance(value, int | float) and _is_exact(value)):
+        return [value]
+    text = str(_flat(value)).encode(errors="backslashreplace").decode()
+    escaped = _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if len(escaped.encode("utf-16-le")) <= 2 * MAX_CELL:
+        return [escaped]
+    return _pieces(text[: len(text) // 2]) + _pieces(text[len(text) // 2 :])
 
 
 def _is_exact(number: float) -> bool:

@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 def drawn_together(
     archive: zipfile.ZipFile, sheets: Mapping[str, str], name: str
-) -> tuple[io.BytesIO | None, dict[str, Layout]]:
+) -> tuple[bytes | None, dict[str, Layout]]:
     """A copy of the workbook if it needs one, and the layouts. `sheets` gives each one's part."""
     parts, layouts = {}, {}
     for sheet, part in sheets.items():
@@ -48,7 +48,7 @@ def drawn_together(
     with zipfile.ZipFile(content := io.BytesIO(), "w") as copy:
         for part in dict.fromkeys(archive.namelist()):
             copy.writestr(part, parts.get(part) or archive.read(part))
-    return content, layouts
+    return content.getvalue(), layouts
 
 
 @cache

@@ -27,9 +27,13 @@ def word_text(path: AnyPath, content: bytes | None = None) -> str:
         links = package.links(main := package.main_part())
         parts = [link.part for kind in STORIES for link in links if link.kind == kind and link.part]
         roots = [document_of(package, main), *map(package.parse, parts)]
-    # A text box has a second copy to fall back on, and each section may repeat a header.
-    texts = ("".join(run.text for run in runs(root, {*DELETED, "Fallback"})) for root in roots)
+    texts = map(text_of, roots)  # Each section may repeat a header.
     return "\n".join(dict.fromkeys(text.strip("\n") for text in texts if text.strip()))
+
+
+def text_of(root: Element) -> str:
+    """Without the second copy that a text box has to fall back on."""
+    return "".join(run.text for run in runs(root, {*DELETED, "Fallback"}))
 
 
 def document_of(package: Package, part: str) -> Element:

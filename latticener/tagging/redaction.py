@@ -5,39 +5,31 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import compress, count, groupby
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple, TypeVar
-from urllib.parse import unquote
 
-from latticener.config.lexicon import TextConfig
-from latticener.document import Entity
+from latticener.document import Document, Entity
 from latticener.errors import InputError
 from latticener.files.rewriting.edits import Edit, Hide
 from latticener.files.rewriting.text import rewrite_text
 from latticener.model.array_network import Loaded
+from latticener.tagging import announced
 from latticener.tagging.forms import FORMS
-from latticener.tagging.suspects import find_suspects
-from latticener.text.layout import read
-from latticener.text.normalise import Normaliser
+from latticener.tagging.names import NOT_NAMES
+from latticener.tagging.names.joining import full_names, mentions_of, stated_names
+from latticener.tagging.names.short_forms import is_partial, kind_of
+from latticener.tagging.spellings import compact, key_of, views_of
+from latticener.tagging.suspects import find_suspects, is_ignored
 from latticener.text.reading import Reading
 from latticener.text.schemes import fold_label
 
 Result = TypeVar("Result")
+Keyed = tuple[int, int, str]  # A span, and the key of its name
 
 STYLES = "label", "mask"
-# The general model's types that point to nobody. Any other type of any model is hidden by default.
-HARMLESS = "DATE EVENT LANGUAGE LAW MONEY NORP PERCENT PRODUCT QUANTITY TIME TITLE WORK".split()  # noqa: SIM905
 
 _BATCH = 100_000  # characters
-# A character as an address, JSON or Excel escapes it
-_ESCAPE = re.compile(r"%[eE]\w(?:%[89abAB]\w){2}|%20|%40|\\u([0-9a-fA-F]{4})|_x([0-9a-fA-F]{4})_")
-_ESCAPE_OUTSIDE_URL = re.compile(rf"https?://[!-~]+|{_ESCAPE.pattern}")
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_ATTRIBUTE = re.compile(r"""=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
-# What may stand inside a name: any blank but a tab, Markdown's marks, and a number's hyphens.
-_FILLER = re.compile(r"[^\S\t]+|[*~`_\[\]]+|(?<=\d)-(?=\d)")
 # What gives a text its structure, and so stays even inside a hidden span.
 _KEPT = re.compile(r'[\r\n\t"*~`\[\]]+|</?(?:[abipsu]|br|em|strong|span|font)\s*/?>')
 _GLUED = re.compile("[a-z]{2}|[0-9]{2}")
@@ -62,8 +54,9 @@ class Mention(NamedTuple):
 def redacting(model: Loaded, is_chosen: bool) -> Loaded:
     """Unless its types were chosen: with all that are found by form, and none that is harmless."""
     if is_chosen or model.hidden:
-        return model
-    harmless = set(map(fold_label, HARMLESS))
+        wanted = {kind_of(own) or own for own in model.all_labels if own not in model.hidden}
+        return replace(model, hidden=model.hidden | set(announced.LABELS) - wanted)
+    harmless = set(map(fold_label, NOT_NAMES))
     hidden = frozenset(label for label in model.labels if fold_label(label) in harmless)
     return replace(model, rules=replace(model.rules, forms=tuple(FORMS)), hidden=hidden)
 
@@ -86,7 +79,7 @@ class Redactor:
         if style not in STYLES:
             raise InputError(f"there is no style {style!r}", f"Use {' or '.join(STYLES)}")
         self._model, self._is_mask, self.counts = model, style == "mask", Counter[str]()
-        self._names: dict[str, Name] = {}  # By `_key`
+        self._names: dict[str, Name] = {}  # By `key_of`
         self._lengths = defaultdict[str, set[int]](set)  # Of keys, by their first two characters
         self._waiting: list[tuple[str, str, bool]] = []
         self._size = 0
@@ -95,18 +88,20 @@ class Redactor:
         """Both must ask for the same texts in the same order. Only `write` gets answers."""
         with SpooledTemporaryFile(2**22) as spool:
 
-            def learn(text: str, heading: str = "", *, guess: bool = True) -> list[Edit]:
+            def learn(text: str, heading: str = "", *, guess: bool = True, **_: bool) -> list[Edit]:
                 self._waiting.append((text, heading, guess))
                 self._size += len(text) + 20
                 if self._size >= _BATCH:
                     self._learn(spool)
                 return []
 
-            def hide(text: str, heading: str = "", *, guess: bool = True) -> list[Edit]:
+            def hide(
+                text: str, heading: str = "", *, is_copied: bool = True, **_: bool
+            ) -> list[Edit]:
                 checksum, spans = next(learned, (None, []))
                 if checksum != hash(text):
                     raise InputError("a file changed while it was read", "Run the command again")
-                return self._edits(text, spans)
+                return self._edits(text, spans) if is_copied else []
 
             rehearse(learn)
             self._learn(spool)
@@ -116,11 +111,12 @@ class Redactor:
     def _learn(self, spool: IO[bytes]) -> None:
         """Find the names in the waiting texts, and note where they stand."""
         waiting = [
-            (text, heading, _views(text) if guess and text.strip() else [])
+            (text, heading, views_of(text) if guess and text.strip() else [])
             for text, heading, guess in self._waiting
         ]
         cells = list({(view.text, own): None for _, own, views in waiting for view in views})
-        found = dict(zip(cells, map(self._note, find_suspects(self._model, cells)), strict=True))
+        suspects = zip(cells, find_suspects(self._model, cells), strict=True)
+        found = {cell: self._joined(cell[0], own, self._note(own)) for cell, own in suspects}
         rows = []
         for text, heading, views in waiting:
             spans = [
@@ -132,34 +128,54 @@ class Redactor:
         pickle.dump(rows, spool)
         self._waiting, self._size = [], 0
 
-    def _note(self, suspects: list[Entity]) -> list[tuple[int, int, str]]:
-        """Their spans and keys. One doubtful character beside an entity is a spelling of that."""
+    def _note(self, suspects: list[Entity]) -> list[Keyed]:
+        """Their spans and keys. A doubtful span may finish a name, as 作为 does 彭."""
         starts = {entity.start: entity for entity in suspects if entity.score}
         ends = {entity.end: entity for entity in suspects if entity.score}
         spans = []
         for entity in sorted(suspects, key=lambda own: own.score is None):
             start, end, text, same = entity.start, entity.end, entity.text, entity.value
-            if not entity.score and len(text) == 1 and (near := ends.get(start) or starts.get(end)):
+            near = None if entity.score else ends.get(start) or starts.get(end)
+            if near and 1 in (len(text), len(near.text)):
                 text = near.text + text if near.end == start else text + near.text
                 start, end, same = min(start, near.start), max(end, near.end), near.text
-            key = _key(text) or text
-            known = self._names.get(key) or (same and self._names.get(_key(same)))
+            key = key_of(text) or text
+            known = self._names.get(key) or (same and self._names.get(key_of(same)))
             name = known or Name(entity.label, 0)
             if name.score < (entity.score or 0) and not same:
                 name.label = entity.label
             name.score = max(name.score, entity.score or 0)
-            self._names[key] = name
+            self._know(key, name)
             if entity.value:
-                self._names.setdefault(_key(entity.value), name)
-            if len(key) > 1:  # Not every 中 is a country.
-                self._lengths[key[:2]].add(len(key))
+                self._names.setdefault(key_of(entity.value), name)
             spans.append((start, end, key))
         return spans
 
-    def _edits(self, text: str, spans: list[tuple[int, int, str]]) -> list[Edit]:
+    def _know(self, key: str, name: Name) -> None:
+        """Not every 中 is a country, nor every 123 the author who went by that."""
+        self._names[key] = name
+        if len(key) >= (_UNMISTAKABLE - 1 if key.isdecimal() else 2):
+            self._lengths[key[:2]].add(len(key))
+
+    def _joined(self, text: str, suspects: list[Entity], spans: list[Keyed]) -> list[Keyed]:
+        """The `spans`, in which a short form has the key of its full name, as in `names`."""
+        if len(spans) < 2 and "称" not in text and "稱" not in text:
+            return spans
+        mentions = mentions_of(Document(text, tuple(own for own in suspects if own.score)))
+        keys = {name: key_of(own[0].text) or own[0].text for name, own in mentions.items()}
+        fulls = {keys[short]: full for short, full in full_names(text, mentions).items()}
+        for short, full in stated_names(text, mentions):
+            if _is_taken_from(short, full.key) and not is_ignored(self._model, short):
+                fulls.setdefault(key_of(short), full)  # The model may have missed it.
+        for short, full in fulls.items():
+            if not is_partial(short, full.label):  # The 小张 of another text may be another.
+                self._know(short, self._names[keys[full]])
+        return [(start, end, keys[fulls[k]] if k in fulls else k) for start, end, k in spans]
+
+    def _edits(self, text: str, spans: list[Keyed]) -> list[Edit]:
         mentions = [Mention(start, end, self._names[key]) for start, end, key in spans]
-        for view in _views(text):
-            mentions += self._mentions(_compact(view))
+        for view in views_of(text):
+            mentions += self._mentions(compact(view))
         edits = []
         for start, end, name in _merged(mentions):
             pieces = _pieces(text, start, end)
@@ -189,44 +205,16 @@ class Redactor:
                     yield Mention(*span(start, end), name)
 
 
-def _unspooled(spool: IO[bytes]) -> Iterator[tuple[int, list[tuple[int, int, str]]]]:
+def _is_taken_from(short: str, full: str) -> bool:
+    """As 云帆公司 is from 云帆网络有限公司. 甲方 is not, and 公司 alone says nothing."""
+    return set(short) <= set(full) and not (len(short) <= 3 and full.endswith(short))
+
+
+def _unspooled(spool: IO[bytes]) -> Iterator[tuple[int, list[Keyed]]]:
     size = spool.tell()
     spool.seek(0)
     while spool.tell() < size:
         yield from pickle.load(spool)
-
-
-def _views(text: str) -> list[Reading]:
-    """The text without escapes, and the attributes of its HTML tags, which a model reads past."""
-    whole = Reading(text, text).replacing(_ESCAPE_OUTSIDE_URL, _unescaped)
-    tags = _TAG.finditer(whole.text)
-    found = (own for tag in tags for own in _ATTRIBUTE.finditer(whole.text, *tag.span()))
-    if not (edges := [at for own in found for at in own.span(own.lastindex or 0)]):
-        return [whole]
-    gaps = zip([0, *edges[1::2]], [*edges[::2], len(whole.text)], strict=True)
-    return [whole, whole.edited((start, end, "\t") for start, end in gaps if start < end)]
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    if escape.lastindex:
-        return chr(int(escape[escape.lastindex], 16))
-    return unquote(escape[0])[:1] if escape[0].startswith("%") else escape[0]
-
-
-def _compact(view: Reading) -> Reading:
-    """As the model reads it, with nothing between a name's characters, and one form of each."""
-    view = view.replacing(_ESCAPE, _unescaped)
-    shown = view.then(read(view.text, invisible=True, layout=True)).replacing(_FILLER, lambda _: "")
-    return replace(shown, text=_normaliser()(shown.text))
-
-
-def _key(name: str) -> str:
-    return _compact(Reading(name, name)).text
-
-
-@cache
-def _normaliser() -> Normaliser:
-    return Normaliser.of(TextConfig()).for_names()
 
 
 def _merged(mentions: Iterable[Mention]) -> Iterator[Mention]:

@@ -40,7 +40,7 @@ def missed_repeats(text: str, found: Sequence[Entity], lexicon: Lexicon) -> list
         return []
     covering = {row: e for e in found if _score(e) >= _LIKELY for row in range(e.start, e.end)}
     rare = [name for name in set(missed.values()) if len(names[name]) < _OFTEN]
-    ordinary = set(compress(rare, _are_ordinary(rare, lexicon)))
+    ordinary = set(compress(rare, are_ordinary(rare, lexicon)))
     return [
         Entity(start, end, label, text[start:end], max(map(_score, names[name])))
         for (start, end, label), name in missed.items()
@@ -67,7 +67,7 @@ def _is_part(start: int, end: int, whole: Entity | None) -> bool:
     return whole is not None and end <= whole.end and end - start < whole.end - whole.start
 
 
-def _are_ordinary(words: Sequence[str], lexicon: Lexicon) -> list[bool]:
+def are_ordinary(words: Sequence[str], lexicon: Lexicon) -> list[bool]:
     tags = (lexicon.tag_names[lexicon.tags[own]] if own >= 0 else "" for own in lexicon.ids(words))
     return [tag in PARTS_OF_SPEECH and not tag.startswith(_PROPER) for tag in tags]
 

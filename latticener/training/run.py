@@ -12,6 +12,7 @@ import torch
 
 from latticener.config.loading import load_config
 from latticener.config.schema import Config
+from latticener.files.outputs import watching_inputs
 from latticener.files.storage import write_json
 from latticener.training.completion import with_gaps_filled
 from latticener.training.output import Output
@@ -42,6 +43,7 @@ def train(
         return run_once(settings, group, resume, overwrite)
 
 
+@watching_inputs()
 def run_once(asked: Config, group: ProcessGroup, resume: bool, overwrite: bool) -> dict[str, Any]:
     output, began = Output(asked.output), time.perf_counter()
     output.refuse_to_replace(_inputs(asked))

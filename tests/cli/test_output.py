@@ -15,6 +15,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import latticener
+from latticener import InputError
 from latticener.files import sheets
 from tests.data.helpers import jsonl
 
@@ -91,6 +92,8 @@ def test_overwrite_deletes_nothing_that_the_new_run_reads(run, toy_folder):
     before, gold = contents(), "run/predictions/dev.gold.jsonl"
     command = "train", "run/config.yaml", "output=run", f"data.dev={gold}", "--overwrite"
     assert "would delete this" in run(*command, status=2).err
+    with pytest.raises(InputError, match="would delete this"):
+        latticener.train(command[1], command[2:4], overwrite=True)
     assert contents() == before
 
 
@@ -124,12 +127,13 @@ def test_a_workbook_keeps_text_as_text(run):
     texts = ["=1+1", "#N/A", "000001", " a\x0b\0\r\nb ", "_x0041_"]
     meta = {f"={n}": own for n, own in enumerate([*texts, 110101199003070011, 5, "😀" * 20_000])}
     Path("a.jsonl").write_text(jsonl(RECORD | meta), encoding="utf-8")
-    assert "Excel's limit" in run("convert", "a.jsonl", "--output", "y.xlsx").err
+    run("convert", "a.jsonl", "--output", "y.xlsx")
     sheet = CalamineWorkbook.from_path("y.xlsx").get_sheet_by_name(
         "Sheet1", load_merged_cells=False
     )
     row = dict(zip(*sheet.to_python(), strict=True))
-    assert [row[key] for key in meta] == [*texts, "110101199003070011", 5, "😀" * 16_383 + "…"]
+    assert [row[key] for key in meta] == [*texts, "110101199003070011", 5, "😀" * 10_000]
+    assert row[""] == "😀" * 10_000  # The rest of what was too long for one cell
     cells = [cell for row in openpyxl.load_workbook("y.xlsx").active for cell in row]
     assert {cell.data_type for cell in cells} == {"s", "n"}
 

@@ -14,12 +14,14 @@ import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.packaging.custom import StringProperty
+from openpyxl.utils.escape import unescape
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.table import Table
+from openpyxl.worksheet.table import Table, TableColumn
 
 from latticener.files.word import word_text
 from tests import word_files as word
+from tests.pdf_files import SCAN, drawn, pdf
 from tests.word_files import OFFICE, parts, repack
 
 PHONE = "13800138000"
@@ -109,6 +111,17 @@ def test_json_is_cleaned_in_keys_numbers_escapes_and_tokens(redact, tmp_path):
     redact("a.jsonl", "--output", "b.jsonl")
     expected = lines("[PER1]", "[LOC1]", "[PHONE1]", ["[PER1]", ""])
     assert (tmp_path / "b.jsonl").read_bytes().decode() == expected
+
+
+def test_a_chat_loses_its_senders_and_accounts(redact, tmp_path):
+    def chat(sender, account, name):
+        return json.dumps(
+            [{"sender": sender, "wxid": account}, {"sender": "user", "姓名": {"0": name}}]
+        )
+
+    (tmp_path / "a.json").write_text(chat("快乐的小鱼", "wxid_ab1c9x", "常有理"))
+    redact("a.json", "--output", "b.json")
+    assert (tmp_path / "b.json").read_text() == chat("[PER1]", "[ACCOUNT1]", "[PER2]")
 
 
 def test_masks_keep_keys_apart(redact, tmp_path):
@@ -343,3 +356,104 @@ def test_a_refusal_leaves_everything_as_it_was(redact, tmp_path, arguments, mess
     before = state()
     assert message in redact(*arguments.split(), status=2).err
     assert state() == before
+
+
+def test_a_pdf_becomes_text_that_tells_of_its_scanned_pages(redact, tmp_path):
+    wrapped = drawn(
+        "本院经审理查明，上述事实均有证据予以证实，本院予以确认，原告张", "伟在杭州工作。"
+    )
+    (tmp_path / "a.pdf").write_bytes(pdf(wrapped, SCAN))
+    assert "End its name in .txt" in redact("a.pdf", "--output", "b.pdf", status=2).err
+    assert "scanned pages: 1" in redact("a.pdf", "--output", "b.txt").err
+    copy = (tmp_path / "b.txt").read_text()
+    assert copy.startswith("[Scanned pages left out: 2]\n")
+    assert copy.endswith("原告[PER1]在[LOC1]工作。")
+
+
+FORMS = [
+    ["名单"],
+    ["制表人：", "和平", "日期：", "三月", "单位：", "万元"],
+    ["序号", "姓名（必填）", "关系", "Phone No.", "身份证号"],
+    [1, "常有理", "负责人", 88886666, 3.30106199001011e17],
+    [2, "向日葵", "组员", "8888-7777", "H1234567(8)"],
+    ["卡号", 121907654310801],
+]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.docx"])
+def test_headings_count_below_titles_with_notes_and_beside_their_values(redact, tmp_path, name):
+    book, document = openpyxl.Workbook(), docx.Document()
+    table, lines = document.add_table(0, 6), []
+    for row in FORMS:
+        book.active.append(row)
+        texts = [f"{own:.0f}" if isinstance(own, float) else str(own) for own in row]
+        lines.append(",".join(texts))
+        for cell, text in zip(table.add_row().cells, texts, strict=False):
+            cell.text = text
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    book.save("a.xlsx")
+    document.save("a.docx")
+    sheet = parts("a.xlsx")[part := "xl/worksheets/sheet1.xml"]
+    assert b"e+17" in sheet
+    repack("a.xlsx", {part: sheet.replace(b"e+17", b"E+017")})  # As LibreOffice writes it
+    redact(name, "--output", copy := tmp_path / f"b{name[1:]}")
+    kept = {"序号", "负责人", "组员"}
+    names = {"和平", "常有理", "向日葵", "88886666", "7777", "990010", "H1234567", "765431"} | kept
+    if name == "a.csv":
+        left = {own for own in names if own in copy.read_text()}
+    else:
+        left = {own for _, own in leaks(copy, names)}
+    assert left == kept
+
+
+def test_a_cell_that_reads_as_a_heading_heads_nothing(redact, tmp_path):
+    rows = "事项,姓名\n修改地址,{}\n退回3件商品,微信\n退货,{}\n"
+    (tmp_path / "a.csv").write_text(rows.format("张伟", "常有理"))
+    redact("a.csv", "--output", "b.csv")
+    assert (tmp_path / "b.csv").read_text() == rows.format("[PER1]", "[PER2]")
+
+
+def test_a_shared_string_is_read_under_each_of_its_headings(redact, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["备注", "姓名"], ["常有理", "常有理"]:
+        book.active.append(row)
+    book.save("a.xlsx")
+    redact("a.xlsx", "--output", "b.xlsx")
+    assert not leaks(tmp_path / "b.xlsx", ["常有理"])
+
+
+def test_a_cell_of_several_lines_does_not_change_the_delimiter(redact, tmp_path):
+    rows = '留言,电话\n"好的，收到\n可以，谢谢\n明白，再见",{}\n'
+    (tmp_path / "a.csv").write_text(rows.format(88886666))
+    redact("a.csv", "--output", "b.csv")
+    assert (tmp_path / "b.csv").read_text() == rows.format("[PHONE1]")
+
+
+def test_a_full_cell_does_not_outgrow_its_limit(redact, tmp_path, monkeypatch):
+    monkeypatch.setattr("latticener.files.rewriting.sheets.MAX_CELL", len(KNOWN))
+    redact(with_part(tmp_path / "a.xlsx", "novel", "<a/>"), "--output", "b.xlsx")
+    assert openpyxl.load_workbook("b.xlsx").active["A1"].value == "*在*工作。"
+
+
+def test_a_workbook_keeps_within_the_rules_of_excel(redact, tmp_path):
+    book = openpyxl.Workbook()
+    sheet, choices = book.create_sheet("张伟", 0), ",".join(["张伟"] * 80)
+    for row in (
+        ["张伟\n签收", "备注"],
+        ["张伟", KNOWN],
+        ['=INDIRECT(A2&"!A1")', '=INDIRECT("张伟!B2")'],
+    ):
+        sheet.append(row)
+    sheet.add_table(table := Table(displayName="表1", ref="A1:B2"))
+    table.tableColumns = [TableColumn(1, name="张伟\n签收"), TableColumn(2, name="备注")]
+    sheet.add_data_validation(
+        DataValidation("list", formula1=f'"{choices}"', sqref="F1", promptTitle=choices[:32])
+    )
+    book.save("a.xlsx")
+    redact("a.xlsx", "--output", "b.xlsx")
+    assert not leaks(tmp_path / "b.xlsx", ["张伟"])
+    sheet = openpyxl.load_workbook("b.xlsx")["_PER1_"]
+    assert (sheet["A2"].value, sheet["B3"].value) == ("_PER1_", '=INDIRECT("_PER1_!B2")')
+    assert unescape(sheet["A1"].value) == sheet.tables["表1"].column_names[0] == "_PER1_\n签收"
+    (rule,) = sheet.data_validations.dataValidation
+    assert len(rule.formula1) <= 257 and len(rule.promptTitle) <= 32

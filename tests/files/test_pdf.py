@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import latticener
 from latticener import InputError
 from latticener.files import pdf as reader
 from latticener.files.prose import read_prose
@@ -26,7 +27,7 @@ def number(page):
 @pytest.mark.parametrize("maker", ["libreoffice", "chromium"])
 def test_what_real_programs_print_reads_as_its_source(maker):
     """Both were printed from judgment.html. They have a table and break a name over two pages."""
-    text, pages = read_prose(FIXTURES / f"judgment.{maker}.pdf")
+    text, pages, _ = read_prose(FIXTURES / f"judgment.{maker}.pdf")
     source = read_prose(FIXTURES / "judgment.html").text
     assert [own for own in source.split() if own not in text.split()] == []
     assert {page for _, page in pages} == {1, 2}
@@ -36,7 +37,7 @@ def test_a_paragraph_runs_past_heads_footnotes_numbers_and_watermarks():
     mark = drawn("内部资料", top=400, left=200, size=40, turn=".7 .7 -.7 .7")
     first = HEAD + drawn(FULL, top=150) + drawn("注：见卷宗，第二册。", top=110, size=9)
     content = pdf(first + number(1) + mark, mark + HEAD + number(2) + drawn(REST, top=750))
-    text, pages = reader.read_pdf(content, "a.pdf")
+    text, pages, _ = reader.read_pdf(content, "a.pdf")
     assert text.split() == [
         *("民事判决书", FULL + REST, "注：见卷宗，第二册。"),
         *("内部资料", "内部资料", "民事判决书"),
@@ -111,6 +112,7 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'
     ("content", "message"),
     [
         (pdf(SCAN, SCAN), "a scan.*OCR"),
+        (pdf(drawn(FULL), SCAN, SCAN), "on the pages 2, 3, as a scan.*OCR"),
         (pdf(SCAN + drawn("扫描全能王 创建", top=20)), "a scan.*OCR"),
         (pdf(drawn(FULL), trailer=LOCK), "has a password. Save a copy without it"),
         (b"%PDF-1.4\ncut short", "damaged"),
@@ -133,6 +135,8 @@ def test_what_cannot_be_read_is_refused_with_a_remedy(monkeypatch, content, mess
         reader.read_pdf(content, "a.pdf")
 
 
-def test_scanned_pages_among_others_are_named(caplog):
-    assert text_of(drawn(REST), SCAN, "") == REST
+def test_scanned_pages_among_others_are_named_in_the_record(tmp_path, caplog):
+    (tmp_path / "a.pdf").write_bytes(pdf(drawn(REST), SCAN, ""))
+    [document] = latticener.read(tmp_path / "a.pdf")
+    assert (document.text, document.meta) == (REST, {"unread_pages": [2]})
     assert "no text that can be copied: 2. Run it through OCR" in caplog.text

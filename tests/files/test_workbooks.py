@@ -1,5 +1,6 @@
 """A stray cell far away costs no memory, and moves no other cell."""
 
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -8,6 +9,8 @@ import pytest
 import latticener
 from latticener import InputError
 from latticener.files import stray_cells
+
+FIXTURES = Path(__file__).parents[1] / "fixtures/documents"
 
 
 @pytest.fixture
@@ -52,5 +55,21 @@ def test_cells_along_a_diagonal_are_refused(sheet, tmp_path, monkeypatch):
 
 
 def test_an_ods_file_with_a_stray_cell():
-    documents = latticener.read(Path(__file__).parents[1] / "fixtures/documents/stray-cell.ods")
+    documents = latticener.read(FIXTURES / "stray-cell.ods")
     assert [own.text for own in documents] == ["张伟在北京"] * 3 + [""]
+
+
+def test_an_old_workbook_with_a_stray_cell(monkeypatch):
+    """LibreOffice wrote it. It has a hidden sheet too."""
+    monkeypatch.setitem(sys.modules, "python_calamine", None)  # which would take a gigabyte
+    first, second, stray = latticener.read(FIXTURES / "stray-cell.xls")
+    assert (first.line, first.text, second.text, stray.line) == (2, "张伟", "李娜", 65536)
+    assert first.meta == {"组": "甲", "code": "001", "date": "2024-03-05", "other": "#N/A"}
+    assert second.meta == {"组": "甲", "code": 2.5, "date": "2024-03-05 08:30:00", "other": 7}
+
+
+@pytest.mark.parametrize("size", [8, 600, 3000])
+def test_an_old_workbook_that_is_cut_short_is_refused(tmp_path, size):
+    (tmp_path / "a.xls").write_bytes((FIXTURES / "stray-cell.xls").read_bytes()[:size])
+    with pytest.raises(InputError, match="cannot be read"):
+        latticener.read(tmp_path / "a.xls")

@@ -101,3 +101,76 @@ def test_a_heading_announces_a_name_unless_it_is_ignored(tagger):
 def test_an_unknown_style_is_refused(tagger):
     with pytest.raises(InputError, match="label or mask"):
         tagger.redact("张伟", style="blur")
+
+
+@pytest.mark.parametrize(
+    ("text", "copy"),
+    [
+        ("明天让来福去趟深圳", "明天让[PER1]去趟[LOC1]"),
+        ("请**张伟**和`李芳`参加。", "请**[PER1]**和`[PER2]`参加。"),
+        (
+            "北京字节云帆网络技术有限公司（以下简称云帆公司或“甲方”）起诉。\n\n云帆公司和甲方",
+            "[ORG1]（以下简称[ORG1]或“甲方”）起诉。\n\n[ORG1]和甲方",
+        ),
+        (
+            "杭州平安顺利物流有限公司（以下简称“顺利”或“公司”）成立。\n\n顺利和公司",
+            "[ORG1]（以下简称“[ORG1]”或“公司”）成立。\n\n[ORG1]和公司",
+        ),
+    ],
+)
+def test_a_name_is_hidden_whole_and_alone_with_its_short_forms(general, text, copy):
+    assert general.redact(text) == copy
+
+
+def test_a_short_form_that_is_ignored_stays(general):
+    (tagger := general.only(None)).ignore_words(["顺利"])
+    assert tagger.redact("杭州平安顺利物流有限公司（以下简称“顺利”）") == "[ORG1]（以下简称“顺利”）"
+
+
+def test_a_surname_stands_for_the_person_of_its_own_text(general):
+    texts = ["张伟来了，张先生很高兴。", "张建国来了，张先生很高兴。"]
+    assert general.redact(texts) == [f"[PER{n}]来了，[PER{n}]先生很高兴。" for n in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("在**北京**见了**王小明**与**刘德华**。", ["北京", "王小明", "刘德华"]),
+        ("原告张**与被告李**离婚。", ["张**", "李**"]),
+        ("**被告**：张**，男。", ["张**"]),
+    ],
+)
+def test_emphasis_is_no_part_of_a_name_but_a_mask_is(general, text, names):
+    assert [entity.text for entity in general.predict(text, types=["PER", "LOC"])] == names
+
+
+@pytest.mark.parametrize(
+    ("before", "number", "label"),
+    [
+        ("账号：", "121907654310801", "BANK_CARD"),
+        ("护照号为", "E12345678", "ID_CARD"),
+        ("男，", "110108198503021234", "ID_CARD"),
+        ("统一社会信用代码：", "91330106MA27XK1U3B", "CREDIT_CODE"),
+        ("**微信**：", "gf_1988", "ACCOUNT"),
+        ("QQ\t", "845612379", "ACCOUNT"),
+        ("| 编号 | 电话（宅） |\n|---|---|\n| 1 | ", "88886666", "PHONE"),
+        ("编号\t手机 Mobile\n1\t", "88886666", "PHONE"),
+    ],
+)
+def test_a_number_that_no_check_confirms_is_told_by_its_label(general, before, number, label):
+    assert general.redact(before + number) == f"{before}[{label}1]"
+    assert general.redact(before + number, types="LOC") == before + number
+
+
+def test_amounts_and_the_labels_of_a_form_stay(general):
+    text = "账户：1000000元\n性 别\t女\t籍 贯\t无\t护照号\t无"
+    assert general.redact(text) == text
+
+
+def test_an_author_called_123_is_not_every_123(tagger):
+    def ask(hide):
+        return [
+            edited(own, hide(own, heading)) for own, heading in [("123", "author"), ("123", "")]
+        ]
+
+    assert Redactor(tagger.model, "label").run(ask, ask) == ["[PER1]", "123"]

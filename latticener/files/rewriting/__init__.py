@@ -30,12 +30,15 @@ class Original(NamedTuple):
                 content, counts = rewrite_package(package, hide, is_word=self.kind == "docx")
             write(content)
             return counts
-        if self.kind in COPIED_AS_TEXT:
-            for passage in rewrite_text([read_prose(self.path, self.encoding).text], hide):
-                write(passage.encode(errors="replace"))
-        else:
+        if self.kind not in COPIED_AS_TEXT:
             self._stream(hide, write)
-        return Counter()
+            return Counter()
+        text, _, unread = read_prose(self.path, self.encoding)
+        if unread:  # Whoever gets the copy has not seen the summary.
+            write(f"[Scanned pages left out: {', '.join(map(str, unread))}]\n\n".encode())
+        for passage in rewrite_text(text.splitlines(keepends=True), hide):
+            write(passage.encode(errors="replace"))
+        return +Counter({"scanned pages": len(unread)})
 
     def _stream(self, hide: Hide, write: Callable[[bytes], object]) -> None:
         with open_bytes(self.path, progress=True) as stream:

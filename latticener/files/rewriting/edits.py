@@ -10,7 +10,8 @@ from typing import NamedTuple, Protocol
 IDENTIFIER = "_{}_"
 
 _FIELD_NAME = re.compile(r"(?!.*\d{5})[-\w$]+", re.ASCII)
-_NUMBER = re.compile(r"-?\d{1,30}(\.\d*)?([eE][-+]?\d{1,2})?")
+_TAG = re.compile(r"\[[^\s\[\]]+\d\]")
+_NUMBER = re.compile(r"-?\d{1,30}(\.\d*)?([eE][-+]?0?\d{1,2})?")
 
 
 class Edit(NamedTuple):
@@ -23,12 +24,15 @@ class Edit(NamedTuple):
 
 
 class Hide(Protocol):
-    def __call__(self, text: str, heading: str = "", *, guess: bool = True) -> list[Edit]:
+    def __call__(
+        self, text: str, heading: str = "", *, guess: bool = True, is_copied: bool = True
+    ) -> list[Edit]:
         """What to hide in one of a file's texts. Which texts are asked for must not depend on it.
 
         Args:
             heading: of the column, key or property that holds the text.
             guess: False for a program's own words, where only names from elsewhere are sought.
+            is_copied: False for a part of another text, which is only to be learned from.
         """
 
 
@@ -61,10 +65,9 @@ def hidden_value(value: str, heading: str, hide: Hide) -> str:
     return edited(digits, edits) if (edits := hide(digits, heading)) else value
 
 
-def headings_after(headings: dict[int, str], row: dict[int, str]) -> dict[int, str]:
-    """The first row has them, until a much fuller one shows that it was a title."""
-    filled = {column: cell for column, cell in row.items() if cell.strip()}
-    return filled if len(filled) > 1.5 * len(headings) else headings
+def fitted(text: str, longest: int) -> str:
+    """Office calls a file damaged if some texts are too long. A star is no longer than any name."""
+    return _TAG.sub("*", text) if len(text) > longest else text
 
 
 def unused(name: str, taken: Container[str], longest: int) -> str:

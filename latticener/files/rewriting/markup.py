@@ -1,7 +1,6 @@
 """Hides the names in one XML part of a Word or Excel file, wherever it keeps them."""
 
 import re
-from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from latticener.files.office import Element, local
@@ -10,12 +9,13 @@ from latticener.files.rewriting.edits import (
     Hide,
     cover,
     edited,
-    headings_after,
+    fitted,
     hidden_value,
     may_be_name,
-    unused,
 )
-from latticener.files.word import DELETED, INSERTED, runs
+from latticener.files.rewriting.headings import Headings
+from latticener.files.rewriting.references import STOCK_NAME, References, within
+from latticener.files.word import DELETED, INSERTED, runs, text_of
 
 
 def _names(listed: str) -> frozenset[str]:
@@ -43,7 +43,7 @@ _PROSE = _names(
     customFilter@val inputCells@val item@val"""
 )
 _IDENTIFIERS = _names(
-    """sheet@name definedName@name table@name table@displayName bookmarkStart@name hyperlink@anchor
+    """definedName@name table@name table@displayName bookmarkStart@name hyperlink@anchor
     docPr@name cNvPr@name property@name customWorkbookView@name protectedRange@name scenario@name
     name@val docPart@val"""
 )
@@ -55,20 +55,18 @@ _FORMULAS = _names(
 _AS_THEY_ARE = _names("t delText instrText delInstrText Application")
 _FONTS = _names("rFonts rFont font altName latin ea cs sym buFont")
 
-_FORMULA_TOKEN = re.compile(
-    r"""(?P<literal>"(?:[^"]|"")*+")|'(?P<sheets>(?:[^']|'')++)'(?=!)|\[@?(?P<column>[^\[\]#]+)\]"""
-    r"|#[\w/ ]+[!?]?|[\w.]++\(|(?P<number>\d[\d.]*+(?:E[-+]?\d+)?)(?!\w)|(?P<word>[\w.$]+)"
-)
-_CELL = re.compile(r"(?:\$?[A-Z]{0,3}\$?\d*|TRUE|FALSE)(?![\w.$!])|_xl")
-_FIELD_TOKEN = re.compile(r'^\s*[A-Za-z]+|\\\*\s*\w+|\\\S|"(?P<quoted>[^"]+)"|(?P<word>[^\s"]+)')
+# Any other such place holds at least 255 characters.
+_SHORT = {
+    "@promptTitle": 32,
+    "@errorTitle": 32,
+    "alias@val": 64,
+    "tag@val": 64,
+    "statusText@val": 140,
+}
+
 _PRINTED = re.compile(r'&(?:"[^"]*"|K\w{2}[-+\w]\w{3}|\d+|.)|(?P<text>[^&]+)')
 _LITERAL = re.compile(r'"(?P<text>[^"]+)"')
-# What Office calls a thing that the user has not named, as in Sheet1 or Picture 2.
-_STOCK_NAME = re.compile(
-    r"[A-Za-z ]+ \d{1,3}|(?:Sheet|Table|Column|工作表)\d*|(?:_[a-zA-Z]|Normal|KSO|ICV|MSIP_).*"
-)
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_LONGEST_SHEET_NAME, _SHORT_CELL = 31, 24
 
 
 def strip(root: Element) -> None:
@@ -85,20 +83,16 @@ def strip(root: Element) -> None:
 
 
 class Markup:
-    """One for all the parts of a file, so that what refers to a name changes as the name does."""
-
     def __init__(self, hide: Hide) -> None:
-        self.hide = hide
-        self.columns: dict[str, str] = {}  # Of Excel's tables. Their first rows must agree.
-        self._renamed: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self.hide, self.references = hide, References(hide)
 
     def clean(self, root: Element, is_formatting: bool) -> None:
         if local(root.tag) not in ("worksheet", "sst"):  # `Cells` reads those.
-            cells = [cell for table in root.iter("{*}tbl") for cell in _short_cells(table)]
+            for table in root.iter("{*}tbl"):
+                headings = Headings()
+                for row in table.iterfind("{*}tr"):
+                    headings.reveal(map(text_of, row.iterfind("{*}tc")), self.hide)
             self.paragraphs(root)
-            for text, heading in cells:  # A name that its heading reveals is hidden with the rest.
-                self.hide(text, heading)
         self._fields(root)
         for element in root.iter():
             tag = local(element.tag)
@@ -131,16 +125,6 @@ class Markup:
         for element, own in chars.items():
             write(element, "".join(own))
 
-    def identifier(self, name: str, heading: str = "", guess: bool = True) -> str:
-        """Of a sheet, a range or a bookmark. It stays legal, and different from all others."""
-        if name.lower() not in self._renamed:
-            edits = self.hide(name, heading, guess=guess and not _STOCK_NAME.fullmatch(name))
-            longest = _LONGEST_SHEET_NAME if len(name) <= _LONGEST_SHEET_NAME else 2 * len(name)
-            new = unused(edited(name, edits, IDENTIFIER), self._taken, longest) if edits else ""
-            self._renamed[name.lower()] = new
-            self._taken.add((new or name).lower())
-        return self._renamed[name.lower()] or name
-
     def _at(self, element: Element, attribute: str, value: str, is_formatting: bool) -> str:
         """What an attribute should hold, or with none, the element itself."""
         tag = local(element.tag)
@@ -150,20 +134,22 @@ class Markup:
         if places & _AUTHORS and not value.startswith("tc={"):  # That is a thread's id.
             return self._text(value, "author")
         if places & _PROSE:
-            guess = not _STOCK_NAME.fullmatch(value)
-            return edited(value, self.hide(value, tag if tag == "Company" else "", guess=guess))
-        if "tableColumn@name" in places:
-            return self.columns.setdefault(value, self.identifier(value, guess=may_be_name(value)))
+            heading, guess = tag * (tag == "Company"), not STOCK_NAME.fullmatch(value)
+            longest = min(_SHORT.get(place, 255) for place in places)
+            new = edited(value, self.hide(value, heading, guess=guess))
+            return fitted(new, longest) if len(value) <= longest else new
+        if places & {"sheet@name", "tableColumn@name"}:
+            return self.references.bind(value, guess=tag == "sheet" or may_be_name(value))
         if places & _IDENTIFIERS or places & _LINKS:
-            return self.identifier(value, "link" if places & _LINKS else "")
+            return self.references.renamed(value, "link" if places & _LINKS else "")
         if places & _FORMULAS:
-            return _FORMULA_TOKEN.sub(self._in_formula, value)
+            return self.references.in_formula(value)
         if "fldSimple@instr" in places:
-            return _within(_FIELD_TOKEN, self.identifier, value)
+            return self.references.in_field(value)
         if not attribute and tag.endswith(("Header", "Footer")):
-            return _within(_PRINTED, self._text, value)
+            return fitted(within(_PRINTED, self._text, value), 255)
         if "formatCode" in (tag, attribute[1:]):
-            return _within(_LITERAL, lambda own: edited(own, self.hide(own, guess=False)), value)
+            return within(_LITERAL, lambda own: edited(own, self.hide(own, guess=False)), value)
         if not attribute and not is_formatting and (tag in ("v", "pt") or _is_property(element)):
             return self._value(element, value)
         if value.isascii():
@@ -188,28 +174,13 @@ class Markup:
         is_plotted = next(element.iterancestors("{*}numCache", "{*}numLit"), None) is not None
         return "0" if new != value and is_plotted else new
 
-    def _in_formula(self, token: re.Match[str]) -> str:
-        if token["literal"]:
-            return _quoted(self._text(token[0][1:-1].replace('""', '"')), '"')
-        if token["sheets"]:
-            names = token["sheets"].replace("''", "'").split(":")
-            return _quoted(":".join(map(self.identifier, names)), "'")
-        if token["number"]:
-            new = hidden_value(token[0], "", self.hide)
-            return new if new == token[0] else f'"{new}"'
-        is_cell = _CELL.match(token.string, token.start())
-        if name := token["column"] or (not is_cell and token["word"]):
-            guess = not token["column"] or may_be_name(name)
-            return token[0].replace(name, self.identifier(name, guess=guess))
-        return token[0]
-
     def _fields(self, root: Element) -> None:
         """A field's code too may be cut into runs."""
         marks = list(root.iter("{*}fldChar", "{*}instrText", "{*}delInstrText"))
         for tag, group in groupby(marks, lambda mark: local(mark.tag)):
             elements = list(group)
             code = "".join(element.text or "" for element in elements)
-            if tag != "fldChar" and (new := _within(_FIELD_TOKEN, self.identifier, code)) != code:
+            if tag != "fldChar" and (new := self.references.in_field(code)) != code:
                 for element in elements:
                     write(element, new if element is elements[0] else "")
 
@@ -225,29 +196,5 @@ def write(element: Element, text: str) -> None:
                 sound.text = ""
 
 
-def _short_cells(table: Element) -> Iterator[tuple[str, str]]:
-    """Of a table in Word, each with its column's heading."""
-    headings: dict[int, str] = {}
-    for row in table.iterfind("{*}tr"):
-        texts = ("".join(run.text for run in runs(cell, DELETED)) for cell in row.iterfind("{*}tc"))
-        cells = {n: text.strip() for n, text in enumerate(texts) if len(text) <= _SHORT_CELL}
-        yield from ((text, headings[n]) for n, text in cells.items() if n in headings)
-        headings = headings_after(headings, cells)
-
-
 def _is_property(element: Element) -> bool:
     return "docPropsVTypes" in element.tag
-
-
-def _within(tokens: re.Pattern[str], change: Callable[[str], str], text: str) -> str:
-    """Change what the groups of `tokens` match."""
-
-    def changed(token: re.Match[str]) -> str:
-        own = token.lastgroup and token[token.lastgroup]
-        return token[0].replace(own, change(own)) if own else token[0]
-
-    return tokens.sub(changed, text)
-
-
-def _quoted(text: str, mark: str) -> str:
-    return mark + text.replace(mark, 2 * mark) + mark

@@ -11,6 +11,7 @@ from latticener.errors import InputError
 from latticener.files.office import Element, Link, Package, links_part
 from latticener.files.rewriting.edits import Hide
 from latticener.files.rewriting.markup import Markup, strip
+from latticener.files.rewriting.references import cut_links
 from latticener.files.rewriting.sheets import Cells
 from latticener.files.word import STORIES, document_of
 
@@ -57,10 +58,11 @@ def rewrite_package(package: Package, hide: Hide, is_word: bool) -> tuple[bytes,
     cells, order = Cells(copy.markup, copy.of_kind("sharedStrings")), (*_CLEANED, *_FORMATTING)
     for kind in order:
         for root in copy.of_kind(kind):
+            cut_links(root)
             cells.clean(root)
             copy.markup.clean(root, is_formatting=kind in _FORMATTING)
     for link in copy.outside:
-        link.set("Target", copy.markup.identifier(link.get("Target", ""), "link"))
+        link.set("Target", copy.markup.references.renamed(link.get("Target", ""), "link"))
     return copy.zipped(), copy.counts
 
 
@@ -77,7 +79,7 @@ class _Copy:
 
     def follow(self, part: str) -> None:
         """Take in all that may be kept of what this part leads to."""
-        links, used = self.package.links(part), set()
+        links, used = self.package.links(part), set[str]()
         if part:
             if part not in self.roots:
                 self.roots[part] = self.package.parse(part)

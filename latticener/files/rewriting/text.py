@@ -2,19 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 
 from latticener.errors import InputError
-from latticener.files.rewriting.edits import (
-    Hide,
-    cover,
-    edited,
-    headings_after,
-    hidden_value,
-    may_be_name,
-)
-from latticener.files.tables import DELIMITERS, TOP_ROWS, choose_delimiter, read_rows
+from latticener.files.rewriting.edits import Hide, cover, edited, hidden_value, may_be_name
+from latticener.files.rewriting.headings import Headings
+from latticener.files.tables import DELIMITERS, TOP_ROWS, read_rows
 
 _BLOCK = 20_000  # characters
 # Up to the end of a paragraph or a sentence if there is one, as a line's may be inside a name.
@@ -26,6 +21,7 @@ _PASSAGE = re.compile(
     re.DOTALL,
 )
 _LINE_END = re.compile(r"\r\n?|\n")
+_CELL_END = re.compile(r"[\t|]")
 
 _ESCAPE = r'\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
 _CHARACTER = rf'(?:{_ESCAPE}|[^"\\\n])'
@@ -37,8 +33,13 @@ _TOKEN = re.compile(
 
 
 def rewrite_text(lines: Iterable[str], hide: Hide) -> Iterator[str]:
-    last = ""
+    last, headings = "", Headings()
     for block in _blocks(lines):
+        for line in block.splitlines():  # A table may be typed with tabs, or in Markdown.
+            if len(cells := _CELL_END.split(line)) > 1:
+                headings.reveal(cells, hide)
+            else:
+                headings = Headings()
         *passages, last = _PASSAGE.findall(last + block) or [""]
         yield from (edited(passage, hide(passage)) for passage in passages)
     yield edited(last, hide(last))
@@ -46,21 +47,26 @@ def rewrite_text(lines: Iterable[str], hide: Hide) -> Iterator[str]:
 
 def rewrite_table(lines: Iterator[str], hide: Hide, usual: str) -> Iterator[str]:
     """`usual` is the delimiter that the file's name promises."""
-    top = list(islice(lines, TOP_ROWS))
-    delimiter, _ = choose_delimiter(top, lambda cells: True, usual + DELIMITERS)
+    top = list(islice(lines, 10 * TOP_ROWS))
+    delimiter = max(usual + DELIMITERS, key=lambda own: _evenness(top, own))
     parsed, written = tee(chain(top, lines))
-    headings: dict[int, str] = {}
+    headings = Headings()
     for _, cells in read_rows(parsed, delimiter):
         line_count = 1 + len(_LINE_END.findall(delimiter.join(cells)))
         record, at, parts = "".join(islice(written, line_count)), 0, []
-        for column, cell in enumerate(cells):
-            new = hidden_value(cell, headings.get(column, ""), hide)
+        for cell, heading in zip(cells, headings.of(dict(enumerate(cells))).values(), strict=True):
+            new = hidden_value(cell, heading, hide)
             if record.startswith(_quoted(cell), at):
                 cell, new = _quoted(cell), _quoted(new)
             parts.append(new)
             at += len(cell) + 1
         yield delimiter.join(parts) + record[len(record.rstrip("\r\n")) :]
-        headings = headings_after(headings, dict(enumerate(cells)))
+
+
+def _evenness(lines: list[str], delimiter: str) -> float:
+    """The share of rows that it cuts into the commonest number of cells, but for one."""
+    widths = Counter(len(row.cells) for row in read_rows(lines, delimiter))
+    return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
 
 
 def rewrite_json(lines: Iterable[str], hide: Hide, name: str) -> Iterator[str]:
@@ -84,7 +90,8 @@ def rewrite_json(lines: Iterable[str], hide: Hide, name: str) -> Iterator[str]:
             return token[0]
         text, form = json.loads(token["string"], strict=False), None
         if token["colon"]:  # Masks would make two keys the same.
-            key, form, edits = text, "[{}]", hide(text, guess=may_be_name(text))
+            form, edits = "[{}]", hide(text, guess=may_be_name(text))
+            key = key if text.isdecimal() else text  # pandas numbers the cells of a column.
         else:
             edits = hide(text, key)
         if not edits:

@@ -10,7 +10,7 @@ from latticener.tagging.names.joining import Name, full_names, mentions_of
 from latticener.tagging.names.short_forms import is_partial
 
 # The general model's other types. Those of a user's own model are taken for names.
-_NOT_NAMES = {
+NOT_NAMES = {
     *("TITLE", "NORP", "LANGUAGE", "PRODUCT", "WORK", "LAW", "EVENT"),
     *("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY"),
 }
@@ -44,7 +44,7 @@ class _Tally:
 
 def types_of_names(labels: Sequence[str]) -> Sequence[str]:
     """Those of a model's types that the table has by default."""
-    return [label for label in labels if label not in _NOT_NAMES] or labels
+    return [label for label in labels if label not in NOT_NAMES] or labels
 
 
 def tagged(

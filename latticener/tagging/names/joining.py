@@ -66,7 +66,7 @@ def _key(spelling: str) -> str:
 def full_names(text: str, mentions: Mentions) -> dict[Name, Name]:
     """The full name of each name that can stand for only one."""
     stated, holding = defaultdict[str, set[Name]](set), defaultdict[str, set[Name]](set)
-    for key, full in _stated(text, mentions):
+    for key, full in stated_names(text, mentions):
         stated[key].add(full)
     for name in mentions:
         for token in _TOKEN.findall(name.key):
@@ -101,13 +101,14 @@ def full_names(text: str, mentions: Mentions) -> dict[Name, Name]:
     return {name: ends({name}).pop() for name in fulls}
 
 
-def _stated(text: str, mentions: Mentions) -> Iterator[tuple[str, Name]]:
+def stated_names(text: str, mentions: Mentions) -> Iterator[tuple[str, Name]]:
     """The keys that the text itself gives to a name: with 简称, or in a bracket."""
     in_order = sorted((e.start, e.end, name) for name, own in mentions.items() for e in own)
     listed = {b[0] for a, b in pairwise(in_order) if _AND.fullmatch(text, a[1], b[0])}
     for start, end, name in in_order:
         if found := _DECLARED.match(text, end):
-            shorts = _QUOTED.findall(found[1]) or re.split("[、或]", re.split("[,，]", found[1])[0])
+            bare = re.split("[、或]", re.split("[,，]", _QUOTED.sub("“", found[1]))[0])
+            shorts = [*_QUOTED.findall(found[1]), *(own for own in bare if "“" not in own)]
             for key in {_key(_spelling(short)) for short in shorts} - {name.key}:
                 # After a list of names, it may be that of another, or of them all.
                 if start not in listed or key.isascii() or is_within(key, name.key):

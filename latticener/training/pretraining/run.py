@@ -13,6 +13,7 @@ import torch
 from latticener.config.schema import PretrainRecipe
 from latticener.data import Splits, load_splits
 from latticener.errors import InputError
+from latticener.files.outputs import watching_inputs
 from latticener.files.storage import write_json
 from latticener.model.features.batch import Batch
 from latticener.model.folder import save_model
@@ -47,6 +48,7 @@ _LEAST_COUNTS = {"chars": 2, "bigrams": 4, "words": 2}
 _SAMPLE, _HELD_OUT = 1000, 300
 
 
+@watching_inputs()
 def pretrain(config: PretrainRecipe, resume: bool = False, overwrite: bool = False) -> Record:
     """Make a base in `OUTPUT/model`, and return what is also written to `OUTPUT/metrics.json`."""
     output, device = Output(config.output), choose_device(config.device)
