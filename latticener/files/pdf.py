@@ -79,10 +79,9 @@ def _all_lines(document: Any, name: str) -> tuple[list[Line], list[int]]:
             _check(text.count_chars(), MAX_ON_A_PAGE, "characters on one page", name)
             characters += text.count_chars()
             _check(characters, MAX_CHARACTERS, "characters", name)
-            if _is_scan(page, text) or _is_garbled(text):
+            if (is_garbled := _is_garbled(text)) or _is_scan(page, text):
                 unread.append(number)
-            else:
-                lines += page_lines(page, text, number)
+            lines += [] if is_garbled else page_lines(page, text, number)
     listed = ", ".join(map(str, unread[:10])) + " and more" * bool(unread[10:])
     if not lines or 2 * len(unread) > len(document):
         where = f" on the pages {listed}" * bool(lines)

@@ -140,3 +140,7 @@ def test_scanned_pages_among_others_are_named_in_the_record(tmp_path, caplog):
     [document] = latticener.read(tmp_path / "a.pdf")
     assert (document.text, document.meta) == (REST, {"unread_pages": [2]})
     assert "no text that can be copied: 2. Run it through OCR" in caplog.text
+
+
+def test_a_title_over_a_picture_is_read():
+    assert text_of(SCAN + drawn("年度报告"), drawn(REST)) == f"年度报告\n\n{REST}"
