@@ -11,8 +11,6 @@ from latticener.model.features.gazetteer import reach_of
 from latticener.tagging.patterns import beside, found_by_rule
 from latticener.tagging.pieces import Decoded, Piece, decode
 from latticener.tagging.repeats import missed_repeats
-from latticener.text.emphasis import without_emphasis
-from latticener.text.reading import Reading
 from latticener.text.windows import Window, merge_window
 
 _VALUED = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "PHONE"})
@@ -29,8 +27,7 @@ class Passage:
 
     def __init__(self, model: Loaded, number: int, text: str) -> None:
         self._model, self._number = model, number
-        plain = without_emphasis(text) if model.featuriser.config.layout else Reading(text, text)
-        self.reading = plain.then(model.featuriser.read(plain.text))
+        self.reading = model.featuriser.read(text)
         self.windows: dict[Window, tuple[Piece, list[Entity]]] = {}
         ignored, span = model.rules.ignored, self.reading.span
         self._ignored = reach_of(ignored, self.reading.text) if ignored.shelves else None

@@ -14,6 +14,7 @@ import regex
 
 from latticener import lazy
 from latticener.document import Document
+from latticener.text.emphasis import without_emphasis
 from latticener.text.reading import Reading
 from latticener.text.windows import often
 
@@ -69,14 +70,14 @@ _FULL_LINE = 30
 _SIGHT = 200  # characters on either side of a line break
 
 # Most texts have none of this, and are spared the rest.
-_MAY_NEED_TIDYING = re.compile(r"[^!-%'-;=-~“”‘’—…·\u3001-\u3011\u4e00-\u9fff\uff01-\uff5e]")
+_MAY_NEED_TIDYING = re.compile(r"[^!-%'-)+-;=-_a-~“”‘’—…·\u3001-\u3011\u4e00-\u9fff\uff01-\uff5e]")
 
 
 def read(text: str, invisible: bool, layout: bool) -> Reading:
     """The one step that moves offsets. The flags are `text.invisible` and `model.layout`."""
     if not _MAY_NEED_TIDYING.search(text):
         return Reading(text, text)
-    reading = _without_markup(Reading(text, text)) if layout else Reading(text, text)
+    reading = _without_markup(without_emphasis(text)) if layout else Reading(text, text)
     reading = reading.visible() if invisible else reading
     return _tidied(reading) if layout else reading
 
