@@ -21,6 +21,8 @@ tagger = latticener.load()
 tagger.add_words(["青禾云"], "ORG")
 assert [entity.text for entity in tagger.predict("他在青禾云工作。")] == ["青禾云"]
 assert len(tagger.n_best("他在杭州", 3)) == 3 and tagger.explain("他在杭州").words
+assert tagger.redact("张伟就是張偉，电话13800138000") == "[PER1]就是[PER1]，电话[PHONE1]"
+assert tagger.names(["昨天在杭州"])[0].name == "杭州" and latticener.value_of("三成", "PERCENT")
 assert main(["evaluate", model, data, "--json", "--report", report]) == 0
 assert main(["predict", model, data, "--output", report + ".jsonl"]) == 0
 assert not sys.modules.get("torch")

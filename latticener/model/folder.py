@@ -76,7 +76,7 @@ def save_model(model: Loaded, folder: Path, overwrite: bool = False) -> None:
 def save_to_ship(model: Loaded, folder: Path) -> None:
     """Write a small folder: the network in float16, without the lexicon, which is shared."""
     arrays, details = _contents(model)
-    shared, _ = _shipped_lexicon().to_arrays()
+    shared, _ = shipped_lexicon().to_arrays()
     if checksum(shared) != checksum(under("lexicon", arrays)):
         raise InputError(f"this model's lexicon is not that of {SHIPPED_LEXICON}")
     kept = {
@@ -91,7 +91,7 @@ def save_to_ship(model: Loaded, folder: Path) -> None:
 def ship_lexicon(lexicon: Lexicon) -> None:
     arrays, details = lexicon.to_arrays()
     np.savez_compressed(SHIPPED_LEXICON, details=np.bytes_(json.dumps(details)), **arrays)  # type: ignore[arg-type]
-    _shipped_lexicon.cache_clear()
+    shipped_lexicon.cache_clear()
 
 
 def _write(folder: Path, arrays: Arrays, details: dict[str, Any]) -> None:
@@ -161,7 +161,7 @@ def _read_json(path: Path) -> Any:
 
 
 @cache
-def _shipped_lexicon() -> Lexicon:
+def shipped_lexicon() -> Lexicon:
     with np.load(SHIPPED_LEXICON) as file:
         return Lexicon.from_arrays(file, json.loads(file["details"].tobytes()))
 
@@ -235,7 +235,7 @@ def _model(arrays: Arrays, details: dict[str, Any], device: str) -> Loaded:
     featuriser = Featuriser(
         ModelConfig(**manifest["model"]),
         normaliser,
-        lexicon("lexicon") if details["lexicon"] else _shipped_lexicon(),
+        lexicon("lexicon") if details["lexicon"] else shipped_lexicon(),
         {kind: vocabulary(kind) for kind in KINDS},
         tuple(details["parts_of_speech"]),
         manifest["word_budget"],

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 from functools import cache
+from typing import cast
 from urllib.parse import unquote
 
-from latticener.config.lexicon import TextConfig
+from latticener.model.folder import shipped_lexicon
 from latticener.text.layout import read
 from latticener.text.normalise import Normaliser
 from latticener.text.reading import Reading
@@ -49,4 +50,5 @@ def key_of(name: str) -> str:
 
 @cache
 def _normaliser() -> Normaliser:
-    return Normaliser.of(TextConfig()).for_names()
+    """The one that ships, since an install that only tags has no OpenCC."""
+    return cast(Normaliser, shipped_lexicon().normaliser).for_names()
