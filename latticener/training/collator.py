@@ -13,7 +13,7 @@ from latticener.model.head.flat import Targets
 from latticener.model.model import Model
 from latticener.ops.packing import Spans
 from latticener.training.noise import with_layout, with_lists_run_on
-from latticener.training.openness import Repeats, further_costs
+from latticener.training.openness import Repeats, further_costs, goes_by_name
 
 # A token seen this often is hidden half of the time: rare ones resemble those never seen at all.
 _RARE = 3
@@ -32,8 +32,9 @@ class Collator:
         self._model, self._examples, self._config = model, examples, config
         self._label_numbers = {label: number for number, label in enumerate(model.labels)}
         self._further, self._kept_shares = further_costs(examples, model.labels), {}
-        gapped = [example.text for example in examples if example.labelled is not None]
-        self._repeats = Repeats(model.featuriser, gapped) if gapped else None
+        gapped, self.repeats = [own for own in examples if own.labelled is not None], None
+        if gapped and goes_by_name(gapped):
+            self.repeats = Repeats(model.featuriser, [example.text for example in gapped])
         if config.unknown_rate:
             texts = [example.text for example in examples]
             for kind, (keys, counts) in count_tokens(model.featuriser, texts).items():
@@ -55,7 +56,7 @@ class Collator:
         for kind, kept in self._kept_shares.items():
             ids = getattr(batch, kind).ids
             ids[rng.random(len(ids)) >= kept[ids]] = UNKNOWN
-        scales = self._repeats.scales(scan) if self._repeats else 1.0
+        scales = self.repeats.scales(scan) if self.repeats else 1.0
         return batch, Targets(draws, self._further[indices], scales)
 
     def _varied(self, index: int, runs_on: bool, rng: np.random.Generator) -> Example:

@@ -1,12 +1,15 @@
 """What labels leave open: which types each example is silent on, and who can speak for it."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from latticener.data.example import Example, labels_of
+from latticener.lexicon import Lexicon
+from latticener.lexicon.entries import MAX_WORD_LENGTH
 from latticener.model.features.featuriser import Featuriser, Scan
 from latticener.model.features.fitting import count_tokens
 from latticener.model.features.vocabulary import Index
@@ -18,8 +21,23 @@ UNLABELLED_COST = math.log(2)
 _MOST_REPEATS = 100
 
 
+def goes_by_name(examples: Sequence[Example]) -> bool:
+    """Whether labels take each name everywhere or nowhere, as a word list does.
+
+    They do not if most of the names that have two labels are also seen with none.
+    """
+    labelled = Counter(own.text[a:b] for own in examples for a, b, _ in own.spans)
+    names = [name for name, count in labelled.items() if count > 1 and len(name) <= MAX_WORD_LENGTH]
+    lexicon, skipped = Lexicon(names), set[str]()
+    for example in examples:
+        taken = {row for start, end, _ in example.spans for row in range(start, end)}
+        matches = lexicon.match(example.text)
+        skipped.update(word for a, b, word in matches if taken.isdisjoint(range(a, b)))
+    return 2 * len(skipped) <= len(names)
+
+
 class Repeats:
-    """Labels often lack a name everywhere, as a word list does. So its mentions share one cost.
+    """Where labels go by name, the mentions of an unlabelled one share one cost.
 
     At the full cost for each, a model learns by heart that a common unlabelled name is none. No
     one knows where such a name ends, so the two characters that open it stand for it.

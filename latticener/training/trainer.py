@@ -27,8 +27,8 @@ from latticener.training.schedule import Schedule
 
 # Averaging touches every row of every table, so it samples the weights only this often.
 _SAMPLES_PER_EPOCH = 8
-# A new head finds entities everywhere, and partial labels would let it go on so. For its first
-# steps, what they leave out costs so much that it learns that most text is no entity.
+# A new head finds entities everywhere, and `Repeats` would let it go on so. For its first steps,
+# what the labels leave out costs so much that it learns that most text is no entity.
 _STRICT_STEPS, _STRICT_SCALE = 60, 10.0
 
 
@@ -88,7 +88,7 @@ class Trainer:
         for index, examples in enumerate(progress):
             step = epoch * len(batches) + index
             batch, targets = self.collate(examples, rng)
-            if step < min(_STRICT_STEPS, self.schedule.steps // 4):
+            if self.collate.repeats and step < min(_STRICT_STEPS, self.schedule.steps // 4):
                 targets = targets._replace(scales=_STRICT_SCALE)
             total += self.backward(batch, targets)
             self._rehearse(rng)

@@ -117,6 +117,15 @@ def test_the_mentions_of_an_unlabelled_name_share_one_cost(tmp_path):
     assert targets.scales[[1, 3, 7, 11], 0] == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
 
 
+@pytest.mark.parametrize(("third", "are_shared"), [("[L北京]好", True), ("北京好", False)])
+def test_no_cost_is_shared_if_the_labels_skip_mentions_of_their_own_names(
+    tmp_path, third, are_shared
+):
+    texts = "去[L北京]", "在[L北京]", third
+    partial = [replace(annotated(text), labelled=frozenset()) for text in texts]
+    assert np.any(collated(tmp_path, partial)[1].scales < 1) == are_shared
+
+
 def test_gold_stands_in_every_draw_beside_a_teachers_doubts(tmp_path):
     drawn = Example("去北京", (((1, 3, "L"),), (), ((1, 2, "L"),)), source="teacher")
     partial = replace(annotated("[P张伟]"), labelled=frozenset())

@@ -196,12 +196,16 @@ def test_a_stray_label_of_an_old_type_does_not_unteach_it(config, toy_model):
         latticener.train(config, [start, "data.labelled=OGR", *unread], overwrite=True)
 
 
-def test_a_stray_label_in_partial_records_leaves_its_type_to_the_starting_model(config, toy_model):
+def test_a_stray_label_in_partial_records_leaves_its_type_to_the_starting_model(
+    config, toy_model, caplog
+):
     documents = toy.sentences(60, "train")
     stray = next(own for own in documents if "PER" in [e.label for e in own.entities])
     toy.write(Path("train.jsonl"), [*only(documents, "ORG"), *only([stray], "PER")])
     options = f"train.start_from={toy_model}", "data.partial=true", "train.epochs=3"
-    assert latticener.train(config, options)["test"]["labels"]["PER"]["f1"] > 0.9
+    with caplog.at_level("INFO", "latticener"):
+        assert latticener.train(config, options)["test"]["labels"]["PER"]["f1"] > 0.9
+    assert "not complete for LOC, ORG, PER. The starting model labels those" in caplog.text
 
 
 def test_old_types_hold_in_text_that_is_unlike_the_new_data(config, toy_model):
