@@ -51,7 +51,8 @@ class Trial:
     def corpus(self, name: str) -> Splits:
         if name in ("general", "cmeee"):
             files = (data_folder() / name / f"{own}.jsonl.gz" for own in ("train", "dev", "test"))
-            splits = Splits(*map(latticener.read, files))
+            train, dev, test = map(latticener.read, files)
+            splits = Splits(train, dev, test)
         elif name == "clauses":
             splits = with_common_names(self.corpus("cluener"))
         else:
@@ -104,7 +105,7 @@ def with_common_names(splits: Splits) -> Splits:
                     kept[clause[0]] = Document(clause[0], tuple(moved))
         return list(kept.values())
 
-    return Splits(*map(clauses, (splits.train, splits.dev, splits.test)))
+    return Splits(clauses(splits.train), clauses(splits.dev), clauses(splits.test))
 
 
 def full(trial: Trial, corpus: str) -> Figures:
