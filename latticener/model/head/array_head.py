@@ -47,7 +47,8 @@ class ArrayHead:
             shape = TYPED + num_labels, 2, config.word_size
             self._marks = weights("marks", *shape).reshape(self._marks.shape)
         if config.nested:
-            self._inner_output = Linear(*map(np.add, output("output"), output("inner_output")))
+            weight, bias = map(np.add, output("output"), output("inner_output"))
+            self._inner_output = Linear(weight, bias)
             self._inner_moves, self._within = moves("inner_crf"), weights("within", tags, tags)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -104,7 +104,7 @@ def multiply_rounded(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto:
 
 
 @inline
-def _scale(row: np.ndarray, in_bytes: bool) -> float:
+def _scale(row: np.ndarray, in_bytes: bool) -> np.float32:
     squares = vector(0)
     for u in lanes(len(row)):
         squares += row[u] * row[u]

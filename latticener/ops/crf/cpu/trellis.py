@@ -78,7 +78,8 @@ class Trellis:
         """For half-open spans of rows, the log-odds that all of a span's tags are as in `path`."""
         if len(log_odds := np.empty(len(starts))):
             sums = self.forward, self._backward, self._odds, self.moves.odds_into
-            _span_log_odds(*sums, path, *map(np.ascontiguousarray, (starts, ends)), log_odds)
+            spans = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
+            _span_log_odds(*sums, path, *spans, log_odds)
         return log_odds
 
     @cached_property
