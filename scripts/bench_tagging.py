@@ -21,14 +21,14 @@ from latticener.data.datasets import read_dataset
 from latticener.data.scoring import score
 
 OURS, FLOATS, LAC, BERT = "latticener, general", "The same, in float32", "LAC", "BERT"
-ROUNDS, SHORT = 5, "王小明毕业于北京大学，现在住在杭州。"
+ROUNDS, SHORT = 11, "王小明毕业于北京大学，现在住在杭州。"
 
 
 class Result(NamedTuple):
-    """Characters a second in each round, the median seconds for one short text, and F1 if asked."""
+    """For each round, characters a second and the seconds for one short text. And F1 if asked."""
 
     rounds: list[float]
-    latency: float
+    latencies: list[float]
     f1: float | None
 
 
@@ -48,12 +48,14 @@ def race(field: dict[str, Any], threads: int, gold: list[Document]) -> dict[str,
             if threads > 1:  # Once is enough, where it takes the least time.
                 found = zip(gold, run(name, texts)[1], strict=True)
                 f1 = score(gold, [replace(d, entities=tuple(own)) for d, own in found]).f1
-            latency = statistics.median(run(name, [SHORT])[0] for _ in range(51))
-            results[name] = Result([], latency, f1)
+            run(name, texts[:100])  # Opens its model.
+            results[name] = Result([], [], f1)
         for _ in range(ROUNDS):
             for name in field:
                 own = texts[:: 40 if name == BERT else 4]
                 results[name].rounds.append(sum(map(len, own)) / run(name, own)[0])
+                short = [run(name, [SHORT])[0] for _ in range(21)]
+                results[name].latencies.append(statistics.median(short))
     return results
 
 
@@ -69,8 +71,9 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
         f1, cells = 100 * (two[name].f1 or 0), list[object]()
         for own in one, two:
             speed = Speed(own[name].rounds)
-            cells += speed, f"{speed.median / Speed(own[LAC].rounds).median:.2f}×"
-        rows.append([name, f"{f1:.2f}", *cells, f"{1000 * one[name].latency:.1f} ms"])
+            cells += speed, f"{speed.against(Speed(own[LAC].rounds)):.2f}×"
+        latency = statistics.median(one[name].latencies)
+        rows.append([name, f"{f1:.2f}", *cells, f"{1000 * latency:.1f} ms"])
         if name == FLOATS:  # It would hide the point beside it.
             continue
         place = statistics.median(one[name].rounds), f1
@@ -91,8 +94,8 @@ def main() -> None:
     parser.add_argument("--model", nargs=2, action="append", metavar=("NAME", "MODEL"), default=[])
     arguments, gold = parser.parse_args(), read_dataset("msra")["test"]
     field = {OURS: (contenders.ours, "general"), FLOATS: (contenders.ours_in_floats, "general")}
-    field |= {name: (contenders.ours, folder) for name, folder in arguments.model}
     field |= {LAC: (contenders.lac, "")}
+    field |= {name: (contenders.ours, folder) for name, folder in arguments.model}
     field |= {"spaCy": (contenders.spacy, arguments.spacy)} if arguments.spacy else {}
     field |= {BERT: (contenders.ours, arguments.bert)} if arguments.bert else {}
     report(race(field, 1, gold), race(field, 2, gold))

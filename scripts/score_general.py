@@ -36,7 +36,9 @@ def wholly_right(predict: Predict, gold: Sequence[Document]) -> str:
 
 def by_type(taggers: Mapping[str, Tagger]) -> str:
     corpus = read("general/test.jsonl.gz")
-    scores = [scored(tagger.predict, corpus) for tagger in taggers.values()]
+    scores = [
+        scored(tagger.only(tagger.model.labels).predict, corpus) for tagger in taggers.values()
+    ]
     rows = [["All", f"{scores[0].gold:,}", *(f"{100 * own.f1:.2f}" for own in scores)]]
     for label, counts in sorted(scores[0].labels.items(), key=lambda item: -item[1].gold):
         own = (f"{100 * each.labels[label].f1:.1f}" for each in scores)

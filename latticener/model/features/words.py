@@ -72,15 +72,16 @@ class WordFacts:
         # Added words stay out of the segmentation, or training would learn to trust it blindly.
         self._unknown_cost, self._costs[-1] = int(self._costs[-1]) + 1, np.iinfo(np.int64).max // 2
         sizes = [len(inventory), _FREQUENCY_CLASSES, 2 * _LENGTH_CLASSES]
-        columns = np.stack([parts, frequency_classes, np.zeros_like(parts)], axis=1)
-        self._features = columns + np.cumsum([0, *sizes[:-1]])
+        self._features = np.empty((len(parts), len(sizes)), np.int32)
+        for column, classes in enumerate([parts, frequency_classes, 0]):
+            self._features[:, column] = classes + sum(sizes[:column])
         self.num_features, self.num_segments = sum(sizes), len(inventory) * len(PLACES)
 
     def describe(self, words: Matches, rows: int, detailed: bool) -> tuple[np.ndarray, np.ndarray]:
         """Return `Batch.word_features` and `Batch.segments`. Those are bare unless `detailed`."""
         starts, ends, ids, _ = words
         covering, places = kernels.segment(starts, ends, self._costs[ids], self._unknown_cost, rows)
-        features = self._features[ids]
+        features = self._features.take(ids, axis=0).astype(np.int64)
         lengths = np.minimum(ends - starts, _LENGTH_CLASSES) - 1
         features[:, 2] += 2 * lengths + (covering[starts] == np.arange(len(starts)))
         if not detailed:
