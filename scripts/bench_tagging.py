@@ -20,7 +20,8 @@ from latticener import Document
 from latticener.data.datasets import read_dataset
 from latticener.data.scoring import score
 
-OURS, FLOATS, LAC, BERT = "latticener, general", "The same, in float32", "LAC", "BERT"
+OURS, FLOATS = "latticener, general", "The same, in float32"
+LAC, SPACY, BERT = "LAC", "spaCy", "BERT"
 ROUNDS, SHORT = 11, "王小明毕业于北京大学，现在住在杭州。"
 
 
@@ -74,7 +75,7 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
             cells += speed, f"{speed.against(Speed(own[LAC].rounds)):.2f}×"
         latency = statistics.median(one[name].latencies)
         rows.append([name, f"{f1:.2f}", *cells, f"{1000 * latency:.1f} ms"])
-        if name == FLOATS:  # It would hide the point beside it.
+        if name not in (OURS, LAC, SPACY, BERT):  # Our other rows would hide the point beside them.
             continue
         place = statistics.median(one[name].rounds), f1
         axes.scatter(*place)
@@ -96,7 +97,7 @@ def main() -> None:
     field = {OURS: (contenders.ours, "general"), FLOATS: (contenders.ours_in_floats, "general")}
     field |= {LAC: (contenders.lac, "")}
     field |= {name: (contenders.ours, folder) for name, folder in arguments.model}
-    field |= {"spaCy": (contenders.spacy, arguments.spacy)} if arguments.spacy else {}
+    field |= {SPACY: (contenders.spacy, arguments.spacy)} if arguments.spacy else {}
     field |= {BERT: (contenders.ours, arguments.bert)} if arguments.bert else {}
     report(race(field, 1, gold), race(field, 2, gold))
 

@@ -72,9 +72,8 @@ class WordFacts:
         # Added words stay out of the segmentation, or training would learn to trust it blindly.
         self._unknown_cost, self._costs[-1] = int(self._costs[-1]) + 1, np.iinfo(np.int64).max // 2
         sizes = [len(inventory), _FREQUENCY_CLASSES, 2 * _LENGTH_CLASSES]
-        self._features = np.empty((len(parts), len(sizes)), np.int32)
-        for column, classes in enumerate([parts, frequency_classes, 0]):
-            self._features[:, column] = classes + sum(sizes[:column])
+        columns = parts, frequency_classes + sizes[0], np.full(len(parts), sum(sizes[:2]))
+        self._features = np.stack(columns, axis=1, dtype=np.int32)
         self.num_features, self.num_segments = sum(sizes), len(inventory) * len(PLACES)
 
     def describe(self, words: Matches, rows: int, detailed: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -121,7 +121,7 @@ def _jobs(
     return [(number % directions, new_tape(own, *sizes, keep)) for number, own in enumerate(plans)]
 
 
-@lru_cache(maxsize=8)  # Each layer reads the same lattice.
+@lru_cache(maxsize=1)  # Each layer reads the same lattice.
 def _plans(lattice: Lattice, directions: int, hands: int) -> list[Schedule]:
     edges = [sort_edges(*lattice.edges(d), lattice.num_chars) for d in range(directions)]
     groups = product(deal(lattice.offsets, hands), range(directions))
