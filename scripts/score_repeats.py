@@ -4,19 +4,17 @@ It needs the corpora under $LATTICENER_DATA. Run it on a quiet machine.
 """
 
 import argparse
-import os
 import random
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from contenders import THREE_TYPES
 from tables import table
 
 import latticener
 from latticener import Document, Entity, Tagger
-from latticener.data.datasets import read_dataset
+from latticener.data.datasets import data_folder, read_dataset
 from latticener.data.labels import of_types
 from latticener.data.scoring import score
 from latticener.files import read_lines
@@ -35,7 +33,7 @@ def joined(documents: Sequence[Document], size: int) -> Iterator[Document]:
 
 
 def raw(name: str, lines_together: int) -> list[Document]:
-    lines = read_lines(Path(os.environ["LATTICENER_DATA"], "text", f"{name}.txt.gz"))
+    lines = read_lines(data_folder() / f"text/{name}.txt.gz")
     texts = list(joined(list(map(Document, lines)), lines_together))
     return random.Random(0).sample(texts, _TEXTS)
 

@@ -5,20 +5,19 @@ split in two by a hash of their text, and the rules were written with only the f
 """
 
 import json
-import os
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from math import isclose
-from pathlib import Path
 from typing import Any
 
 import latticener
+from latticener.data.datasets import data_folder
 from latticener.tagging.values import value_of
 
-DATA = Path(os.environ.get("LATTICENER_DATA", "data"))
+DATA = data_folder()
 FILES = {
     "DATE": "DateTimeModel.json",
     "MONEY": "CurrencyModel.json",

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TextIO
 
 from latticener.document import Document
 from latticener.errors import InputError, import_extra
+from latticener.files import suffix_of
 from latticener.text.schemes import SCHEMES
 from latticener.text.split import without_overlaps
 
@@ -63,7 +63,7 @@ def form_of(arguments: argparse.Namespace) -> str:
 
 
 def _suffix(name: str | None) -> str:
-    return Path((name or "").lower().removesuffix(".gz")).suffix[1:]
+    return suffix_of(name or "")[1:]
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _original(path: Path, arguments: argparse.Namespace) -> "Original":
     from latticener.data.raw import raw_kind
-    from latticener.files.prose import suffix_of
+    from latticener.files import suffix_of
     from latticener.files.rewriting import Original
 
     kind = raw_kind(path, read_options(arguments), arguments.raw_format)

@@ -16,7 +16,7 @@ from latticener.data.reading import read_documents, read_source, read_sources
 from latticener.data.source import UnlabelledError
 from latticener.document import Document
 from latticener.errors import InputError
-from latticener.files import AnyPath, prose, workbooks
+from latticener.files import AnyPath, prose, suffix_of, workbooks
 from latticener.files.folders import files_under
 
 logger = logging.getLogger("latticener")
@@ -56,8 +56,8 @@ def read(paths: AnyPath | Iterable[AnyPath], **options: Any) -> list[Document]:
 def _is_raw(paths: list[Path], options: ReadOptions) -> bool:
     """Whether there is Word, PDF, Excel or the like, and nothing beside it has labels."""
     files = [file for path in paths for file in (files_under(path) if path.is_dir() else [path])]
-    kinds = {file: prose.KINDS.get(prose.suffix_of(file)) for file in files}
-    for file in (file for file in files if prose.suffix_of(file) in workbooks.SUFFIXES):
+    kinds = {file: prose.KINDS.get(suffix_of(file)) for file in files}
+    for file in (file for file in files if suffix_of(file) in workbooks.SUFFIXES):
         kinds[file] = "xlsx" if raw.raw_kind(file, options) == "xlsx" else None  # It may be CSV.
     for file in (path for path in paths if kinds.get(path) == "md"):
         with suppress(InputError):  # A chat's labels may be saved so.

@@ -19,7 +19,16 @@ from latticener.data.raw_records import from_json, from_tables
 from latticener.data.reading import read_content
 from latticener.data.source import Source, log_flaws
 from latticener.document import Document
-from latticener.files import AnyPath, decoded, display_name, open_bytes, prose, tables, workbooks
+from latticener.files import (
+    AnyPath,
+    decoded,
+    display_name,
+    open_bytes,
+    prose,
+    suffix_of,
+    tables,
+    workbooks,
+)
 
 _SUFFIXES = ".txt", ".json", ".jsonl", ".csv", ".tsv", *workbooks.SUFFIXES, *prose.KINDS
 _JSON_STRINGS = re.compile(r'(?:[\s,\[\]]++|null|"(?:[^"\\\n]|\\.)*+")++')
@@ -69,7 +78,7 @@ def _kind(
     stream: io.BufferedReader, path: AnyPath, source: Source, loosely: bool
 ) -> tuple[str, Iterator[str]]:
     """The lines come with it, since some may have been read to tell it."""
-    suffix, lines = prose.suffix_of(path), decoded(stream, path, source.options.encoding)
+    suffix, lines = suffix_of(path), decoded(stream, path, source.options.encoding)
     if kind := source.format or prose.prose_kind(stream, suffix):
         return kind.replace("jsonl", "json"), lines
     if workbooks.is_workbook(stream, suffix):

@@ -29,6 +29,11 @@ def display_name(path: AnyPath) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
+def suffix_of(path: AnyPath) -> str:
+    """`.csv` for `Names.CSV.gz`."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
 @contextmanager
 def open_bytes(path: AnyPath, *, progress: bool = False) -> Iterator[io.BufferedReader]:
     """Open a file for one pass, gunzipped if need be. `progress` shows a bar on a terminal."""

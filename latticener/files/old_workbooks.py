@@ -8,7 +8,7 @@ from typing import Any
 import xlrd
 
 from latticener.errors import InputError
-from latticener.files.stored_sheets import StoredSheet, code_width
+from latticener.files.stored_sheets import StoredSheet, code_width, padded
 
 
 def stored_sheets(content: bytes, name: str) -> Iterator[StoredSheet]:
@@ -53,6 +53,5 @@ def _value(book: Any, cell: Any) -> Any:
             return xlrd.error_text_from_code.get(value, "#N/A")
         case xlrd.XL_CELL_NUMBER if value.is_integer():
             shown = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-            if width := shown and code_width(shown.format_str or ""):
-                return f"{int(value):0{width}}"
+            return padded(value, shown and code_width(shown.format_str or ""))
     return value

@@ -3,11 +3,10 @@
 import io
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from latticener.errors import InputError, import_extra
-from latticener.files import AnyPath, decoded, display_name, open_bytes, workbooks
+from latticener.files import AnyPath, decoded, display_name, open_bytes, suffix_of, workbooks
 
 # The kinds by their suffixes. What is sent to the reader of .docx may be sent to be refused.
 KINDS = {
@@ -38,10 +37,6 @@ class Prose(NamedTuple):
     text: str
     pages: Sequence[tuple[int, int]] = ()
     unread: Sequence[int] = ()
-
-
-def suffix_of(path: AnyPath) -> str:
-    return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
 def prose_kind(stream: io.BufferedReader, suffix: str) -> str | None:

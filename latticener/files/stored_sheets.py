@@ -43,6 +43,11 @@ def code_width(number_format: str) -> int:
     return len(number_format) if re.fullmatch("00+", number_format) else 0
 
 
+def padded(cell: Any, digits: int | None) -> Any:
+    is_code = digits and isinstance(cell, float) and cell.is_integer()
+    return f"{int(cell):0{digits}}" if is_code else cell
+
+
 def _value(cell: Any) -> Any:
     """As JSON can hold it. Excel keeps whole numbers as floats, and an error has a `value`."""
     if isinstance(cell, float) and cell.is_integer():

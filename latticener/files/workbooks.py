@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from latticener.errors import InputError
 from latticener.files.office import MAX_UNPACKED_BYTES, OLD_CONTAINER
-from latticener.files.stored_sheets import Place, StoredSheet, code_width
+from latticener.files.stored_sheets import Place, StoredSheet, code_width, padded
 from latticener.files.stray_cells import Layout, column_number, drawn_together
 from latticener.files.tables import Row
 
@@ -83,12 +83,7 @@ def _filled_rows(
     for row, stored in zip(rows, sheet.iter_rows(preserve_errors=True), strict=False):
         if stored.count("") < len(stored):
             cells = ((at, cell) for at, cell in zip(columns, stored, strict=False) if cell != "")
-            yield row, {at: _padded(cell, digits.get((row, at))) for at, cell in cells}
-
-
-def _padded(cell: Any, digits: int | None) -> Any:
-    is_code = digits and isinstance(cell, float) and cell.is_integer()
-    return f"{int(cell):0{digits}}" if is_code else cell
+            yield row, {at: padded(cell, digits.get((row, at))) for at, cell in cells}
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:

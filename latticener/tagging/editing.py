@@ -66,15 +66,19 @@ def spelt_as(label: str, labels: Sequence[str]) -> str | None:
     return next((own for own in labels if fold_label(own) == fold_label(str(label).strip())), None)
 
 
-def _learned_type(model: Loaded, label: str) -> str:
-    if known := spelt_as(label, model.labels):
+def known_type(label: str, labels: Sequence[str]) -> str:
+    if known := spelt_as(label, labels):
         return known
-    if spelt_as(label, model.rules.labels):
-        raise InputError(f"{label} is found by its form, and not by name", "Add a pattern for it")
     raise InputError(
         f"this model has no entity type {label!r}",
-        f"Use one of {', '.join(model.labels)}, or teach it the type with train.start_from",
+        f"Use one of {', '.join(labels)}, or teach it the type with train.start_from",
     )
+
+
+def _learned_type(model: Loaded, label: str) -> str:
+    if spelt_as(label, model.rules.labels) and not spelt_as(label, model.labels):
+        raise InputError(f"{label} is found by its form, and not by name", "Add a pattern for it")
+    return known_type(label, model.labels)
 
 
 def _as_read(model: Loaded, names: Iterable[str]) -> list[str]:

@@ -28,13 +28,15 @@ def influences(
     Where words are too dense to try them all, the later ones get none. The denser they are, the
     fewer are tried, so that no text takes much longer than an ordinary one of its length.
     """
-    cost = _cost(model, piece)
-    most = min(MAX_READINGS, math.ceil(MAX_READINGS * _USUAL_COST * piece.window.length / cost))
     near = [
         np.flatnonzero((entities.starts <= end + REACH) & (entities.ends >= start - REACH)).tolist()
         for start, end in words
     ]
     found: list[dict[int, float]] = [{} for _ in words]
+    if not any(near):
+        return found
+    cost = _cost(model, piece)
+    most = min(MAX_READINGS, math.ceil(MAX_READINGS * _USUAL_COST * piece.window.length / cost))
     (whole,) = _scores(model, piece, entities, [[]])
     readings, at_once = _apart(near, most), max(1, _BATCH_COST // cost)
     for first in range(0, len(readings), at_once):

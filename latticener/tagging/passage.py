@@ -73,8 +73,9 @@ class Passage:
         if limits := {entity.span: entity.score or 0 for entity in self._repeats}:
             found = [_no_surer(e, limits[e.span]) if e.span in limits else e for e in found]
         hidden = self._model.hidden
-        valued = _valued(self.reading.text, found, _VALUED - hidden, today)
-        matches = _valued(self.reading.original, self._by_rule, _VALUED - hidden, today)
+        with_values = _VALUED - hidden
+        valued = _valued(self.reading.text, found, with_values, today)
+        matches = _valued(self.reading.original, self._by_rule, with_values, today)
         # Only a forced name can have taken the place of a match.
         entities = beside(self.reading.original_entities(valued), matches)
         return [entity for entity in entities if entity.label not in hidden]
@@ -96,8 +97,8 @@ def read_passages(
         near: read only the windows that reach into this stretch.
     """
     passages = [Passage(model, number, text) for number, text in enumerate(texts)]
-    for pieces_of in [Passage.pieces, Passage.pieces_with_repeats][: 1 + model.rules.repeats]:
-        pieces = (piece for passage in passages for piece in pieces_of(passage))
+    for to_read in [Passage.pieces, Passage.pieces_with_repeats][: 1 + model.rules.repeats]:
+        pieces = (piece for passage in passages for piece in to_read(passage))
         wanted = (own for own in pieces if near is None or passages[own.number].reaches(own, near))
         for piece, found in decode(model, wanted, find):
             passages[piece.number].windows[piece.window] = piece, found

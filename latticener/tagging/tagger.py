@@ -17,7 +17,7 @@ from latticener.model.folder import save_model
 from latticener.ops.devices import device_name
 from latticener.tagging.arguments import day, expression_of, strings, typed_names
 from latticener.tagging.decoding import best_taggings, find_entities, tag_documents
-from latticener.tagging.editing import ignoring, spelt_as, with_pattern, with_words
+from latticener.tagging.editing import ignoring, known_type, with_pattern, with_words
 from latticener.tagging.explaining import explain
 from latticener.tagging.explanation import Explanation
 
@@ -61,7 +61,7 @@ class Tagger:
         """A copy that gives only these types, or with None, all that this one gives."""
         if types is None:
             return Tagger(self.model)
-        if not (wanted := set(map(self._known, strings(types)))):
+        if not (wanted := {known_type(label, self.labels) for label in strings(types)}):
             raise InputError("no entity type is chosen", f"Name some of {', '.join(self.labels)}")
         return Tagger(replace(self.model, hidden=frozenset(self.model.all_labels) - wanted))
 
@@ -195,14 +195,6 @@ class Tagger:
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a model folder, with the words and the patterns that were added."""
         save_model(self.model, Path(path).expanduser(), overwrite)
-
-    def _known(self, label: str) -> str:
-        if known := spelt_as(label, self.labels):
-            return known
-        raise InputError(
-            f"this model has no entity type {label!r}",
-            f"Use one of {', '.join(self.labels)}, or teach it the type with train.start_from",
-        )
 
     def __repr__(self) -> str:
         return f"<Tagger for {', '.join(self.labels)}>"

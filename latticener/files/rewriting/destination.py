@@ -9,8 +9,9 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from latticener.errors import InputError
+from latticener.files import suffix_of
 from latticener.files.outputs import check_output, claimed
-from latticener.files.prose import KINDS, suffix_of
+from latticener.files.prose import KINDS
 from latticener.files.rewriting import COPIED_AS_TEXT, Original
 from latticener.files.rewriting.edits import IDENTIFIER, Hide, edited, may_be_name, unused
 from latticener.files.workbooks import SUFFIXES
