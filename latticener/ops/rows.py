@@ -1,13 +1,17 @@
-"""Adam on the few rows of an embedding table that a batch used."""
+"""Updates of a matrix by rows, such as the few of an embedding table that a batch used."""
 
 import numpy as np
 
 from latticener.ops.cpu.compiling import kernel
 from latticener.ops.cpu.functions import add
-from latticener.ops.cpu.simd import lanes, sqrt
+from latticener.ops.cpu.simd import lanes, prefetch, sqrt, sum_of_lanes, vector
+
+_AHEAD = 4  # rows
 
 
-def sum_repeats(ids: np.ndarray, values: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, ...]:
+def sum_repeats(
+    ids: np.ndarray, values: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The distinct `ids`, and the sum of each one's `values` [ids, size].
 
     `places` [table rows] is scratch that spares a sort. Whatever it holds does no harm.
@@ -31,19 +35,45 @@ def _sum_repeats(
 
 
 @kernel
+def sum_of_squares(matrix: np.ndarray) -> float:
+    total = 0.0
+    for row in matrix:
+        squares = vector(0)
+        for u in lanes(len(row)):
+            squares += row[u] * row[u]
+        total += sum_of_lanes(squares)
+    return total
+
+
+@kernel
+def descend(
+    weights: np.ndarray, rows: np.ndarray, gradients: np.ndarray, rate: float, kept: float
+) -> None:
+    """Update these rows, of which weight decay leaves the share `kept`."""
+    for index, row in enumerate(rows):
+        for u in lanes(weights.shape[1]):
+            weights[row][u] = kept * weights[row][u] - rate * gradients[index][u]
+
+
+@kernel
 def adam(
-    tables: tuple[np.ndarray, np.ndarray, np.ndarray],
+    arrays: tuple[np.ndarray, ...],
     rows: np.ndarray,
     gradients: np.ndarray,
     rate: float,
+    kept: float,
+    scale: float,
     betas: tuple[float, float],
     epsilon: float,
 ) -> None:
-    """Update these rows of the weights, and of their mean and mean square gradients."""
+    """The same for the weights and their mean and mean square gradients, which get a `scale`."""
     for index, row in enumerate(rows):
-        weights, mean, square = tables[0][row], tables[1][row], tables[2][row]
+        for array in arrays:
+            prefetch(array[rows[min(index + _AHEAD, len(rows) - 1)]])
+        weights, means, squares = arrays[0][row], arrays[1][row], arrays[2][row]
         for u in lanes(len(weights)):
-            gradient = gradients[index][u]
-            mean[u] += (1 - betas[0]) * (gradient - mean[u])
-            square[u] += (1 - betas[1]) * (gradient * gradient - square[u])
-            weights[u] -= rate * mean[u] / (sqrt(square[u]) + epsilon)
+            gradient = scale * gradients[index][u]
+            mean = means[u] + (1 - betas[0]) * (gradient - means[u])
+            square = squares[u] + (1 - betas[1]) * (gradient * gradient - squares[u])
+            weights[u] = kept * weights[u] - rate * mean / (sqrt(square) + epsilon)
+            means[u], squares[u] = mean, square

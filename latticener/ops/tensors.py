@@ -40,8 +40,12 @@ def pad(packed: Tensor, offsets: np.ndarray, time: int) -> Tensor:
     return padded.view(sentences, time, *rest)
 
 
+def fits_kernels(tensor: Tensor) -> bool:
+    return tensor.is_cpu and tensor.dtype == torch.float32
+
+
 def to_floats(tensor: Tensor) -> np.ndarray:
     """A contiguous float32 array on the host, which shares the tensor's memory where it can."""
-    if tensor.dtype != torch.float32 or not tensor.is_cpu:
+    if not fits_kernels(tensor):
         tensor = tensor.to("cpu", torch.float32)
     return np.ascontiguousarray(tensor.data.numpy())

@@ -1,16 +1,14 @@
-"""Updates whose cost follows the batch, and not the size of the embedding tables."""
+"""From gradients to new weights, on any device. `array_optimiser` is its twin for a CPU."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from latticener.config.train import TrainConfig
 from latticener.files.storage import Arrays, under
-from latticener.ops import rows
 
-_BETAS, _EPSILON = (0.9, 0.999), 1e-8
-_PRETRAINED = "trunk.transformer."
-_WHOLE = _PRETRAINED, "trunk.encoders.", "trunk.top."
+BETAS, EPSILON = (0.9, 0.999), 1e-8
+PRETRAINED = "trunk.transformer."
+_WHOLE = PRETRAINED, "trunk.encoders.", "trunk.top."
 
 
 def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:
@@ -23,7 +21,10 @@ def own_tables(network: nn.Module) -> dict[str, nn.Embedding]:
 
 
 class Optimiser:
-    """Clips the gradients, then takes a step of SGD or AdamW. Embeddings do not decay."""
+    """Clips the gradients, then takes a step of SGD or AdamW. Embeddings do not decay.
+
+    Its gradients are dense: a GPU would stop to count a sparse one's rows, and NCCL cannot send it.
+    """
 
     def __init__(self, network: nn.Module, config: TrainConfig) -> None:
         self._clip, adam = config.clip, config.optimiser == "adamw"
@@ -38,20 +39,21 @@ class Optimiser:
             if parameter.requires_grad and name not in self._tables
         }
         groups = [
-            {"params": [p for n, p in self._dense.items() if n.startswith(_PRETRAINED) == chosen]}
+            {"params": [p for n, p in self._dense.items() if n.startswith(PRETRAINED) == chosen]}
             for chosen in (False, True)
         ]
         kind = torch.optim.AdamW if adam else torch.optim.SGD
         self._rule = kind(groups, weight_decay=config.weight_decay, fused=True)
 
-    def step(self, learning_rate: float, transformer_rate: float = 0.0) -> None:
-        """Use up the gradients."""
+    def step(self, learning_rate: float, transformer_rate: float = 0.0, scale: float = 1.0) -> None:
+        """Use up the gradients, times `scale`."""
         gradients = [table.take_gradient() for table in self._tables.values()]
         gradients += [p.grad for p in self._dense.values() if p.grad is not None]
         if self._clip:
             norm = nn.utils.get_total_norm(gradients, foreach=True)
-            if not norm.is_cpu or norm > self._clip:  # A GPU would have to stop to compare.
-                torch._foreach_mul_(gradients, (self._clip / norm).clamp(max=1))
+            torch._foreach_mul_(gradients, (self._clip / norm).clamp(max=scale))
+        else:
+            torch._foreach_mul_(gradients, scale)
         for table, gradient in zip(self._tables.values(), gradients, strict=False):
             table.update(gradient, learning_rate * self._embedding_rate)
         own, pretrained = self._rule.param_groups
@@ -82,45 +84,32 @@ class Optimiser:
 class _Table:
     """An embedding table. A row that a batch did not use is left alone, moments and all.
 
-    With Adam that is `torch.optim.SparseAdam`, which cannot take the dense gradients of a GPU.
+    With Adam that is `torch.optim.SparseAdam`, which cannot take dense gradients.
     """
 
     def __init__(self, weights: Tensor, adam: bool) -> None:
         self._weights = weights
-        self._places = np.zeros(len(weights), np.int64)
-        self._rows: np.ndarray | None = None
         self.state: dict[str, Tensor] = {}
         if adam:
             self.state = {"mean": torch.zeros_like(weights), "square": torch.zeros_like(weights)}
             self.state["count"] = torch.zeros((), dtype=torch.int64)
 
     def take_gradient(self) -> Tensor:
-        """The gradient of the rows that were used, or of the whole table if it is dense."""
         gradient, self._weights.grad = self._weights.grad, None
         assert gradient is not None
-        if not gradient.is_sparse:
-            return gradient
-        ids, values = gradient._indices()[0].contiguous(), gradient._values().contiguous()
-        self._rows, sums = rows.sum_repeats(ids.numpy(), values.numpy(), self._places)
-        return torch.from_numpy(sums)
+        return gradient
 
     @torch.no_grad()
     def update(self, gradient: Tensor, rate: float) -> None:
         if self.state:
             count = int(self.state["count"].add_(1))
-            self._adam(gradient, rate * (1 - _BETAS[1] ** count) ** 0.5 / (1 - _BETAS[0] ** count))
-        elif self._rows is None:
-            self._weights.sub_(gradient, alpha=rate)
+            self._adam(gradient, rate * (1 - BETAS[1] ** count) ** 0.5 / (1 - BETAS[0] ** count))
         else:
-            self._weights.index_add_(0, torch.from_numpy(self._rows), gradient, alpha=-rate)
+            self._weights.sub_(gradient, alpha=rate)
 
     def _adam(self, gradient: Tensor, rate: float) -> None:
         weights, mean, square = self._weights.detach(), self.state["mean"], self.state["square"]
-        if self._rows is not None:
-            tables = weights.numpy(), mean.numpy(), square.numpy()
-            rows.adam(tables, self._rows, gradient.numpy(), rate, _BETAS, _EPSILON)
-            return
         used = gradient.any(dim=1, keepdim=True).to(gradient.dtype)
-        mean.lerp_(gradient, used * (1 - _BETAS[0]))
-        square.lerp_(gradient * gradient, used * (1 - _BETAS[1]))
-        weights.addcdiv_(mean * used, square.sqrt().add_(_EPSILON), value=-rate)
+        mean.lerp_(gradient, used * (1 - BETAS[0]))
+        square.lerp_(gradient * gradient, used * (1 - BETAS[1]))
+        weights.addcdiv_(mean * used, square.sqrt().add_(EPSILON), value=-rate)

@@ -100,7 +100,7 @@ def join_processes(config: Config) -> Iterator[ProcessGroup]:
         device = torch.device("cuda", torch.cuda.current_device())
     ours = not distributed.is_initialized()
     if ours:
-        # The optimiser imports this, whose default arguments would keep our group alive for good.
+        # torch.optim imports this, whose default arguments would keep our group alive for good.
         # Its threads could then abort the process as it exits.
         import_module("torch.distributed.nn")
         backend = "nccl" if device.type == "cuda" else "gloo"

@@ -17,9 +17,11 @@ from latticener.files.storage import Arrays, prefixed, under
 from latticener.model.features.batch import Batch
 from latticener.model.head.flat import Targets
 from latticener.model.network import Trainable
+from latticener.ops.tensors import fits_kernels
 from latticener.training.anchor import Anchor
+from latticener.training.array_optimiser import ArrayOptimiser
 from latticener.training.collator import Collator
-from latticener.training.optimiser import Optimiser, own_tables
+from latticener.training.optimiser import Optimiser
 from latticener.training.process_group import ProcessGroup
 from latticener.training.rehearsal import Rehearsal
 from latticener.training.sampler import Sampler
@@ -69,10 +71,8 @@ class Trainer:
         self.averaged = copy.deepcopy(self._network, shared).eval().requires_grad_(False)
         self._weights = {n: w for n, w in self._network.named_parameters() if w.requires_grad}
         self.averaged_weights = [self.averaged.get_parameter(name) for name in self._weights]
-        for table in own_tables(self._network).values():
-            # A GPU would stop to count a sparse gradient's rows, and NCCL cannot send one.
-            table.sparse = group.device.type == "cpu"
-        self._optimiser = Optimiser(self._network, config.train)
+        in_arrays = all(map(fits_kernels, self._weights.values()))
+        self._optimiser = (ArrayOptimiser if in_arrays else Optimiser)(self._network, config.train)
         self.collate = Collator(model, examples, config.train)
 
     def run_epoch(self, epoch: int, with_dev: bool = False) -> float:
@@ -96,7 +96,7 @@ class Trainer:
                 self.update(step)
             if (len(batches) - 1 - index) % interval == 0:
                 self._average(step + 1, interval)
-        return group.mean(total) / len(batches)
+        return group.mean(total) / (len(batches) * self.sampler.batch_size)
 
     def describe(self) -> str:
         sampler, schedule = self.sampler, self.schedule
@@ -115,13 +115,10 @@ class Trainer:
             )
 
     def backward(self, batch: Batch, targets: Targets) -> Tensor:
-        """Add a batch's gradients to those so far. Returns its loss, still on the device."""
-        margin, accumulation = self._config.train.margin, self._config.train.accumulation
-        loss = self._network(batch, targets, margin, self._anchor) / (
-            self.sampler.batch_size * accumulation
-        )
+        """Add a batch's gradients to those so far. Returns its summed loss, still on the device."""
+        loss = self._network(batch, targets, self._config.train.margin, self._anchor)
         loss.backward()
-        return loss.detach() * accumulation
+        return loss.detach()
 
     def _rehearse(self, rng: np.random.Generator) -> None:
         """Add the gradients of the trunk's drift on made-up text, which it reads with no noise."""
@@ -129,15 +126,15 @@ class Trainer:
             texts, trunk = self._rehearsal.sentences(rng), self._network.trunk
             batch = self._model.collate(texts)
             drift = self._anchor(trunk.eval()(batch), batch) / len(texts)
-            (drift / self._config.train.accumulation).backward()
+            (drift * self.sampler.batch_size).backward()
             trunk.train()
 
     def update(self, step: int) -> None:
         """Use up the gradients, at the rates of this step."""
         self._group.average_gradients(self._weights.values())
-        self._optimiser.step(
-            self.schedule.learning_rate(step), self.schedule.transformer_rate(step)
-        )
+        rates = self.schedule.learning_rate(step), self.schedule.transformer_rate(step)
+        sentences = self.sampler.batch_size * self._config.train.accumulation
+        self._optimiser.step(*rates, scale=1 / sentences)
 
     @torch.no_grad()
     def _average(self, steps_taken: int, interval: int) -> None:
