@@ -80,10 +80,13 @@ def _any_blank(rng: np.random.Generator) -> str:
 
 def _edited(example: Example, instead: Mapping[int, str], before: Mapping[int, str]) -> Example:
     """With other text `instead` of some characters, and blanks `before` those that have none."""
-    text, parts = example.text, list[str]()
-    for row, char in enumerate(text):
-        is_free = row > 0 and not (char.isspace() or text[row - 1].isspace())
-        parts += before.get(row, "") * is_free, instead.get(row, char)
+    text, parts = example.text, [""] * 2 * len(example.text)
+    parts[1::2] = text
+    for row, other in instead.items():
+        parts[2 * row + 1] = other
+    for row, blank in before.items():
+        if 0 < row < len(text) and not (text[row].isspace() or text[row - 1].isspace()):
+            parts[2 * row] = blank
     places = list(accumulate(map(len, parts)))
     starts, ends = places[::2], [0, *places[1::2]]
     draws = tuple(
