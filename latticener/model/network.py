@@ -35,11 +35,11 @@ class Network(nn.Module):
     ) -> Tensor:
         """The summed loss."""
         states = self.trunk(batch, self.head.hints(batch))
-        loss = self._loss(self.trunk.dropout(states), batch, targets, margin)
+        loss = self._loss(states, batch, targets, margin)
         return loss + penalty(states, batch) if penalty else loss
 
     def _loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
-        return self.head.loss(states, batch, targets, margin)
+        return self.head.loss(states, batch, targets, margin, self.trunk.dropout)
 
 
 Trainable = Model[Network]

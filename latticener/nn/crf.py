@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from latticener.nn.padding import Padding
 from latticener.ops.backends import check_backend, implementation
-from latticener.ops.crf.autograd import partition_of, trellis_of
+from latticener.ops.crf.autograd import FusedLoss, partition_of, trellis_of
 from latticener.ops.crf.chain import Chain
+from latticener.ops.crf.cpu.loss import Lesson
 from latticener.ops.lattice.graph import Lattice
 from latticener.ops.tensors import pad, to_device
 from latticener.text.transitions import legal_moves
@@ -83,6 +84,12 @@ def chain_of(crf: CRF) -> Chain:
     penalties = crf._penalties
     start, transitions, end = penalties[-1, :-1], penalties[:-1, :-1], penalties[:-1, -1]
     return Chain(start + crf.start, transitions + crf.transitions, end + crf.end)
+
+
+def fused_loss(lesson: Lesson, states: Tensor, output: nn.Linear, crf: CRF) -> Tensor:
+    """The summed cross-entropy of `crf` over `output(states)`, or NaN. For float32 on a CPU."""
+    weights = output.weight, output.bias, crf.start, crf.transitions, crf.end
+    return FusedLoss.apply(lesson, crf._penalties.numpy(), states, *weights)
 
 
 def log_partition(

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import pairwise, product
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +12,7 @@ from latticener.model.head.decoder import Labels
 from latticener.model.head.flat import FlatHead, Targets
 from latticener.model.head.tags import Bonus, TagSet
 from latticener.model.trunk.bridge import weights_of
+from latticener.model.trunk.dropout import Dropout
 from latticener.model.weights import Weights
 from latticener.nn import Lattice
 from latticener.nn.crf import chain_of
@@ -82,6 +83,45 @@ def test_the_loss_is_the_cross_entropy_with_a_margin_for_each_wrong_tag(margin, 
     right = [scores[(paths == tags).all(axis=1)] for tags in wanted]
     loss = head.loss(states, batch_of(3), Targets(draws, COMPLETE), margin)
     assert loss.item() == pytest.approx(np.logaddexp.reduce(scores) - np.mean(right), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("labels", "lengths", "draws", "scale"),
+    [(1, [1], 1, 1), (2, [0, 5, 1, 0, 9], 3, 1), (8, [130, 40, 2, 50, 97], 1, 1), (2, [9], 1, 300)],
+)
+def test_the_fused_loss_equals_its_twin_in_double_precision(
+    labels, lengths, draws, scale, set_threads
+):
+    set_threads(2)
+    rng, firsts = np.random.default_rng(0), np.cumsum([0, *lengths])
+    pairs = [(a, a + 2) for first, stop in pairwise(firsts) for a in range(first, stop - 1, 3)]
+    drawn = [[(*pair, rng.integers(labels)) for pair in pairs] for _ in range(draws + 1)]
+    batch = batch_of(*lengths, names=drawn.pop()[::4])
+    targets = Targets([spans(*own) for own in drawn], COMPLETE.repeat(len(lengths), axis=0))
+    fused, plain, dropout = new_head(labels), new_head(labels).double(), Dropout(0.3)
+    states, results = (scale * torch.randn(sum(lengths), 4)).requires_grad_(), []
+    dropout.p *= scale == 1  # A second try draws another mask.
+    for head, dropped in (fused, False), (plain, True):
+        torch.manual_seed(1)
+        if dropped:
+            loss = head.loss(dropout(states).double(), batch, targets, 1.5)
+        else:
+            loss = head.loss(states, batch, targets, 1.5, dropout)
+            assert ("Fused" in loss.grad_fn.name()) == (scale == 1)
+        weights = states, *head.output.parameters(), *head.crf.parameters()
+        results.append((loss, *torch.autograd.grad(0.5 * loss, weights)))
+    torch.testing.assert_close(*results, atol=2e-4, rtol=1e-4, check_dtype=False)
+
+
+@torch.no_grad()
+def test_the_loss_is_right_however_far_apart_the_scores_are():
+    head, batch, targets = new_head(2), batch_of(4), Targets([spans((1, 3, 1))], COMPLETE)
+    gold = TagSet(2).encode(targets.draws[0], 4)
+    for scale in np.linspace(1, 25, 100):
+        states = scale * torch.randn(4, 4)
+        paths, scores = path_scores(head, states)
+        expected = np.logaddexp.reduce(scores) - scores[(paths == gold).all(axis=1)].item()
+        assert head.loss(states, batch, targets, 0).item() == pytest.approx(expected, abs=2e-4)
 
 
 @pytest.mark.parametrize("margin", [0, 1.5])

@@ -1,5 +1,6 @@
 """The head that learns entities that do not overlap: a linear layer, and a CRF over BIOES tags."""
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -11,11 +12,15 @@ from torch.nn import functional
 from latticener.config.model import ModelConfig
 from latticener.model.features.batch import TYPED, Batch
 from latticener.model.head.tags import Bonus, TagSet
-from latticener.nn.crf import CRF, chain_of, log_partition, path_scores
+from latticener.model.trunk.dropout import Dropout
+from latticener.nn.crf import CRF, chain_of, fused_loss, log_partition, path_scores
+from latticener.ops.bags import Bags
+from latticener.ops.crf.cpu.loss import Lesson
 from latticener.ops.packing import Spans
-from latticener.ops.tensors import to_device
+from latticener.ops.tensors import fits_kernels, to_device
 
 _NEW_TAG_HANDICAP = 3.0
+NO_DROPOUT = Dropout(0.0)
 
 
 class Targets(NamedTuple):
@@ -48,27 +53,45 @@ class FlatHead(nn.Module):
         marks = torch.zeros(TYPED + num_labels, 2, config.word_size)
         self.marks = nn.Parameter(marks) if config.reads_words else None
 
-    def hints(self, batch: Batch) -> Tensor | float:
-        """What the trunk should add to each word's embedding, [words, word size]."""
-        if self.marks is None:
-            return 0.0
-        rows = to_device(2 * batch.marks + (0, 1), self.marks.device)
-        return functional.embedding_bag(rows, self.marks.flatten(0, 1), mode="sum")
+    def hints(self, batch: Batch) -> list[Bags]:
+        """What the trunk should add to each word's embedding."""
+        return [] if self.marks is None else [Bags(self.marks, 2 * batch.marks + (0, 1))]
 
-    def loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
+    def loss(
+        self,
+        states: Tensor,
+        batch: Batch,
+        targets: Targets,
+        margin: float,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Tensor:
         """The cross-entropy with `targets`, summed over sentences. `states` is [rows, input]."""
-        emissions = self._favouring(self.output(states), batch.names)
-        return self._loss(emissions, batch.lattice.offsets, self.crf, targets, margin)
+        offsets, names = batch.lattice.offsets, batch.names
+        if self._chained and fits_kernels(states) and not np.isfinite(targets.further).any():
+            bonus = np.zeros((0, 0), np.float32)
+            if len(names.starts):
+                bonus = self._tags.favouring(names, len(states), self.bonus)
+            drawn = self._drawn(targets, len(states))
+            lesson = Lesson(offsets, drawn, float(margin), bonus, dropout.draw())
+            loss = fused_loss(lesson, states, self.output, self.crf)
+            if math.isfinite(loss.item()):  # Otherwise its scores are too far apart for odds.
+                return loss
+        emissions = self._favouring(self.output(dropout(states)), names)
+        return self._loss(emissions, offsets, self.crf, targets, margin)
+
+    def _drawn(self, targets: Targets, rows: int) -> np.ndarray:
+        """The tags, [rows, draws]."""
+        return np.stack([self._tags.encode(own, rows) for own in targets.draws], axis=1)
 
     def _loss(
         self, emissions: Tensor, offsets: np.ndarray, crf: CRF, targets: Targets, margin: float
     ) -> Tensor:
-        device = emissions.device
-        drawn = np.stack([self._tags.encode(own, len(emissions)) for own in targets.draws], axis=1)
+        """The twin of `fused_loss`, for any device, head and labels."""
+        device, drawn = emissions.device, self._drawn(targets, len(emissions))
         is_partial, lengths = np.isfinite(targets.further).any(axis=1), np.diff(offsets)
         unknown = (drawn == 0) & is_partial.repeat(lengths)[:, None]
         tags = to_device(drawn, device)
-        shares = to_device(~unknown / np.float32(len(targets.draws)), device)
+        shares = to_device(~unknown / np.float32(len(targets.draws)), device).to(emissions.dtype)
         if margin:  # Softmax-margin: the right tags must win even with a handicap.
             emissions = emissions.scatter_add(1, tags, -margin * shares)
         if not self._chained and not unknown.any():

@@ -5,9 +5,10 @@ from torch import Tensor, nn
 
 from latticener.config.model import ModelConfig
 from latticener.model.features.batch import Batch
-from latticener.model.head.flat import FlatHead, Targets
+from latticener.model.head.flat import NO_DROPOUT, FlatHead, Targets
 from latticener.model.head.nested_decoder import Interiors, outermost
 from latticener.model.head.tags import Bonus
+from latticener.model.trunk.dropout import Dropout
 from latticener.nn.crf import CRF
 from latticener.ops.tensors import to_device
 
@@ -25,8 +26,15 @@ class NestedHead(FlatHead):
         self.inner_crf = CRF(self._tags.names()).requires_grad_(self._chained)
         self.within = nn.Parameter(torch.zeros(len(self._tags), len(self._tags)))
 
-    def loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
-        outer = [outermost(draw) for draw in targets.draws]
+    def loss(
+        self,
+        states: Tensor,
+        batch: Batch,
+        targets: Targets,
+        margin: float,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Tensor:
+        states, outer = dropout(states), [outermost(draw) for draw in targets.draws]
         loss = super().loss(states, batch, targets._replace(draws=outer), margin)
         # Each draw has its own interiors. One at random has the same mean, and costs less.
         draw = int(torch.randint(len(outer), ()))

@@ -13,6 +13,7 @@ from latticener.model.features.batch import Batch, InputShapes
 from latticener.model.trunk.transformer import Transformer
 from latticener.model.trunk.transformer.blueprint import Blueprint
 from latticener.model.trunk.trunk import Trunk
+from latticener.ops.bags import Bags
 from latticener.ops.tensors import to_device, to_floats
 
 
@@ -52,14 +53,17 @@ class TorchTrunk:
 
     @torch.inference_mode()
     def __call__(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
-        return to_floats(self._trunk(batch, to_device(hints, self._device)))
+        return to_floats(self._trunk(batch, self._as_bags(hints)))
 
     @torch.inference_mode()
     def word_shares(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
-        return to_floats(self._trunk.word_shares(batch, to_device(hints, self._device)))
+        return to_floats(self._trunk.word_shares(batch, self._as_bags(hints)))
 
     def weights(self) -> Arrays:
         return weights_of(self._trunk)
+
+    def _as_bags(self, hints: np.ndarray) -> list[Bags]:
+        return [Bags(to_device(hints, self._device), np.arange(len(hints)))]
 
     @property
     def _device(self) -> torch.device:

@@ -1,5 +1,6 @@
 """From a batch's ids to the vectors that an encoder reads."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from latticener.model.features.batch import (
     TableShape,
     Tokens,
 )
+from latticener.ops.bags import Bags, joined
+from latticener.ops.packing import sizes_of
 from latticener.ops.tensors import to_device
 
 
@@ -36,7 +39,7 @@ class TokenEmbedding(nn.Module):
 
     def __init__(self, shape: TableShape, size: int, copies: int = 1) -> None:
         super().__init__()
-        self.copies = copies
+        self.copies, self._has_fixed = copies, shape.fixed_size > 0
         self.table = nn.Embedding(shape.learned_rows, copies * size)
         projected = shape.fixed_size not in (0, size)
         self.projection = nn.Linear(shape.fixed_size, size, bias=False) if projected else None
@@ -44,15 +47,21 @@ class TokenEmbedding(nn.Module):
             _start_at_unit_length(self.table.weight, size)
             self.table.weight[UNKNOWN] = 0
 
-    def forward(self, tokens: Tokens) -> Tensor:
-        """[tokens, copies * size]"""
-        device = self.table.weight.device
-        learned = self.table(to_device(tokens.ids, device))
-        if not tokens.vectors.shape[1]:
-            return learned
-        fixed = to_device(tokens.vectors, device)
-        fixed = fixed if self.projection is None else self.projection(fixed)
-        return learned + (fixed if self.copies == 1 else fixed.repeat(1, self.copies))
+    def forward(self, tokens: Tokens, *added: Bags) -> Tensor:
+        """[tokens, copies * size], with `added` [tokens, size] in each copy."""
+        learned, *shared = [*self.bags(tokens), *added]
+        if self.copies == 1 or not shared:
+            return joined([learned, *shared])
+        return joined([learned]) + joined(shared).repeat(1, self.copies)
+
+    def bags(self, tokens: Tokens) -> list[Bags]:
+        """The learned rows, and any fixed vectors."""
+        learned = Bags(self.table.weight, tokens.ids, sparse=self.table.sparse)
+        if not self._has_fixed:
+            return [learned]
+        distinct, places = tokens.distinct()
+        fixed = to_device(distinct.vectors, learned.table.device)
+        return [learned, Bags(fixed if self.projection is None else self.projection(fixed), places)]
 
 
 class Embedder(nn.Module):
@@ -77,44 +86,37 @@ class Embedder(nn.Module):
                 self.context = nn.Linear(len(PLACES) * config.word_size, config.context_size)
                 self.output_size += config.context_size
 
-    def forward(self, batch: Batch, hints: Tensor | float) -> Embedded:
-        config = self.config
-        parts = [self.chars(batch.chars)]
+    def forward(self, batch: Batch, hints: Sequence[Bags]) -> Embedded:
+        config, parts = self.config, [self.chars.bags(batch.chars)]
         if config.bigram_size:
-            parts.append(self.bigrams(batch.bigrams))
+            parts.append(self.bigrams.bags(batch.bigrams))
         if config.segment_size:
-            parts.append(self.segments.index_select(0, self._tensor(batch.segments)))
+            parts.append([Bags(self.segments, batch.segments)])
         if not config.reads_words:
-            return Embedded(torch.cat(parts, dim=1), parts[0].new_zeros(0, config.word_size))
+            return Embedded(chars := joined(*parts), chars.new_zeros(0, config.word_size))
 
-        words = self.words(batch.words)
-        if config.word_features:
-            features = self._tensor(batch.word_features)
-            hints = hints + functional.embedding_bag(features, self.features, mode="sum")
+        features = [Bags(self.features, batch.word_features)] if config.word_features else []
+        words = self.words(batch.words, *features, *hints)
         if config.word_table_per_direction:
             words = torch.stack(words.chunk(2, dim=1))
-        words = words + hints
         if config.context_size:
             rightward = words[0] if config.word_table_per_direction else words
-            parts.append(self.context(self._pool(rightward, batch.context)))
+            parts.append(self._context(rightward, batch.context))
         if singles := len(batch.words.ids) - batch.lattice.num_words:
             words = words[..., singles:, :]
-        return Embedded(torch.cat(parts, dim=1) if parts[1:] else parts[0], words)
+        return Embedded(joined(*parts), words)
 
-    def _pool(self, words: Tensor, context: Context) -> Tensor:
-        """[words, size] -> [rows, places * size]"""
-        weights = None if context.weights is None else self._tensor(context.weights).to(words.dtype)
-        pooled = functional.embedding_bag(
-            self._tensor(context.words),
-            words,
-            self._tensor(context.offsets[:-1]),
-            mode="mean" if weights is None else "sum",
-            per_sample_weights=weights,
-        )
-        return pooled.view(-1, self.context.in_features)
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return to_device(array, self.chars.table.weight.device)
+    def _context(self, words: Tensor, context: Context) -> list[Bags]:
+        """A layer over each place's pooled words. Words are fewer than rows, so it goes first."""
+        (offsets, members, weights), places = context, len(PLACES)
+        layer, sizes = self.context, sizes_of(offsets)
+        if weights is None:
+            weights = 1 / sizes.astype(np.float32).repeat(sizes)
+        by_place = layer.weight.view(layer.out_features, places, -1).transpose(0, 1).flatten(0, 1)
+        table = functional.linear(words, by_place).view(-1, layer.out_features)
+        rows = members * places + (np.arange(len(sizes)) % places).repeat(sizes)
+        bias = Bags(layer.bias, np.zeros(len(sizes) // places, np.int64))
+        return [bias, Bags(table, rows, offsets[::places].copy(), weights)]
 
 
 def _start_at_unit_length(table: Tensor, size: int) -> None:

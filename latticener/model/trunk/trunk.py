@@ -13,12 +13,13 @@ from latticener.model.trunk.embedder import Embedded, Embedder
 from latticener.model.trunk.encoders import new_encoder
 from latticener.model.trunk.transformer import Transformer
 from latticener.nn.encoder import Encoder
+from latticener.ops.bags import Bags
 
 
 class Trunk(nn.Module):
     """The embedder and the encoders, a transformer, or both.
 
-    Its `hints` [words, word size] are whatever a head adds to each word's embedding.
+    Its `hints` are whatever a head adds to each word's embedding.
     """
 
     def __init__(
@@ -41,7 +42,7 @@ class Trunk(nn.Module):
         self.encoders = cast(Sequence[Encoder], nn.ModuleList(encoders))
         self.dropout = Dropout(0.0)  # The rate belongs to a run, which sets it.
 
-    def forward(self, batch: Batch, hints: Tensor | float = 0.0) -> Tensor:
+    def forward(self, batch: Batch, hints: Sequence[Bags] = ()) -> Tensor:
         """The states, [rows, output]. Whatever learns from them applies `dropout` first."""
         if self.transformer and not self.encoders:
             return self.transformer(batch.texts)
@@ -58,7 +59,7 @@ class Trunk(nn.Module):
             states = torch.cat([states, inputs[:, self.embedder.output_size :]], dim=1)
         return states
 
-    def word_shares(self, batch: Batch, hints: Tensor | float) -> Tensor:
+    def word_shares(self, batch: Batch, hints: Sequence[Bags]) -> Tensor:
         """As the first encoder gives them."""
         if not self.encoders:
             return torch.zeros(0, 2)
@@ -75,7 +76,7 @@ class Trunk(nn.Module):
             elif not name.startswith("transformer."):
                 weights.copy_(old[name])
 
-    def _embed(self, batch: Batch, hints: Tensor | float) -> Embedded:
+    def _embed(self, batch: Batch, hints: Sequence[Bags]) -> Embedded:
         chars, words = self.embedder(batch, hints)
         if self.transformer:
             chars = torch.cat([chars, self.transformer(batch.texts)], dim=1)

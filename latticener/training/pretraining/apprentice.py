@@ -56,6 +56,7 @@ class Apprentice(Network):
             self.get_parameter(name).copy_(torch.from_numpy(state[name]))
 
     def _loss(self, states: Tensor, batch: Batch, targets: Targets, margin: float) -> Tensor:
+        states = self.trunk.dropout(states)
         return self._error(states, batch) + self.head.loss(states, batch, targets, margin)
 
     @torch.inference_mode()

@@ -16,6 +16,14 @@ Result = TypeVar("Result")
 _ROWS_PER_THREAD = 400
 
 
+def share_out(offsets: np.ndarray) -> list[tuple[np.ndarray, slice]]:
+    """Each thread's offsets and run of sentences, with about as many rows as the others."""
+    rows = int(offsets[-1])
+    threads = max(1, min(thread_count(), rows // _ROWS_PER_THREAD))
+    cuts = offsets.searchsorted([rows * thread // threads for thread in range(threads)]).tolist()
+    return [(offsets[a : b + 1], slice(a, b)) for a, b in pairwise([*cuts, len(offsets) - 1])]
+
+
 class Partition:
     """The sum over every tagging of a packed batch. `emissions` [rows, tags] is contiguous float32.
 
@@ -51,11 +59,4 @@ class Partition:
         kernels.forward(*batch, self.log_z[own], np.zeros_like(self._table.start))
 
     def _share_out(self, run: Callable[[np.ndarray, slice], Result]) -> list[Result]:
-        """Give each thread a run of sentences, with about as many rows as the others."""
-        offsets, rows = self._offsets, len(self._emissions)
-        threads = min(thread_count(), rows // _ROWS_PER_THREAD)
-        if threads < 2:
-            return [run(offsets, slice(None))]
-        cuts = offsets.searchsorted([rows * thread // threads for thread in range(threads)])
-        runs = list(pairwise([*cuts, len(offsets) - 1]))
-        return in_parallel(lambda own: run(offsets[own[0] : own[1] + 1], slice(*own)), runs)
+        return in_parallel(lambda own: run(*own), share_out(self._offsets))
