@@ -59,9 +59,11 @@ class TokenEmbedding(nn.Module):
         learned = Bags(self.table.weight, tokens.ids, sparse=self.table.sparse)
         if not self._has_fixed:
             return [learned]
-        distinct, places = tokens.distinct()
-        fixed = to_device(distinct.vectors, learned.table.device)
-        return [learned, Bags(fixed if self.projection is None else self.projection(fixed), places)]
+        vectors, device = tokens.vectors, learned.table.device
+        if self.projection is None:
+            return [learned, Bags(to_device(vectors, device), np.arange(len(vectors)))]
+        _, firsts, places = np.unique(tokens.keys, return_index=True, return_inverse=True)
+        return [learned, Bags(self.projection(to_device(vectors[firsts], device)), places)]
 
 
 class Embedder(nn.Module):
