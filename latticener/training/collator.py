@@ -11,7 +11,7 @@ from latticener.model.features.featuriser import Scan
 from latticener.model.features.fitting import count_tokens
 from latticener.model.head.flat import Targets
 from latticener.model.model import Model
-from latticener.ops.packing import Spans, sizes_of
+from latticener.ops.packing import Spans
 from latticener.training.noise import with_layout, with_lists_run_on
 from latticener.training.openness import Repeats, further_costs, goes_by_name
 
@@ -79,7 +79,7 @@ class Collator:
     def _words_to_add(self, scan: Scan, gold: Spans, rng: np.random.Generator) -> Spans:
         """Some of the gold names, and a few words that are wrong, as a user's list would give."""
         chosen = rng.random(len(scan.offsets) - 1) < _SENTENCES_WITH_ADDED
-        open_rows = chosen.repeat(sizes_of(scan.offsets))
+        open_rows = chosen.repeat(np.diff(scan.offsets))
         right = np.flatnonzero(
             open_rows[gold.starts] & (rng.random(len(gold.starts)) < _NAMES_ADDED)
         )

@@ -19,7 +19,6 @@ from latticener.model.features.batch import (
     Tokens,
 )
 from latticener.ops.bags import Bags, joined
-from latticener.ops.packing import sizes_of
 from latticener.ops.tensors import to_device
 
 
@@ -111,7 +110,7 @@ class Embedder(nn.Module):
     def _context(self, words: Tensor, context: Context) -> list[Bags]:
         """A layer over each place's pooled words. Words are fewer than rows, so it goes first."""
         (offsets, members, weights), places = context, len(PLACES)
-        layer, sizes = self.context, sizes_of(offsets)
+        layer, sizes = self.context, np.diff(offsets)
         if weights is None:
             weights = 1 / sizes.astype(np.float32).repeat(sizes)
         by_place = layer.weight.view(layer.out_features, places, -1).transpose(0, 1).flatten(0, 1)

@@ -21,7 +21,6 @@ from latticener.ops.cpu.simd import LANES, if_less, lanes, max_of_lanes, sum_of_
 from latticener.ops.cpu.threads import in_parallel
 from latticener.ops.cpu.tiles import multiply_tiles
 from latticener.ops.crf.cpu.partition import share_out
-from latticener.ops.packing import sizes_of
 
 _BLOCK = 96  # rows
 _FLOOR, _GREATEST_BETA = 1e-17, 1e10
@@ -84,7 +83,7 @@ def loss_and_gradients(
         layer: [tags, size + 1], with the bias last.
         moves: [tags + 1, tags + 1]. The last row and column stand for a sentence's two ends.
     """
-    block, d_states = max(_BLOCK, sizes_of(lesson.offsets).max()), np.empty_like(states)
+    block, d_states = max(_BLOCK, np.diff(lesson.offsets).max()), np.empty_like(states)
     arguments = lesson, states, layer, moves - moves.max(), d_states
     jobs = [(offsets, _Work.of(layer, block)) for offsets, _ in share_out(lesson.offsets)]
     losses = in_parallel(lambda job: _learn(*arguments, *job), jobs)
