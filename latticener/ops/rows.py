@@ -4,9 +4,7 @@ import numpy as np
 
 from latticener.ops.cpu.compiling import kernel
 from latticener.ops.cpu.functions import add
-from latticener.ops.cpu.simd import lanes, prefetch, sqrt, sum_of_lanes, vector
-
-_AHEAD = 4  # rows
+from latticener.ops.cpu.simd import lanes, sqrt, sum_of_lanes, vector
 
 
 def sum_repeats(
@@ -68,8 +66,6 @@ def adam(
 ) -> None:
     """The same for the weights and their mean and mean square gradients, which get a `scale`."""
     for index, row in enumerate(rows):
-        for array in arrays:
-            prefetch(array[rows[min(index + _AHEAD, len(rows) - 1)]])
         weights, means, squares = arrays[0][row], arrays[1][row], arrays[2][row]
         for u in lanes(len(weights)):
             gradient = scale * gradients[index][u]
