@@ -33,6 +33,19 @@ def test_small_batches_accumulate_to_one_large_step(tmp_path):
     assert not torch.allclose(small, large, atol=1e-3)
 
 
+def test_the_kernels_learn_what_a_gpu_would(tmp_path, monkeypatch):
+    settings = "train.optimiser=sgd", "train.learning_rate=0.1", "train.warmup=0"
+    states = []
+    for plain in (), ("training.trainer", "ops.bags", "model.head.flat"):
+        for module in plain:
+            monkeypatch.setattr(f"latticener.{module}.fits_kernels", lambda tensor: False)
+        examples = toy.examples(24, seed=0)
+        _, trainer = started(tmp_path, examples, *settings, "train.dropout=0.3")
+        trainer.run_epoch(0)
+        states.append(trainer.state())
+    torch.testing.assert_close(*states, atol=1e-5, rtol=1e-4)
+
+
 @pytest.mark.parametrize(("averaging", "share_of_last"), [(0, 1), (0.5, 2 / 3)])
 def test_the_average_follows_the_latest_share_of_the_steps(tmp_path, averaging, share_of_last):
     """With one step an epoch, the window is at most one step until the third, and then 1.5."""
