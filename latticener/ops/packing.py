@@ -1,10 +1,13 @@
 """Packed batches: the rows of all sentences stand end to end, with no padding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from latticener.ops.cpu.compiling import inline
 
 
 class Spans(NamedTuple):
@@ -32,6 +35,16 @@ def offsets_of(lengths: ArrayLike) -> np.ndarray:
     return offsets
 
 
-def sizes_of(offsets: np.ndarray) -> np.ndarray:
-    """Undo `offsets_of`, in a fifth of the time that np.diff takes for a short text."""
-    return offsets[1:] - offsets[:-1]
+@inline
+def sentence_of(offsets: np.ndarray, row: int) -> int:
+    """For kernels, by a binary search."""
+    first, size = 0, len(offsets) - 1
+    while size > 1:
+        half = size >> 1
+        first, size = first + half * (offsets[first + half] <= row), size - half
+    return first
+
+
+def offsets_in(texts: Iterable[Sized]) -> np.ndarray:
+    """`offsets_of` their lengths."""
+    return np.array([0, *accumulate(map(len, texts))], np.int64)

@@ -12,7 +12,7 @@ from latticener.model.trunk.array_trunk import ArrayTrunk
 from latticener.model.trunk.bridge import TorchTrunk
 from latticener.ops.cpu import rounding
 from latticener.ops.crf.cpu import sweep
-from latticener.ops.lattice.cpu.forward import forward
+from latticener.ops.lattice.cpu.forward import read
 from latticener.tagging.tagger import Tagger
 from latticener.training.new_model import starting_model
 from tests import toy
@@ -86,9 +86,9 @@ def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):
 
 def test_no_text_needs_a_compile_of_its_own(tagger):
     tagger.predict(TEXTS)
-    compiled = forward.signatures
+    compiled = read.signatures
     for text in "北", "北北", "北京":
         tagger.predict(text)
     # Only the type of the weights may differ, since those of wide layers are rounded.
-    assert forward.signatures == compiled
-    assert len({arguments[:4] for arguments in compiled}) == len(sweep._sweep.signatures) == 1
+    assert read.signatures == compiled
+    assert len({arguments[:4] for arguments in compiled}) == len(sweep._sweep_each.signatures) == 1

@@ -12,6 +12,7 @@ from latticener.lexicon import Entry, Lexicon, build_lexicons
 from latticener.model.features.batch import BEGIN, END, MIDDLE, SINGLE, UNKNOWN
 from latticener.model.features.fitting import extended, new_featuriser
 from latticener.model.features.vocabulary import Index, keys_of
+from latticener.model.trunk.trunk import Trunk
 from latticener.text.normalise import Normaliser
 from tests import toy
 
@@ -112,7 +113,9 @@ def test_a_users_words_and_tags_move_no_row_and_no_column():
         new_featuriser(config, Lexicon(entries), ["喜欢南京"])
         for entries in (words, words + mine, [])
     )
-    assert plain.shapes == larger.shapes == empty.shapes._replace(words=plain.shapes.words)
+    weights = [Trunk(own.config, own.shapes, None).state_dict() for own in (plain, larger, empty)]
+    sizes = [{name: tensor.shape for name, tensor in own.items()} for own in weights]
+    assert sizes[0] == sizes[1] == sizes[2]
     before, after = batch_of(plain, ["喜欢南京"]), batch_of(larger, ["喜欢南京"])
     assert np.array_equal(before.word_features, after.word_features)
     assert np.array_equal(before.segments, after.segments)

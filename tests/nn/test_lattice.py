@@ -9,7 +9,7 @@ from torch.testing import assert_close
 from latticener.nn import Lattice, LatticeLSTM, MultiInputLSTMCell, WordLSTMCell
 from latticener.ops.cpu import threads
 from latticener.ops.lattice.cpu.backward import backward
-from latticener.ops.lattice.cpu.forward import pack_and_forward
+from latticener.ops.lattice.cpu.forward import forward, read
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "fixtures/golden/lattice.json").read_text("utf-8"))
 DIRECTIONS = ["forward", "backward"]
@@ -125,9 +125,14 @@ def test_fused_equals_reference_at_the_extremes(lengths, density, hidden):
 
 
 def test_no_shape_needs_a_compile_of_its_own():
+    def compiled():
+        return [kernel.signatures for kernel in (forward, read, backward)]
+
+    assert_twins(*random_case(1, [9, 4], 1, 7))
+    before = compiled()
     for case in ([1], 0, 16), ([2], 1, 48), ([5, 3], 1, 15):
         assert_twins(*random_case(1, *case))
-    assert len(pack_and_forward.signatures) == len(backward.signatures) == 1
+    assert compiled() == before
 
 
 def test_runs_on_plain_threads_where_openmp_is_out_of_reach(monkeypatch, set_threads):

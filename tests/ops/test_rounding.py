@@ -59,5 +59,5 @@ def test_a_row_does_not_depend_on_its_batch(bits):
 
 
 def test_short_sums_stay_in_floats_and_long_ones_get_more_bits():
-    kinds = [panels(np.ones((terms, 5)), bits=8).dtype for terms in (0, 63, 1025, 4097)]
-    assert kinds == [np.float32, np.float32, np.int32, np.float32]
+    kinds = [panels(np.ones((terms, 5)), bits=8).dtype for terms in (0, 47, 63, 1025, 4097)]
+    assert kinds == [np.float32, np.float32, np.int32, np.int32, np.float32]

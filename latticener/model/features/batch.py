@@ -1,7 +1,7 @@
 """What the network reads: a packed batch of host arrays, and the sizes of its tables."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,24 +27,22 @@ class Tokens:
     Attributes:
         keys: [tokens], the hash of each one's text.
         ids: [tokens], rows of the learned table. `UNKNOWN` for those that training never saw.
+        rows: [tokens], rows of the fixed `table`, which is in steps of `scale`.
     """
 
     keys: np.ndarray
     ids: np.ndarray
-    look_up: Callable[[np.ndarray], np.ndarray]
+    rows: np.ndarray
+    table: np.ndarray
+    scale: float
 
     @cached_property
     def vectors(self) -> np.ndarray:
         """What was known of each before training, float32 [tokens, fixed size]."""
-        return self.look_up(self.keys)
+        return self.table.take(self.rows, axis=0) * np.float32(self.scale)
 
-    def distinct(self) -> tuple["Tokens", np.ndarray]:
-        """One of each, and the place among those of every token [tokens]."""
-        order = self.keys.argsort()  # np.unique would import numpy.ma, which takes 20 ms.
-        is_first, places = np.ones(len(order), bool), np.empty_like(order)
-        is_first[1:] = self.keys[order[1:]] != self.keys[order[:-1]]
-        places[order], firsts = is_first.cumsum() - 1, order[is_first]
-        return Tokens(self.keys[firsts], self.ids[firsts], self.look_up), places
+    def at(self, places: list[int]) -> "Tokens":
+        return replace(self, keys=self.keys[places], ids=self.ids[places], rows=self.rows[places])
 
 
 class Context(NamedTuple):
@@ -99,6 +97,7 @@ class Batch:
 
 class TableShape(NamedTuple):
     learned_rows: int
+    fixed_rows: int
     fixed_size: int
 
 

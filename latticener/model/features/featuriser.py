@@ -23,7 +23,7 @@ from latticener.model.features.batch import (
 from latticener.model.features.vocabulary import Vocabulary
 from latticener.model.features.words import INVENTORY, Matches, WordFacts
 from latticener.ops.lattice.graph import Lattice
-from latticener.ops.packing import Spans, offsets_of, sizes_of
+from latticener.ops.packing import Spans, offsets_in
 from latticener.text import layout
 from latticener.text.normalise import Normaliser
 from latticener.text.reading import Reading
@@ -59,9 +59,8 @@ class Scan(NamedTuple):
         starts = np.arange(len(self.codes))
         if kind == "chars":
             return starts, starts + 1
-        ends = starts + 2
-        ends[:-1] += self.codes[1:] == kernels.SEAM
-        return starts, np.minimum(ends, self.offsets[1:].repeat(sizes_of(self.offsets)))
+        kernels.end_bigrams(self.codes, self.offsets, ends := np.empty_like(starts))
+        return starts, ends
 
     def without(self, starts: np.ndarray, ends: np.ndarray) -> "Scan":
         """As if no lexicon and no user had the words at these spans."""
@@ -105,31 +104,33 @@ class Featuriser:
         return layout.read(text, self.normaliser.config.invisible, self.config.layout)
 
     def scan(self, texts: Sequence[str]) -> Scan:
-        codes, offsets = self.normaliser.codes("".join(texts)), offsets_of(list(map(len, texts)))
+        codes, offsets = self.normaliser.codes("".join(texts)), offsets_in(texts)
         words = Matches.find(self.lexicon, codes, offsets, self.word_budget)
         return Scan(texts, codes, offsets, words)
 
     def collate(self, scan: Scan) -> Batch:
         rows, config = len(scan.codes), self.config
         features, segments = self._facts.describe(scan.words, rows, config.word_features)
-        if config.capitals:
-            segments[_capitals(scan.texts)] = self._facts.num_segments
+        if config.capitals and (capitals := _capitals(scan.texts)):
+            segments[capitals] = self._facts.num_segments
         starts, ends, _, marks = scan.words
+        singles = int((ends - starts).searchsorted(2))
         # The lattice has no shortcut for one character, and learns as much from the segments.
-        used = (ends - starts > 1) | (marks[:, NAMED] != UNMARKED) | config.weighs_words
+        used: np.ndarray | slice = slice(0 if config.weighs_words else singles, None)
+        if not config.weighs_words and np.count_nonzero(marks[:singles, NAMED]):
+            used = (ends - starts > 1) | (marks[:, NAMED] != UNMARKED)
+        lattice = Lattice(scan.offsets, starts[singles:], ends[singles:] - 1)
         scan = scan._replace(words=scan.words.where(used))
-        starts, ends, _, marks = scan.words
-        singles = np.count_nonzero(ends - starts == 1)
         return Batch(
             texts=list(map(self.normaliser.plain, scan.texts))
             if config.transformer
             else scan.texts,
-            lattice=Lattice(scan.offsets, starts[singles:], ends[singles:] - 1),
+            lattice=lattice,
             **{kind: known(scan.keys(kind)) for kind, known in self.vocabularies.items()},
             segments=segments,
-            word_features=features.compress(used, axis=0),
+            word_features=features[used],
             context=self._context(scan),
-            marks=marks,
+            marks=scan.words.marks,
             names=scan.names,
             forced=scan.forced,
             repeats=scan.repeats,
@@ -158,5 +159,7 @@ def _capitals(texts: Sequence[str]) -> list[int]:
 
 def _blanks(scan: Scan, has_layout: bool) -> Blanks:
     rows = (scan.codes <= ord(layout.SPACE)).nonzero()[0] if has_layout else _NO_ROWS
+    if not len(rows):
+        return Blanks(scan.taken, scan.taken)
     walls = rows[scan.codes[rows] == ord(layout.WALL)]
     return Blanks(*(np.concatenate([own, scan.taken]) for own in (rows, walls)))

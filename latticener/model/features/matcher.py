@@ -8,7 +8,7 @@ from latticener.document import Entity
 from latticener.lexicon import Entry, Lexicon
 from latticener.lexicon.lexicon import WORD_BUDGET
 from latticener.model.features.gazetteer import find_names
-from latticener.ops.packing import offsets_of
+from latticener.ops.packing import offsets_in
 from latticener.text.normalise import Normaliser, plain_spaces
 from latticener.text.reading import Reading, visible
 from latticener.text.split import longest_apart
@@ -37,7 +37,7 @@ class Matcher:
     def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
         readings = [Reading(text, text).visible() for text in texts]
         shown, names = [reading.text for reading in readings], self._names
-        offsets = offsets_of([len(text) for text in shown])
+        offsets = offsets_in(shown)
         starts, ends, ids = find_names(names, shown, offsets, WORD_BUDGET, whole=True)
         owners = offsets.searchsorted(starts, side="right") - 1
         found: list[list[Entity]] = [[] for _ in texts]

@@ -8,13 +8,13 @@ import numpy as np
 
 from latticener.model.features import kernels
 from latticener.model.features.batch import TableShape, Tokens
-from latticener.ops.packing import offsets_of
+from latticener.ops.packing import offsets_in
 from latticener.text.normalise import to_codes
 
 
 def keys_of(tokens: Sequence[str]) -> np.ndarray:
     """The key of each normalised string, int64 [tokens]."""
-    offsets = offsets_of([len(token) for token in tokens])
+    offsets = offsets_in(tokens)
     return kernels.span_keys(to_codes("".join(tokens)).copy(), offsets[:-1], offsets[1:])
 
 
@@ -83,10 +83,12 @@ class Vocabulary:
 
     @property
     def shape(self) -> TableShape:
-        return TableShape(1 + len(self.learned.keys), self.fixed.table.shape[1])
+        return TableShape(1 + len(self.learned.keys), *self.fixed.table.shape)
 
     def __call__(self, keys: np.ndarray) -> Tokens:
-        return Tokens(keys, self.learned(keys), self.fixed)
+        return Tokens(
+            keys, self.learned(keys), self.fixed.index(keys), self.fixed.table, self.fixed.scale
+        )
 
     def extended(self, keys: np.ndarray) -> Self:
         """Learn these distinct keys too. Those already learned keep their ids."""

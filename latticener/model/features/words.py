@@ -15,7 +15,7 @@ from latticener.ops.packing import Spans
 # The parts of speech that a new model has a row for. The first is none, and the last any other.
 INVENTORY = ("", *sorted(PARTS_OF_SPEECH), "other")
 
-_FREQUENCY_CLASSES, _LENGTH_CLASSES = 24, 8
+_FREQUENCY_CLASSES = 24
 # Costs are whole numbers, so that a tie breaks the same way wherever in a batch it falls.
 _COST_SCALE = 2**16
 
@@ -25,6 +25,7 @@ class Matches(NamedTuple):
 
     Attributes:
         ids: in the lexicon, or -1 for a word that is only a user's name.
+        marks: 0 is `UNMARKED`.
     """
 
     starts: np.ndarray
@@ -34,11 +35,11 @@ class Matches(NamedTuple):
 
     @classmethod
     def find(cls, lexicon: Lexicon, codes: np.ndarray, offsets: np.ndarray, budget: int) -> Self:
-        starts, ends, ids = find_words(lexicon.trie, codes, offsets, budget)
-        return cls(starts, ends, ids, np.full((len(ids), 2), UNMARKED))
+        found = find_words(lexicon.trie, codes, offsets, budget)
+        return cls(found[0], found[1], found[2], np.zeros((found.shape[1], 2), np.int64))
 
-    def where(self, wanted: np.ndarray) -> Self:
-        return type(self)(*(column.compress(wanted, axis=0) for column in self))
+    def where(self, wanted: np.ndarray | slice) -> Self:
+        return self._make([column[wanted] for column in self])
 
     def marking(self, spans: Spans, *columns: int) -> Self:
         """Give these spans their labels as marks, as new words where the lexicon lacks them."""
@@ -68,22 +69,16 @@ class WordFacts:
         frequencies = np.append(lexicon.frequencies, 0).astype(np.float64)
         frequency_classes = np.minimum(np.frexp(frequencies)[1], _FREQUENCY_CLASSES - 1)
         self.counts = np.maximum(frequencies, 1)
-        self._costs = (np.log(self.counts.sum() / self.counts) * _COST_SCALE).astype(np.int64)
+        costs = (np.log(self.counts.sum() / self.counts) * _COST_SCALE).astype(np.int32)
         # Added words stay out of the segmentation, or training would learn to trust it blindly.
-        self._unknown_cost, self._costs[-1] = int(self._costs[-1]) + 1, np.iinfo(np.int64).max // 2
-        sizes = [len(inventory), _FREQUENCY_CLASSES, 2 * _LENGTH_CLASSES]
-        columns = parts, frequency_classes + sizes[0], np.full(len(parts), sum(sizes[:2]))
-        self._features = np.stack(columns, axis=1, dtype=np.int32)
+        self._unknown_cost, costs[-1] = int(costs[-1]) + 1, np.iinfo(np.int32).max
+        sizes = [len(inventory), _FREQUENCY_CLASSES, 2 * kernels.LENGTH_CLASSES]
+        columns = costs, parts, frequency_classes + sizes[0], np.full(len(parts), sum(sizes[:2]))
+        self._table = np.stack(columns, axis=1, dtype=np.int32)
         self.num_features, self.num_segments = sum(sizes), len(inventory) * len(PLACES)
 
     def describe(self, words: Matches, rows: int, detailed: bool) -> tuple[np.ndarray, np.ndarray]:
         """Return `Batch.word_features` and `Batch.segments`. Those are bare unless `detailed`."""
-        starts, ends, ids, _ = words
-        covering, places = kernels.segment(starts, ends, self._costs[ids], self._unknown_cost, rows)
-        features = self._features.take(ids, axis=0).astype(np.int64)
-        lengths = np.minimum(ends - starts, _LENGTH_CLASSES) - 1
-        features[:, 2] += 2 * lengths + (covering[starts] == np.arange(len(starts)))
-        if not detailed:
-            return features, places
-        parts = np.concatenate([features[:, 0], [0]])
-        return features, parts[covering] * len(PLACES) + places
+        features, segments = np.empty((len(words.ids), 3), np.int64), np.empty(rows, np.int64)
+        kernels.describe(*words[:3], self._table, self._unknown_cost, detailed, features, segments)
+        return features, segments

@@ -6,12 +6,11 @@ import numpy as np
 
 from latticener.config.model import ModelConfig
 from latticener.files.storage import Arrays
-from latticener.model.features.batch import TYPED, Batch, Blanks
+from latticener.model.features.batch import LISTED, NAMED, TYPED, Batch, Blanks
 from latticener.model.head.decoder import Decoder, Labels
 from latticener.model.head.nested_decoder import Interiors, NestedDecoder, outermost
 from latticener.model.head.tags import Bonus, TagSet
 from latticener.model.weights import Weights
-from latticener.ops.cpu.bags import sum_rows
 from latticener.ops.cpu.matmul import Linear
 from latticener.ops.crf.chain import Chain
 from latticener.ops.crf.cpu.trellis import Moves, Trellis
@@ -42,10 +41,9 @@ class ArrayHead:
             )
 
         self._output, self._moves = Linear(*output("output")), moves("crf")
-        self._marks = np.zeros((2 * (TYPED + num_labels), config.word_size), np.float32)
-        if config.reads_words:
-            shape = TYPED + num_labels, 2, config.word_size
-            self._marks = weights("marks", *shape).reshape(self._marks.shape)
+        shape = TYPED + num_labels, 2, config.word_size
+        marks = weights("marks", *shape) if config.reads_words else np.zeros(shape, np.float32)
+        self._listed, self._named = marks[:, LISTED].copy(), marks[:, NAMED].copy()
         if config.nested:
             weight, bias = map(np.add, output("output"), output("inner_output"))
             self._inner_output = Linear(weight, bias)
@@ -60,7 +58,9 @@ class ArrayHead:
 
     def hints(self, batch: Batch) -> np.ndarray:
         """What the trunk should add to each word's embedding, [words, word size]."""
-        return sum_rows(self._marks, 2 * batch.marks + (0, 1))
+        return self._listed.take(batch.marks[:, LISTED], 0) + self._named.take(
+            batch.marks[:, NAMED], 0
+        )
 
     def decoder(self, states: np.ndarray, batch: Batch, known: Labels | None = None) -> Decoder:
         """For `states` [rows, input]. With `known`, it completes those labels."""

@@ -5,92 +5,86 @@ from typing import NamedTuple
 import numpy as np
 
 from latticener.config.model import ModelConfig
-from latticener.model.features.batch import PLACES, Batch, Context, InputShapes, TableShape, Tokens
+from latticener.model.features.batch import PLACES, Batch, InputShapes, TableShape, Tokens
 from latticener.model.weights import Weights
-from latticener.ops.cpu.bags import sum_bags, sum_rows
+from latticener.ops.cpu.bags import add_rows, pool
 from latticener.ops.cpu.matmul import Linear
-from latticener.ops.packing import sizes_of
 
 
 class Inputs(NamedTuple):
-    """What an encoder reads. Row `r` is `shared[kinds[r]]` joined to `own[r]`.
-
-    A batch has few distinct characters, so whatever is made of `shared` costs little.
+    """What an encoder reads.
 
     Attributes:
-        words: the lattice's, [words, size] or [directions, words, size].
+        own: a `matrix` of each row's input, but for the vector of its character.
+        words: for each direction the lattice's, [words, size].
     """
 
-    shared: np.ndarray
-    kinds: np.ndarray
+    chars: Tokens
     own: np.ndarray
-    words: np.ndarray
+    words: list[np.ndarray]
 
 
-class _TokenEmbedding:
+class TokenEmbedding:
     def __init__(self, weights: Weights, shape: TableShape, size: int, copies: int = 1) -> None:
-        self._table, self._copies = (
-            weights("table.weight", shape.learned_rows, copies * size),
-            copies,
-        )
-        self._projection = None
+        table = weights("table.weight", shape.learned_rows, copies * size)
+        self._tables = [np.ascontiguousarray(own) for own in np.hsplit(table, copies)]
+        self._projection, self.shape, self.size = None, shape, size
         if shape.fixed_size not in (0, size):
             self._projection = Linear(weights("projection.weight", size, shape.fixed_size).T)
 
-    def __call__(self, tokens: Tokens) -> np.ndarray:
-        """[tokens, copies * size]"""
-        vectors, fixed = self._table.take(tokens.ids, axis=0), tokens.vectors
-        if fixed.shape[1]:
-            fixed = self._projection(fixed) if self._projection else fixed
-            vectors += np.tile(fixed, self._copies) if self._copies > 1 else fixed
-        return vectors
+    def add(self, tokens: Tokens, out: np.ndarray, copy: int = 0) -> None:
+        """Add their vectors to the first columns of `out` [tokens, any]."""
+        add_rows(self._tables[copy], tokens.ids, 1.0, out, 0)
+        if self._projection:
+            out[:, : self.size] += self._projection(tokens.vectors)
+        elif tokens.table.shape[1]:
+            add_rows(tokens.table, tokens.rows, tokens.scale, out, 0)
 
 
 class Embedder:
-    """`own_size` is the width of `Inputs.own`."""
+    """A character's input is its vector from `chars`, and then `own_size` more for its place."""
 
     def __init__(self, weights: Weights, config: ModelConfig, shapes: InputShapes) -> None:
         self._config, self.own_size = config, config.bigram_size + config.segment_size
-        self._chars = _TokenEmbedding(weights.under("chars"), shapes.chars, config.char_size)
+        self.chars = TokenEmbedding(weights.under("chars"), shapes.chars, config.char_size)
         if size := config.bigram_size:
-            self._bigrams = _TokenEmbedding(weights.under("bigrams"), shapes.bigrams, size)
+            self._bigrams = TokenEmbedding(weights.under("bigrams"), shapes.bigrams, size)
         if size := config.segment_size:
             self._segments = weights("segments", shapes.segments, size)
         if not config.reads_words:
             return
         size, copies = config.word_size, 1 + config.word_table_per_direction
-        self._words = _TokenEmbedding(weights.under("words"), shapes.words, size, copies)
+        self._words = TokenEmbedding(weights.under("words"), shapes.words, size, copies)
         if config.word_features:
             self._features = weights("features", shapes.word_features, size)
         if out := config.context_size:
-            weight = weights("context.weight", out, len(PLACES) * size)
-            self._context = Linear(weight.T, weights("context.bias", out))
+            # There are fewer words than places, so they are projected first and pooled after.
+            by_place = np.vsplit(weights("context.weight", out, len(PLACES) * size).T, len(PLACES))
+            self._context, self._bias = Linear(np.hstack(by_place)), weights("context.bias", out)
             self.own_size += out
 
     def __call__(self, batch: Batch, hints: np.ndarray) -> Inputs:
-        config, (distinct, kinds) = self._config, batch.chars.distinct()
-        parts, words = [np.empty((len(kinds), 0), np.float32)], hints
+        config, rows, words = self._config, len(batch.segments), [hints, hints]
+        # With a spare row and column, it has the type of a `matrix`.
+        spacious = np.zeros((rows + 1, self.own_size + 1), np.float32)
+        own = spacious[:rows]
         if config.bigram_size:
-            parts.append(self._bigrams(batch.bigrams))
+            self._bigrams.add(batch.bigrams, own)
         if config.segment_size:
-            parts.append(self._segments.take(batch.segments, axis=0))
+            add_rows(self._segments, batch.segments, 1.0, own, config.bigram_size)
         if config.reads_words:
-            if config.word_features:
-                hints = hints + sum_rows(self._features, batch.word_features)
-            shape = len(hints), 1 + config.word_table_per_direction, config.word_size
-            tables = self._words(batch.words).reshape(shape).swapaxes(0, 1) + hints
+            rightward = leftward = self._word_vectors(batch, hints, 0)
+            if config.word_table_per_direction:
+                leftward = self._word_vectors(batch, hints, 1)
             if config.context_size:
-                parts.append(self._context(_pooled(tables[0], batch.context)))
-            words = tables[:, len(batch.words.ids) - batch.lattice.num_words :]
-            words = np.ascontiguousarray(words if config.word_table_per_direction else words[0])
-        return Inputs(self._chars(distinct), kinds, np.concatenate(parts, axis=1), words)
+                column = self.own_size - config.context_size
+                pool(self._context(rightward), *batch.context, self._bias, own, column)
+            singles = len(hints) - batch.lattice.num_words
+            words = [rightward[singles:], leftward[singles:]]
+        return Inputs(batch.chars, spacious[:, :-1], words)
 
-
-def _pooled(words: np.ndarray, context: Context) -> np.ndarray:
-    """[words, size] -> [rows, places * size]"""
-    weights = context.weights
-    if weights is None:
-        sizes = sizes_of(context.offsets)
-        weights = 1 / sizes.astype(np.float32).repeat(sizes)
-    bags = sum_bags(words, context.offsets, context.words, weights)
-    return bags.reshape(-1, len(PLACES) * words.shape[1])
+    def _word_vectors(self, batch: Batch, hints: np.ndarray, copy: int) -> np.ndarray:
+        self._words.add(batch.words, vectors := hints.copy(), copy)
+        if self._config.word_features:
+            add_rows(self._features, batch.word_features.ravel(), 1.0, vectors, 0)
+        return vectors

@@ -11,6 +11,7 @@ from latticener.model.features.batch import Batch, InputShapes
 from latticener.model.trunk.array_embedder import Embedder
 from latticener.model.trunk.array_encoders import new_encoder
 from latticener.model.weights import Weights
+from latticener.ops.cpu.memory import matrix
 
 
 class TaggingTrunk(Protocol):
@@ -46,15 +47,15 @@ class ArrayTrunk:
             2 * (config.hidden_size + config.top_size),
         )
         self._embedder = Embedder(weights.under("embedder"), config, shapes)
-        widths = [(config.char_size, self._embedder.own_size)]
-        widths += [(0, below := 2 * config.hidden_size)] * (config.layers - 1)
+        chars, below = self._embedder.chars, 2 * config.hidden_size
+        inputs = [(chars, self._embedder.own_size), *[(None, below)] * (config.layers - 1)]
         self._first, *self._upper = (
             new_encoder(weights.under(f"encoders.{layer}"), config, *own, config.hidden_size)
-            for layer, own in enumerate(widths)
+            for layer, own in enumerate(inputs)
         )
         self._top = None
         if config.top_size:
-            self._top = new_encoder(weights.under("top"), config, 0, below, config.top_size)
+            self._top = new_encoder(weights.under("top"), config, None, below, config.top_size)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Weights are packed for one processor, and a pickle may go to another.
@@ -67,15 +68,18 @@ class ArrayTrunk:
         return self if config == finer else ArrayTrunk(weights, finer, shapes)
 
     def __call__(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
-        inputs = self._embedder(batch, hints)
-        states = self._first.encode(inputs, batch.lattice)
-        upper = inputs._replace(shared=inputs.shared[:1, :0], kinds=0 * inputs.kinds)
+        inputs, lattice = self._embedder(batch, hints), batch.lattice
+        rows, width = len(batch.segments), 2 * self._arguments[1].hidden_size
+        # With a spare row, each direction's columns have the type of a `matrix`.
+        states = np.empty((rows + 1, self.output_size), np.float32)
+        self._first.encode(inputs, lattice, states[:, :width])
+        inputs = inputs._replace(own=states[:, :width])
         for encoder in self._upper:
-            states = states + encoder.encode(upper._replace(own=states), batch.lattice)
+            encoder.encode(inputs, lattice, further := matrix(rows, width))
+            states[:rows, :width] += further[:rows]
         if self._top:
-            above = self._top.encode(upper._replace(own=states), batch.lattice)
-            states = np.concatenate([states, above], axis=1)
-        return states
+            self._top.encode(inputs, lattice, states[:, width:])
+        return states[:rows]
 
     def word_shares(self, batch: Batch, hints: np.ndarray) -> np.ndarray:
         return self.precise._first.word_shares(self._embedder(batch, hints), batch.lattice)

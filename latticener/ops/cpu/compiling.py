@@ -1,7 +1,7 @@
 """How kernels are compiled: by numba, on first use, and then kept on disk.
 
-Compiled code allocates nothing and counts no references. Its caller makes the arrays that it fills.
-That keeps it quick to compile, and lets it load without numba's runtime.
+Compiled code counts no references. Its caller makes the arrays that it fills, and any others come
+from `memory.py`. That keeps it quick to compile, and lets it load without numba's runtime.
 """
 
 import logging
@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.extending import register_jitable
 
 from latticener.ops.cpu.cache import KernelCache
 
@@ -38,6 +39,11 @@ def inner(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile an `inner` function that is too small to be worth a call."""
     return cast(Function, njit(function, forceinline=True, **PART_OPTIONS))
+
+
+def either(function: Function) -> Function:
+    """Leave a function as it is for Python, and compile it as `inner` for a kernel."""
+    return cast(Function, register_jitable(**PART_OPTIONS)(function))
 
 
 class _Announcer(event.Listener):

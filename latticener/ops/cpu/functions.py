@@ -31,6 +31,12 @@ def maximum(x: Vector, y: Vector) -> Vector:
 
 
 @inline
+def minimum(x: Vector, y: Vector) -> Vector:
+    """Keeps a NaN in `x`."""
+    return if_less(y, x, y, x)
+
+
+@inline
 def exp_in_range(x: Vector) -> Vector:
     """e^x = 2^n * e^r, where n is whole and r is small enough for a short Taylor series."""
     biased = x * (1 / _LN2) + (_WHOLE + _EXPONENT_BIAS)
@@ -57,14 +63,35 @@ def log(x: Vector) -> Vector:
 
 
 @inline
-def sigmoid(x: Vector) -> Vector:
-    negated = maximum(0 - maximum(x, -_EXP_LIMIT), -_EXP_LIMIT)
-    return 1 / (1 + exp_in_range(negated))
+def tanh(x: Vector, rough: bool = False) -> Vector:
+    return _scaled_tanh(x, 1.0, rough)
 
 
 @inline
-def tanh(x: Vector) -> Vector:
-    return 2 * sigmoid(2 * x) - 1
+def sigmoid(x: Vector, rough: bool = False) -> Vector:
+    return 0.5 + _scaled_tanh(x, 0.5, rough)
+
+
+@inline
+def _scaled_tanh(x: Vector, k: float, rough: bool) -> Vector:
+    """k * tanh(k * x), as the nearest ratio of polynomials. A `rough` one is within 0.0008."""
+    limit, q = (4.4 if rough else 8.0) / k, k * k
+    x = minimum(maximum(x, -limit), limit)
+    s = x * x
+    if rough:  # With `k` in the coefficients, it costs nothing.
+        above = 0.998160002 * q + s * (0.0789554259 * q * q)
+        return x * above / (1 + s * (0.407832449 * q + s * (0.00595076145 * q * q)))
+    s *= q
+    above = 0.999999362 + s * (0.129136391 + s * (2.93882546e-3 + s * 1.13102019e-5))
+    below = 1 + s * (0.462467378 + s * (2.37638176e-2 + s * (2.37028167e-4 + s * 2.42383475e-7)))
+    return q * x * above / below
+
+
+@inline
+def exp_of_gate(x: Vector) -> Vector:
+    """For x from 0 to 1, by the polynomial that meets it at Chebyshev's nodes."""
+    upper = 0.170312055 + x * (0.0349035112 + x * 0.0138624969)
+    return 0.99999895 + x * (1.00007546 + x * (0.49912814 + x * upper))
 
 
 @inline

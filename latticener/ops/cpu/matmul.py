@@ -1,7 +1,5 @@
 """Matrix products for a few rows at a time, where a call to BLAS would spend its time packing."""
 
-from ctypes import addressof, c_char
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,48 +8,18 @@ from numba.extending import overload
 
 from latticener.ops.cpu.compiling import PART_OPTIONS, inner, kernel
 from latticener.ops.cpu.functions import clear, copy
-from latticener.ops.cpu.rounding import multiply_rounded, rounded
-from latticener.ops.cpu.simd import LINE
+from latticener.ops.cpu.memory import aligned, matrix, new_heap, release
+from latticener.ops.cpu.rounding import round_row, rounded
+from latticener.ops.cpu.simd import lanes, prefetch
 from latticener.ops.cpu.tiles import PANEL, multiply_tiles
 
 _DEPTH = 96  # rows of a panel that stay in the first-level cache
-_BLOCK = 96  # rows of a long left operand that stay in the second
-_FEW_ROWS = 20  # To align so few would take longer than it saves.
-_BATCH_BYTES = 24 * 2**20
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """glibc would hand each batch's arrays back to the system, which halves the speed.
-
-    It keeps up to twice the size of the largest block that it has freed. This one is never touched.
-    """
-    np.empty(_BATCH_BYTES, np.uint8)
-
-
-def _aligned(shape: tuple[int, ...], strides: tuple[int, ...]) -> np.ndarray:
-    """Unfilled floats that start on a cache line. The `strides` are in bytes."""
-    block = np.empty(shape[0] * strides[0] + 4 * LINE, np.uint8)
-    skip = -addressof(c_char.from_buffer(block.data)) % (4 * LINE)
-    return np.ndarray(shape, np.float32, block, skip, strides)
-
-
-def matrix(rows: int, columns: int) -> np.ndarray:
-    """An unfilled [rows or 2, columns], with room after each row for a product's last vector.
-
-    It is never contiguous, or numba would compile each kernel for that case again.
-    """
-    _keep_freed_memory()
-    # An odd number of cache lines keeps a column from falling into a few sets of the cache.
-    stride = (columns // LINE + 1 | 1) * LINE
-    if rows <= _FEW_ROWS:
-        return np.empty((max(rows, 2), stride), np.float32)[:, :columns]
-    return _aligned((rows, columns), (4 * stride, 4))
+_BLOCK = 24  # rows of a long left operand whose products stay there
 
 
 def empty_panels(rows: int, columns: int) -> np.ndarray:
     """Room for a right operand [rows, columns], cut into [strips, rows, panel]."""
-    return _aligned((-(-columns // PANEL), rows, PANEL), (4 * rows * PANEL, 4 * PANEL, 4))
+    return aligned((-(-columns // PANEL), rows, PANEL), (4 * rows * PANEL, 4 * PANEL, 4))
 
 
 def panels(*parts: np.ndarray, bits: int = 16) -> np.ndarray:
@@ -99,24 +67,30 @@ class Linear:
     """`inputs @ weight + bias`. It is packed once, and unlike BLAS starts no threads of its own."""
 
     def __init__(self, weight: np.ndarray, bias: np.ndarray | float = 0, bits: int = 16) -> None:
-        self._panels, self._bias, self._columns = panels(weight, bits=bits), bias, weight.shape[1]
+        self._panels, self.columns = panels(weight, bits=bits), weight.shape[1]
+        self._bias = np.full(self.columns, bias, np.float32)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        """[rows, in] -> [rows, out]"""
-        return self.product(inputs)[: len(inputs)] + self._bias
-
-    def product(self, inputs: np.ndarray) -> np.ndarray:
-        """Without the bias, and as a `matrix`."""
-        out = matrix(len(inputs), self._columns)
-        _multiply_blocks(np.ascontiguousarray(inputs), self._panels, out)
+        """float32 [rows, in] -> [rows, out]"""
+        out = np.empty((len(inputs), self.columns), np.float32)
+        _affine(np.ascontiguousarray(inputs), self._panels, self._bias, out)
         return out
 
 
 @kernel
-def _multiply_blocks(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+def _affine(left: np.ndarray, right: np.ndarray, bias: np.ndarray, out: np.ndarray) -> None:
+    heap = new_heap()
+    block, products = matrix(_BLOCK, left.shape[1] + 1, heap), matrix(_BLOCK, len(bias), heap)
     for first in range(0, len(left), _BLOCK):
-        # With both axes sliced it has the type of a `matrix`, and shares that compile.
-        multiply(left[first : first + _BLOCK, :], right, out[first:], False)
+        rows = min(_BLOCK, len(left) - first)
+        for row in range(rows):
+            prefetch(left, min(first + _BLOCK + row, len(left) - 1))
+            set_row(block[row], left[first + row], left[first + row, :0], 0.0, right)
+        multiply(block[:rows], right, products)
+        for row in range(rows):
+            for u in lanes(len(bias)):
+                out[first + row][u] = products[row][u] + bias[u]
+    release(heap)
 
 
 @inner
@@ -127,16 +101,24 @@ def multiply_transposed(left: np.ndarray, right: np.ndarray, rows: int, out: np.
         multiply_tiles(left[own].T, right[own], out, first > 0)
 
 
-def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray, onto: bool) -> None:
-    """Set the first rows of `out` to `left @ right`, or add that `onto` them. Only for kernels.
+@inner
+def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    """Set the first rows of `out`, a `matrix`, to `left @ right`. `set_row` has filled `left`."""
+    multiply_tiles(left[:, : right.shape[1]], right, out, False)
 
-    `out` comes from `matrix`, and `right` from `panels` or `pack`.
+
+def set_row(
+    row: np.ndarray, first: np.ndarray, second: np.ndarray, last: float, right: np.ndarray
+) -> None:
+    """Make a row of a `matrix` `[*first, *second, last]`, in the form that suits `right`.
+
+    `right` is from `panels` or `pack`. For a rounded one, a kernel calls `round_row` instead.
     """
-    raise TypeError("multiply is compiled into kernels, and cannot be called from Python")
+    copy(first, row)
+    copy(second, row[len(first) :])
+    row[len(first) + len(second)] = last
 
 
-@overload(multiply, jit_options=PART_OPTIONS, strict=False)
-def _choose_product(left: Any, right: Any, out: Any, onto: Any) -> Any:
-    if right.dtype != types.float32:
-        return multiply_rounded
-    return lambda left, right, out, onto: multiply_tiles(left, right, out, onto)
+@overload(set_row, jit_options={**PART_OPTIONS, "forceinline": True}, strict=False)
+def _choose_form(row: Any, first: Any, second: Any, last: Any, right: Any) -> Any:
+    return set_row if right.dtype == types.float32 else round_row

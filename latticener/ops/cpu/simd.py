@@ -4,8 +4,9 @@
         y[u] = 2 * x[u] + 1
 
 takes `LANES` floats at a time, and masks the last vector so that nothing past the end is touched.
-The arrays must be float32, with one axis and no gaps. Left to itself, LLVM would check the arrays
-for overlap on every row, use half of an AVX-512 register, and finish in a scalar loop.
+The arrays must have one axis and no gaps, and be float32, or int8 if they are only read. Left to
+itself, LLVM would check the arrays for overlap on every row, use half of an AVX-512 register, and
+finish in a scalar loop.
 """
 
 import operator
@@ -29,21 +30,22 @@ REGISTERS = 32 if "+avx512f" in FEATURES or "+neon" in FEATURES else 16
 
 FRACTION_BITS = 23
 LINE = 16  # floats in a cache line
+AHEAD = 8  # A large table is far from the cache, so a loop over it asks this many turns early.
 
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _FUSE = ("contract",)  # Allows fused multiply-adds, but keeps infinities and NaN.
 
 
-def splat(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
+def splat(builder: ir.IRBuilder, scalar: ir.Value, width: int = LANES) -> ir.Value:
     """Emit a vector with `scalar` in every lane."""
-    undefined = ir.Constant(ir.VectorType(scalar.type, LANES), ir.Undefined)
+    undefined = ir.Constant(ir.VectorType(scalar.type, width), ir.Undefined)
     first = builder.insert_element(undefined, scalar, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, undefined, ir.Constant(INTEGERS, None))
+    return builder.shuffle_vector(first, undefined, ir.VectorType(cgutils.int32_t, width)(None))
 
 
 def call(builder: ir.IRBuilder, name: str, result: ir.Type, *args: ir.Value) -> ir.Value:
-    """Emit a call to one of LLVM's own functions."""
+    """Emit a call to one of LLVM's own functions, or Python's."""
     signature = ir.FunctionType(result, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
@@ -55,13 +57,13 @@ class _VectorType(types.Type):
     pass
 
 
-_vector = _VectorType("Vector")
+VECTOR = _VectorType("Vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, FLOATS))
 
 
 def _as_vectors(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> list[ir.Value]:
     return [
-        arg if kind == _vector else splat(builder, context.cast(builder, arg, kind, types.float32))
+        arg if kind == VECTOR else splat(builder, context.cast(builder, arg, kind, types.float32))
         for arg, kind in zip(args, signature.args, strict=True)
     ]
 
@@ -69,7 +71,7 @@ def _as_vectors(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) 
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     @type_callable(function)
     def result_type(context: Any) -> Any:
-        return lambda left, right: _vector if _vector in (left, right) else None
+        return lambda left, right: VECTOR if VECTOR in (left, right) else None
 
     @lower_builtin(function, _VectorType, _VectorType)
     @lower_builtin(function, _VectorType, types.Number)
@@ -84,7 +86,7 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _define_operator(getattr(operator, f"i{_name}"), _instruction)
 
 
-def _lanewise(emit: Callable[..., ir.Value], *kinds: Any, result: Any = _vector) -> Any:
+def _lanewise(emit: Callable[..., ir.Value], *kinds: Any, result: Any = VECTOR) -> Any:
     """The signature and code of an intrinsic whose arguments are vectors, or numbers to splat."""
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
@@ -212,37 +214,56 @@ def _next(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, result
 
 @type_callable(operator.getitem)
 def _type_load(context: Any) -> Any:
-    return lambda array, index: _vector if index == _lanes and _is_row(array) else None
+    return lambda array, index: VECTOR if _is_row(array, index, types.float32, types.int8) else None
 
 
 @type_callable(operator.setitem)
 def _type_store(context: Any) -> Any:
-    return lambda array, index, value: types.none if index == _lanes and _is_row(array) else None
+    return lambda array, index, value: types.none if _is_row(array, index, types.float32) else None
 
 
-def _is_row(kind: Any) -> bool:
-    return isinstance(kind, types.Array) and kind.ndim == 1 and kind.dtype == types.float32
+def _is_row(kind: Any, index: Any, *dtypes: Any) -> bool:
+    return (
+        index == _lanes
+        and isinstance(kind, types.Array)
+        and kind.ndim == 1
+        and kind.dtype in dtypes
+    )
 
 
 @intrinsic
-def prefetch(typing: Any, row: Any) -> Any:
-    """Have a row of floats brought into the cache, and go on without waiting for it."""
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Have `array[index]`, an item or a row, brought into the cache, and go on without waiting."""
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
-        array, hints = context.make_array(row)(context, builder, args[0]), (0, 2, 1)
-        span = cgutils.intp_t(0), array.nitems, cgutils.intp_t(LINE)
-        with cgutils.for_range_slice(builder, *span) as (index, _):
-            address = builder.gep(array.data, [index])
-            call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(cgutils.int32_t, hints))
+        own, size = context.make_array(array)(context, builder, args[0]), cgutils.intp_t
+        strides, shape = (cgutils.unpack_tuple(builder, x) for x in (own.strides, own.shape))
+        first = builder.mul(args[1], strides[0])
+        stop = builder.add(first, builder.mul(shape[1], strides[1]) if shape[1:] else size(1))
+        with cgutils.for_range_slice(builder, first, stop, size(4 * LINE)) as (offset, _):
+            address = builder.gep(builder.bitcast(own.data, cgutils.voidptr_t), [offset])
+            call(
+                builder,
+                "llvm.prefetch.p0",
+                ir.VoidType(),
+                address,
+                *map(cgutils.int32_t, (0, 3, 1)),
+            )
 
-    return types.void(row), lower
+    return types.void(array, types.intp), lower
+
+
+def _vector_of(context: Any, signature: Any) -> ir.VectorType:
+    return ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
 
 
 def _locate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> tuple[Any, ...]:
     """The address of `array[lanes]`, its mask, and whether a plain access will do."""
     start, left = cgutils.unpack_tuple(builder, args[1], 2)
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    address = builder.bitcast(builder.gep(data, [start]), FLOATS.as_pointer())
+    address = builder.bitcast(
+        builder.gep(data, [start]), _vector_of(context, signature).as_pointer()
+    )
     numbers = ir.Constant(INTEGERS, list(range(LANES)))
     mask = builder.icmp_signed("<", numbers, splat(builder, left))
     whole = builder.icmp_signed(">=", left, left.type(LANES))
@@ -252,21 +273,22 @@ def _locate(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> t
 @lower_builtin(operator.getitem, types.Array, _LanesType)
 def _load(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
     address, mask, plain = _locate(context, builder, signature, args)
-    value = cgutils.alloca_once(builder, FLOATS)
-    with builder.if_else(plain) as (whole, part):
+    value = cgutils.alloca_once(builder, kind := _vector_of(context, signature))
+    with builder.if_else(plain, likely=True) as (whole, part):
         with whole:
-            builder.store(builder.load(address, align=4), value)
+            builder.store(builder.load(address, align=1), value)
         with part:
-            operands = address, cgutils.int32_t(4), mask, ir.Constant(FLOATS, None)
-            name = f"llvm.masked.load.v{LANES}f32.p0"
-            builder.store(call(builder, name, FLOATS, *operands), value)
-    return builder.load(value)
+            name = f"llvm.masked.load.v{LANES}{kind.element.intrinsic_name}.p0"
+            builder.store(
+                call(builder, name, kind, address, cgutils.int32_t(1), mask, kind(None)), value
+            )
+    return builder.load(value) if kind == FLOATS else builder.sitofp(builder.load(value), FLOATS)
 
 
 @lower_builtin(operator.setitem, types.Array, _LanesType, _VectorType)
 def _store(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
     address, mask, plain = _locate(context, builder, signature, args)
-    with builder.if_else(plain) as (whole, part):
+    with builder.if_else(plain, likely=True) as (whole, part):
         with whole:
             builder.store(args[2], address, align=4)
         with part:

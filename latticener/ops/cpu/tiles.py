@@ -15,8 +15,10 @@ from numba.extending import intrinsic
 
 from latticener.ops.cpu.simd import FEATURES, FLOATS, INTEGERS, LANES, REGISTERS, call, splat
 
-_TILE_VECTORS = 3
+# The sums of a tile take three quarters of the registers.
+_TILE_ROWS, _TILE_VECTORS = (8, 3) if REGISTERS == 32 else (6, 2)
 PANEL = _TILE_VECTORS * LANES
+_STRIPS = 4
 HEADER = 2
 HAS_DOT_PRODUCTS = "+avx512vnni" in FEATURES
 
@@ -53,23 +55,29 @@ def multiply_tiles(typing: Any, left: Any, right: Any, out: Any, onto: Any) -> A
 class _Tile:
     """Emits the loop for one tile. Strides and steps are in bytes."""
 
-    most_rows = REGISTERS // 4  # Leaves a quarter of the registers for the operands.
     first_term = 0
 
     def __init__(self, builder: ir.IRBuilder, operands: list[ir.Value]) -> None:
         self.emit = builder
-        self.left, self.left_stride, self.left_step, self.right, self.right_step = operands[:5]
-        self.depth, self.out, self.out_stride, self.onto = operands[5:]
+        self.left, self.left_stride, self.left_step = operands[:3]
+        self.right, self.strip_stride, self.right_step = operands[3:6]
+        self.depth, self.out, self.out_stride, self.onto = operands[6:]
 
     def write(self, rows: int, vectors: int) -> None:
         emit, cells = self.emit, list(product(range(rows), range(vectors)))
         sums = {cell: cgutils.alloca_once_value(emit, self.start(cell[1])) for cell in cells}
+        self.rows = [
+            _opaque(emit, _advance(emit, self.left, i, self.left_stride)) for i in range(rows)
+        ]
         with cgutils.for_range(emit, self.depth, start=_int(self.first_term)) as k:
             b = [self.right_vector(k.index, j) for j in range(vectors)]
             for i in range(rows):
                 a = self.left_term(i, k.index)
                 for j in range(vectors):
                     emit.store(self.multiply_add(a, b[j], emit.load(sums[i, j])), sums[i, j])
+            last_block = emit.block
+        if vectors == _TILE_VECTORS:  # Other tiles are too rare to be worth the time to compile.
+            _unroll(last_block.terminator)
         results = {cell: self.result(emit.load(sums[cell]), *cell) for cell in cells}
         targets = {(i, j): self.vector_at(self.out, i, self.out_stride, j) for i, j in cells}
         with emit.if_else(self.onto) as (adding, setting):
@@ -90,11 +98,15 @@ class _Tile:
         return total
 
     def left_term(self, row: int, term: Any) -> ir.Value:
-        column = _advance(self.emit, self.left, term, self.left_step)
-        return splat(self.emit, self.emit.load(_advance(self.emit, column, row, self.left_stride)))
+        return splat(
+            self.emit, self.emit.load(_advance(self.emit, self.rows[row], term, self.left_step))
+        )
 
     def right_vector(self, term: Any, index: int) -> ir.Value:
-        return self.emit.load(self.vector_at(self.right, term, self.right_step, index), align=4)
+        strip = _advance(self.emit, self.right, index // _TILE_VECTORS, self.strip_stride)
+        return self.emit.load(
+            self.vector_at(strip, term, self.right_step, index % _TILE_VECTORS), align=4
+        )
 
     def vector_at(self, matrix: ir.Value, row: Any, stride: ir.Value, index: int) -> ir.Value:
         first = self.emit.bitcast(_advance(self.emit, matrix, row, stride), FLOATS.as_pointer())
@@ -102,8 +114,11 @@ class _Tile:
 
 
 class _PairTile(_Tile):
-    most_rows = REGISTERS // 4 - 1  # A product needs a register before it is added.
     first_term = HEADER
+
+    def __init__(self, builder: ir.IRBuilder, operands: list[ir.Value]) -> None:
+        super().__init__(builder, operands)
+        self.left_step, self.right_step = 4, 4 * PANEL  # As constants, they need no registers.
 
     def start(self, vector: int) -> ir.Value:
         return self.emit.bitcast(self.right_vector(1, vector), INTEGERS)
@@ -189,31 +204,53 @@ def _walk(module: ir.Module, parameters: list[ir.Type], kind: type[_Tile]) -> ir
     def parts(total: ir.Value, size: int) -> ir.Value:
         return emit.sdiv(emit.add(total, _int(size - 1)), _int(size))
 
-    tiles, vectors = parts(rows, kind.most_rows), parts(columns, LANES)
+    tiles, vectors = parts(rows, _TILE_ROWS), parts(columns, LANES)
     with emit.if_then(emit.icmp_signed("==", tiles, _int(0))):
         emit.ret_void()
     # Tiles of even height, since a last tile of one row would wait on memory.
     least, taller = emit.sdiv(rows, tiles), emit.srem(rows, tiles)
+
+    def tile_at(first: ir.Value, strip: ir.Value) -> _Tile:
+        target = _advance(emit, _advance(emit, out, first, out_stride), strip, 4 * PANEL)
+        lefts = _advance(emit, left, first, left_stride), left_stride, left_step
+        rights = _advance(emit, right, strip, strip_stride), strip_stride, right_step
+        return kind(emit, [*lefts, *rights, depth, target, out_stride, onto])
+
+    # One row has too few sums to keep the processor busy, unless it takes several strips at once.
+    is_single = emit.icmp_signed("==", rows, _int(1))
+    long_tiles = emit.select(is_single, emit.sdiv(vectors, _int(_STRIPS * _TILE_VECTORS)), _int(0))
+    with cgutils.for_range(emit, long_tiles) as tile:
+        tile_at(_int(0), emit.mul(tile.index, _int(_STRIPS))).write(1, _STRIPS * _TILE_VECTORS)
     with (
-        cgutils.for_range(emit, parts(columns, PANEL)) as strip,
+        cgutils.for_range(
+            emit, parts(columns, PANEL), emit.mul(long_tiles, _int(_STRIPS))
+        ) as strip,
         cgutils.for_range(emit, tiles) as tile,
     ):
         is_taller = emit.icmp_signed("<", tile.index, taller)
         first = emit.add(emit.mul(tile.index, least), emit.select(is_taller, tile.index, taller))
         height = emit.add(least, emit.zext(is_taller, _int))
         width = emit.sub(vectors, emit.mul(strip.index, _int(_TILE_VECTORS)))
-        target = _advance(emit, _advance(emit, out, first, out_stride), strip.index, 4 * PANEL)
-        operands = [
-            *(_advance(emit, left, first, left_stride), left_stride, left_step),
-            *(_advance(emit, right, strip.index, strip_stride), right_step, depth),
-            *(target, out_stride, onto),
-        ]
-        for high, wide in product(range(1, kind.most_rows + 1), range(1, _TILE_VECTORS + 1)):
+        for high, wide in product(range(1, _TILE_ROWS + 1), range(1, _TILE_VECTORS + 1)):
             is_wide = emit.icmp_signed(">=" if wide == _TILE_VECTORS else "==", width, _int(wide))
             with emit.if_then(emit.and_(emit.icmp_signed("==", height, _int(high)), is_wide)):
-                kind(emit, operands).write(high, wide)
+                tile_at(first, strip.index).write(high, wide)
     emit.ret_void()
     return function
+
+
+def _opaque(builder: ir.IRBuilder, pointer: ir.Value) -> ir.Value:
+    """Keeps it in a register. LLVM would work it out again from its neighbour for every term."""
+    return builder.asm(ir.FunctionType(pointer.type, [pointer.type]), "", "=r,0", [pointer], False)
+
+
+def _unroll(jump_back: ir.Instruction) -> None:
+    """Have each turn of a loop do two. LLVM knows a loop by a note that refers to itself."""
+    module = jump_back.module
+    twice = module.add_metadata(["llvm.loop.unroll.count", cgutils.int32_t(2)])
+    note = module.add_metadata([twice, cgutils.int32_t(len(module.metadata))])
+    note.operands = note, twice
+    jump_back.set_metadata("llvm.loop", note)
 
 
 def _advance(builder: ir.IRBuilder, pointer: ir.Value, count: Any, stride: Any) -> ir.Value:

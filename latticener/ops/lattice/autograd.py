@@ -28,7 +28,7 @@ def scan(chars: Tensor, words: Tensor, lattice: Lattice, weights: Sequence[Weigh
     tensors = chars, words, *parameters
     if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors):
         return _Scan.apply(lattice, *tensors)
-    states = Recurrence(lattice, *map(to_floats, tensors)).forward(keep=False)
+    states = Recurrence(lattice, *map(to_floats, tensors)).read()
     return torch.from_numpy(states).to(chars.device)
 
 
@@ -37,7 +37,7 @@ class _Scan(torch.autograd.Function):
     def forward(ctx: Any, lattice: Lattice, *tensors: Tensor) -> Tensor:
         ctx.save_for_backward(*tensors)
         ctx.recurrence = Recurrence(lattice, *map(to_floats, tensors))
-        return torch.from_numpy(ctx.recurrence.forward(keep=True)).to(tensors[0].device)
+        return torch.from_numpy(ctx.recurrence.forward()).to(tensors[0].device)
 
     @staticmethod
     @once_differentiable

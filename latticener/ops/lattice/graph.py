@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latticener.ops.packing import offsets_of
+from latticener.ops.cpu.compiling import kernel
+from latticener.ops.packing import offsets_of, sentence_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,9 @@ class Lattice:
 
     def __post_init__(self) -> None:
         # The kernels check no bounds.
-        sentence = self.offsets.searchsorted(self.first, side="right")
-        stop = self.offsets.take(sentence, mode="clip")
-        if not ((self.first >= 0) & (self.first < self.last) & (self.last < stop)).all():
+        if len(self.first) != len(self.last) or not _lie_within(
+            self.offsets, self.first, self.last
+        ):
             raise ValueError("each word must lie within one sentence; use Lattice.from_spans")
 
     @classmethod
@@ -64,3 +65,13 @@ class Lattice:
     def edges(self, direction: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows that each word leaves from and arrives at. Direction 0 reads left to right."""
         return (self.first, self.last) if direction == 0 else (self.last, self.first)
+
+
+@kernel
+def _lie_within(offsets: np.ndarray, first: np.ndarray, last: np.ndarray) -> bool:
+    for word in range(len(first)):
+        if not 0 <= first[word] < last[word] < offsets[-1]:
+            return False
+        if last[word] >= offsets[sentence_of(offsets, first[word]) + 1]:
+            return False
+    return True

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from latticener.model.trunk.transformer import int8
 from latticener.model.trunk.transformer.blueprint import Blueprint
 from latticener.model.trunk.transformer.spelling import Spellings
-from latticener.ops.packing import offsets_of
+from latticener.ops.packing import offsets_in
 from latticener.ops.tensors import to_device
 from latticener.text.windows import Window, overlapping
 
@@ -82,8 +82,8 @@ class Transformer(nn.Module):
     def _vectors(self, sentences: Sequence[str]) -> Tensor:
         spelled = [self._spellings[char] for char in chain(*sentences)]
         tokens = np.fromiter(chain(*spelled), np.int64)
-        char_starts = offsets_of(list(map(len, spelled)))
-        sentence_starts = char_starts[offsets_of(list(map(len, sentences)))]
+        char_starts = offsets_in(spelled)
+        sentence_starts = char_starts[offsets_in(sentences)]
         limit, device = self.blueprint.limit, self.body.device
         windows = [
             window

@@ -1,29 +1,32 @@
 """The fused recurrence on a CPU: deals a batch out to threads, and gathers what they give.
 
-Each job is one call of a kernel, prepared before the threads start. Otherwise they would spend
-their time passing the GIL about.
+A job is a call or two of a kernel, and nearly all else is prepared before the threads start.
+Otherwise they would spend their time passing the GIL about.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
 from itertools import product
 from operator import iadd
 
 import numpy as np
 
-from latticener.ops.cpu.matmul import empty_panels, panels
+from latticener.ops.cpu.compiling import kernel
+from latticener.ops.cpu.matmul import empty_panels, pack, panels
+from latticener.ops.cpu.memory import matrix
 from latticener.ops.cpu.threads import in_parallel, thread_count
 from latticener.ops.lattice.cpu.backward import backward, new_workspace
 from latticener.ops.lattice.cpu.forward import (
     Packed,
+    Parameters,
     Tape,
+    edge_shares,
     forward,
     new_tape,
-    pack_and_forward,
-    weight_shapes,
+    read,
 )
 from latticener.ops.lattice.cpu.layers import Folded
-from latticener.ops.lattice.cpu.schedule import Schedule, deal, plan, sort_edges
+from latticener.ops.lattice.cpu.schedule import Schedule, deal, longest_first, plan, sort_edges
 from latticener.ops.lattice.graph import Lattice
 
 
@@ -36,22 +39,39 @@ def scan(
     lattice: Lattice,
     chars: np.ndarray,
     folded: Sequence[Folded],
-    words: np.ndarray,
-    weights: Sequence[Packed],
-    keep: bool,
-) -> tuple[np.ndarray, list[Tape]]:
-    """The states [rows, directions * hidden], and if asked to `keep` them, the tapes.
+    words: Sequence[np.ndarray],
+    weights: Callable[[int], Packed],
+    states: np.ndarray,
+) -> None:
+    """Fill `states` [rows or more, directions * hidden], and keep nothing for a backward pass.
 
     Args:
-        words: [words, size], or [directions, words, size].
-        folded, weights: one for each direction. The tapes take turns in that order too.
+        folded, words, weights: each direction's.
     """
-    hidden = folded[0].gates.shape[1] // 4
-    states = np.empty((len(chars), len(weights), hidden), np.float32)
-    jobs = _jobs(lattice, chars, words, states, keep)
-    calls = [(tape, chars, folded[d], _of_direction(words, d), weights[d]) for d, tape in jobs]
-    in_parallel(lambda call: forward(*call, states), calls)
-    return states.reshape(len(chars), -1), [tape for _, tape in jobs if keep]
+    order, hands = longest_first(lattice.offsets), _hands(len(folded))
+
+    def run(job: tuple[int, int]) -> None:
+        hand, d = job
+        graph = lattice.offsets, order[hand::hands].copy(), *lattice.edges(d), d
+        read(*graph, chars, folded[d], words[d], weights(d), _of_direction(states, d, len(folded)))
+
+    in_parallel(run, list(product(range(min(hands, len(order))), range(len(folded)))))
+
+
+def word_shares(
+    lattice: Lattice,
+    chars: np.ndarray,
+    folded: Sequence[Folded],
+    words: Sequence[np.ndarray],
+    weights: Sequence[Packed],
+) -> np.ndarray:
+    """Each word's share of the cell that it arrives at, in each direction: [words, 2]."""
+    hidden, shares = folded[0].gates.shape[1] // 4, np.zeros((lattice.num_words, 2), np.float32)
+    h = matrix(len(chars), hidden)
+    for d, tape in _tapes(lattice, 2, chars.shape[1], words[0].shape[1], hidden):
+        forward(tape, chars, folded[d], words[d], weights[d], h)
+        shares[tape.schedule.edges.words, d] = edge_shares(tape)
+    return shares
 
 
 class Recurrence:
@@ -67,27 +87,30 @@ class Recurrence:
         self.directions, self.hidden = len(self.parameters), len(arrays[0])
         self.tapes: list[tuple[int, Tape]] = []
 
-    def forward(self, keep: bool) -> np.ndarray:
-        rows, hidden = len(self.chars), self.hidden
-        states = np.empty((rows, self.directions, hidden), np.float32)
-        folded = Folded.nothing(rows, hidden)
-        tapes = _jobs(self.lattice, self.chars, self.words, states, keep)
+    def read(self) -> np.ndarray:
+        """The states, [rows, directions * hidden]."""
+        states, folded, words = self._inputs()
+        scan(self.lattice, self.chars, folded, words, self._packed, states)
+        return states[:-1]
+
+    def forward(self) -> np.ndarray:
+        """The same, and it keeps the tapes."""
+        states, folded, words = self._inputs()
+        sizes = self.chars.shape[1], self.words.shape[-1], self.hidden
+        self.tapes = _tapes(self.lattice, self.directions, *sizes)
 
         def run(job: tuple[int, Tape]) -> None:
             d, tape = job
-            # Made here, so that there are only as many copies of the weights as threads.
-            weights = tuple(empty_panels(*shape) for shape in weight_shapes(tape))
-            words = _of_direction(self.words, d)
-            pack_and_forward(self.parameters[d], tape, self.chars, folded, words, weights, states)
+            h = _of_direction(states, d, self.directions)
+            forward(tape, self.chars, folded[d], words[d], self._packed(d), h)
 
-        in_parallel(run, tapes)
-        self.tapes = tapes if keep else []
-        return states.reshape(rows, -1)
+        in_parallel(run, self.tapes)
+        return states[:-1]
 
     def backward(self, d_output: np.ndarray) -> list[np.ndarray]:
         """The gradients of the constructor's arrays."""
         if not self.tapes:  # An earlier backward pass through a retained graph used them up.
-            self.forward(keep=True)
+            self.forward()
         tapes, self.tapes = self.tapes, []
         d_states = d_output.reshape(len(self.chars), self.directions, self.hidden)
         d_chars = np.empty((self.directions, *self.chars.shape), np.float32)
@@ -110,23 +133,45 @@ class Recurrence:
                 gradients += total[: self.hidden], total[self.hidden : -1], total[-1]
         return gradients
 
+    def _inputs(self) -> tuple[np.ndarray, list[Folded], list[np.ndarray]]:
+        rows, count = len(self.chars), self.directions
+        words = list(self.words) if self.words.ndim == 3 else [self.words] * count
+        states = np.empty((rows + 1, count * self.hidden), np.float32)  # Never a single row
+        return states, [Folded.nothing(rows, self.hidden)] * count, words
 
-def _jobs(
-    lattice: Lattice, chars: np.ndarray, words: np.ndarray, states: np.ndarray, keep: bool
-) -> list[tuple[int, Tape]]:
-    """A tape for each group of sentences in each direction of `states`. Directions take turns."""
-    _, directions, hidden = states.shape
-    plans = _plans(lattice, directions, -(-thread_count() // directions))
-    sizes = chars.shape[1], words.shape[-1], hidden
-    return [(number % directions, new_tape(own, *sizes, keep)) for number, own in enumerate(plans)]
+    def _packed(self, direction: int) -> Packed:
+        """Each job makes its own, so that they lie in the cache of the core that reads them."""
+        layers = self.parameters[direction]
+        weights = tuple(empty_panels(len(hh) + len(ih) + 1, hh.shape[1]) for hh, ih, _ in layers)
+        _pack_each(layers, weights)
+        return weights
+
+
+@kernel
+def _pack_each(parameters: Parameters, weights: Packed) -> None:
+    for layer in range(len(weights)):
+        pack(parameters[layer], weights[layer])
+
+
+def _hands(directions: int) -> int:
+    """How many threads each direction has."""
+    return -(-thread_count() // directions)
+
+
+def _of_direction(states: np.ndarray, direction: int, directions: int) -> np.ndarray:
+    hidden = states.shape[1] // directions
+    return states[:, direction * hidden : (direction + 1) * hidden]
+
+
+def _tapes(lattice: Lattice, directions: int, *sizes: int) -> list[tuple[int, Tape]]:
+    """A direction and a tape for each group of sentences in each direction. Those take turns."""
+    plans = _plans(lattice, directions, _hands(directions))
+    char_size, word_size, hidden = sizes
+    return [(d, new_tape(own, char_size, word_size, hidden, keep=True)) for d, own in plans]
 
 
 @lru_cache(maxsize=1)  # Each layer reads the same lattice.
-def _plans(lattice: Lattice, directions: int, hands: int) -> list[Schedule]:
+def _plans(lattice: Lattice, directions: int, hands: int) -> list[tuple[int, Schedule]]:
     edges = [sort_edges(*lattice.edges(d), lattice.num_chars) for d in range(directions)]
     groups = product(deal(lattice.offsets, hands), range(directions))
-    return [plan(lattice.offsets, group, edges[d], d) for group, d in groups]
-
-
-def _of_direction(words: np.ndarray, direction: int) -> np.ndarray:
-    return words[direction] if words.ndim == 3 else words
+    return [(d, plan(lattice.offsets, group, edges[d], d)) for group, d in groups]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from latticener.ops.cpu.compiling import inline, inner, kernel
-from latticener.ops.cpu.functions import add, clear, copy, exp, tanh
-from latticener.ops.cpu.matmul import empty_panels, matrix, multiply_transposed, pack_transposed
+from latticener.ops.cpu.functions import add, clear, copy, exp_of_gate, tanh
+from latticener.ops.cpu.matmul import empty_panels, multiply_transposed, pack_transposed
+from latticener.ops.cpu.memory import matrix
 from latticener.ops.cpu.simd import Vector, lanes, vector
 from latticener.ops.cpu.tiles import multiply_tiles
 from latticener.ops.lattice.cpu.forward import (
@@ -191,9 +192,9 @@ def _merging_cell(
     """c is a softmax-weighted mean, so each gate's gradient is its share of (its value - c)."""
     i, _, g = thirds(gates)
     for u in lanes(len(c)):
-        norm = own_weight = exp(i[u])
+        norm = own_weight = exp_of_gate(i[u])
         for k in range(len(alphas)):
-            weight = d_c_words[k][u] = exp(alphas[k][u])
+            weight = d_c_words[k][u] = exp_of_gate(alphas[k][u])
             norm += weight
         d_mixed = d_c[u] / norm
         for k in range(len(alphas)):

@@ -4,12 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inline, kernel
-from latticener.ops.cpu.functions import clear, copy, exp, sigmoid, tanh
-from latticener.ops.cpu.matmul import matrix, multiply, pack
+from latticener.ops.cpu.compiling import either, inline, kernel
+from latticener.ops.cpu.functions import clear, exp_of_gate, sigmoid, tanh
+from latticener.ops.cpu.matmul import multiply, set_row
+from latticener.ops.cpu.memory import Heap, matrix, new_heap, release
+from latticener.ops.cpu.rounding import is_in_bytes
 from latticener.ops.cpu.simd import lanes, prefetch
-from latticener.ops.lattice.cpu.layers import Folded, Layer, set_input, thirds
-from latticener.ops.lattice.cpu.schedule import Schedule, direction_of, recent
+from latticener.ops.lattice.cpu.layers import Folded, Layer, new_layer, thirds
+from latticener.ops.lattice.cpu.schedule import (
+    Schedule,
+    count_groups,
+    plan,
+    recent,
+    sort_edges,
+)
 
 # The `panels` of each layer's stacked weights: for characters, for words and for alpha.
 Packed = tuple[np.ndarray, ...]
@@ -21,7 +29,8 @@ class Tape(NamedTuple):
     """The activations: of every step if `kept` for a backward pass, or else only those in use.
 
     Attributes:
-        c: [slots, hidden]. A word's cell is the state in its row of `alpha.inputs`.
+        c: [slots, hidden].
+        c_words: [words of one step, hidden]. They are also the states in `alpha.inputs`.
     """
 
     schedule: Schedule
@@ -29,20 +38,25 @@ class Tape(NamedTuple):
     word: Layer
     alpha: Layer
     c: np.ndarray
+    c_words: np.ndarray
     kept: bool
 
 
-def new_tape(schedule: Schedule, char_size: int, word_size: int, hidden: int, keep: bool) -> Tape:
+@either
+def new_tape(
+    schedule: Schedule, char_size: int, word_size: int, hidden: int, keep: bool, heap: Heap = None
+) -> Tape:
     """Room for every step, if they are to be kept."""
     char_slots = len(schedule.rows) if keep else schedule.sentences
     word_slots = len(schedule.edges.words) if keep else schedule.most_words
     cell_slots = char_slots if keep else schedule.memory * schedule.sentences
     return Tape(
         schedule,
-        Layer.empty(char_slots, hidden + char_size + 1, 3 * hidden),
-        Layer.empty(word_slots, hidden + word_size + 1, 3 * hidden),
-        Layer.empty(word_slots, hidden + char_size + 1, hidden),
-        matrix(cell_slots, hidden),
+        new_layer(char_slots, hidden + char_size + 1, 3 * hidden, heap),
+        new_layer(word_slots, hidden + word_size + 1, 3 * hidden, heap),
+        new_layer(word_slots, hidden + char_size + 1, hidden, heap),
+        matrix(cell_slots, hidden, heap),
+        matrix(schedule.most_words, hidden, heap),
         keep,
     )
 
@@ -52,7 +66,7 @@ def weight_shapes(tape: Tape) -> list[tuple[int, int]]:
     return [(own.inputs.shape[1], own.gates.shape[1]) for own in (tape.char, tape.word, tape.alpha)]
 
 
-def word_shares(tape: Tape) -> np.ndarray:
+def edge_shares(tape: Tape) -> np.ndarray:
     """For each edge of a kept tape, its share of the cell that it arrives at, over all units."""
     offsets, hidden = tape.schedule.edges.offsets, tape.c.shape[1]
     slots = np.arange(len(offsets) - 1).repeat(np.diff(offsets))
@@ -83,19 +97,30 @@ def layers_at(tape: Tape, step: int) -> tuple[Layer, Layer, Layer, np.ndarray]:
 
 
 @kernel
-def pack_and_forward(
-    parameters: Parameters,
-    tape: Tape,
+def read(
+    offsets: np.ndarray,
+    sentences: np.ndarray,
+    leaves: np.ndarray,
+    arrives: np.ndarray,
+    direction: int,
     chars: np.ndarray,
     folded: Folded,
     words: np.ndarray,
     weights: Packed,
-    states: np.ndarray,
+    h: np.ndarray,
 ) -> None:
-    """Fill `weights` first, here, so that they lie in the cache of the core that reads them."""
-    for layer in range(len(weights)):
-        pack(parameters[layer], weights[layer])
-    forward(tape, chars, folded, words, weights, states)
+    """Fill the rows of `h` [rows, hidden] for some `sentences`, longest first, and keep no tape."""
+    batch_heap, heap = new_heap(), new_heap()
+    edges, groups = (
+        sort_edges(leaves, arrives, offsets[-1], batch_heap),
+        count_groups(len(sentences), 1),
+    )
+    for first in range(groups):
+        schedule = plan(offsets, sentences[first::groups], edges, direction, heap)
+        tape = new_tape(schedule, chars.shape[1], words.shape[1], h.shape[1], False, heap)
+        forward(tape, chars, folded, words, weights, h)
+        release(heap)
+    release(batch_heap)
 
 
 @kernel
@@ -105,74 +130,78 @@ def forward(
     folded: Folded,
     words: np.ndarray,
     weights: Packed,
-    states: np.ndarray,
+    h: np.ndarray,
 ) -> None:
-    """Fill this group's part of `states` [rows, directions, hidden]."""
-    h = states[:, direction_of(tape.schedule)]
+    """Fill this group's rows of `h` [rows, hidden]."""
     schedule, edges, alpha_column = tape.schedule, tape.schedule.edges, 3 * h.shape[1]
     char_weights, word_weights, alpha_weights = weights
+    rough = is_in_bytes(char_weights)  # Such products are further off than rough gates are.
+    for rank in range(schedule.sentences):
+        clear(tape.c[cell_row(tape, 0, rank)])
     for step in range(len(schedule.steps) - 1):
         char, word, alpha, ends = layers_at(tape, step)
         rows = schedule.rows[schedule.steps[step] : schedule.steps[step + 1]]
 
         for rank, row in enumerate(rows):
-            if step == 0:
-                clear(char.inputs[rank])
-                clear(tape.c[cell_row(tape, step, rank)])
-            else:
-                copy(h[row - schedule.stride], char.inputs[rank])
-            set_input(char.inputs[rank], chars[row])
-            known = folded.gates[folded.rows[row]]
-            copy(known[:alpha_column], char.gates[rank])
             for edge in range(ends[rank], ends[rank + 1]):
-                k = edge - ends[0]
-                copy(h[row - edges.distances[edge] * schedule.stride], word.inputs[k])
-                set_input(word.inputs[k], words[edges.words[edge]])
-                set_input(alpha.inputs[k], chars[row])
-                copy(known[alpha_column:], alpha.gates[k])
+                source = h[row - edges.distances[edge] * schedule.stride]
+                set_row(
+                    word.inputs[edge - ends[0]], source, words[edges.words[edge]], 1.0, word_weights
+                )
+        multiply(word.inputs, word_weights, word.gates)
 
-        multiply(word.inputs, word_weights, word.gates, False)
-        for rank in range(len(rows)):
+        for rank, row in enumerate(rows):
             for edge in range(ends[rank], ends[rank + 1]):
                 k = edge - ends[0]
                 source = tape.c[cell_row(tape, step - edges.distances[edge], rank)]
-                _word_cell(word.gates[k], source, alpha.inputs[k])
+                _word_cell(word.gates[k], source, tape.c_words[k], rough)
+                set_row(alpha.inputs[k], tape.c_words[k], chars[row], 1.0, alpha_weights)
+        multiply(alpha.inputs, alpha_weights, alpha.gates)
 
-        multiply(alpha.inputs, alpha_weights, alpha.gates, True)
-        multiply(char.inputs, char_weights, char.gates, True)
+        for rank, row in enumerate(rows):
+            # The first step starts from zeros, which its cells still are.
+            before = h[row - schedule.stride] if step else tape.c[cell_row(tape, 0, rank)]
+            set_row(char.inputs[rank], before, chars[row], 1.0, char_weights)
+        multiply(char.inputs, char_weights, char.gates)
+
         for rank, row in enumerate(rows):
             gates, c = char.gates[rank], tape.c[cell_row(tape, step, rank)]
-            coming = min(max(row + schedule.stride, 0), len(chars) - 1)
-            prefetch(chars[coming])
-            prefetch(folded.gates[folded.rows[coming]])
-            prefetch(h[coming])
-            _activate(gates)
+            known, scale = folded.gates[folded.rows[row]], folded.scales[folded.rows[row]]
+            coming = min(max(row + schedule.stride, 0), len(folded.rows) - 1)
+            prefetch(chars, coming)
+            prefetch(folded.gates, folded.rows[coming])
+            _activate(gates, known[:alpha_column], scale, rough)
+            prefetch(h, coming)
             if ends[rank] == ends[rank + 1]:
                 _plain_cell(gates, tape.c[cell_row(tape, max(step - 1, 0), rank)], c)
             else:
                 own = slice(ends[rank] - ends[0], ends[rank + 1] - ends[0])
-                _merging_cell(gates, alpha.gates[own], alpha.inputs[own], c)
-            _output(gates, c, h[row])
+                _merging_cell(
+                    gates,
+                    alpha.gates[own],
+                    known[alpha_column:],
+                    scale,
+                    tape.c_words[own],
+                    c,
+                    rough,
+                )
+            _output(gates, c, h[row], rough)
 
 
 @inline
-def _activate(gates: np.ndarray) -> None:
-    """Both cells have two sigmoid gates, then a candidate."""
-    first, second, candidate = thirds(gates)
-    for u in lanes(len(first)):
-        first[u], second[u], candidate[u] = (
-            sigmoid(first[u]),
-            sigmoid(second[u]),
-            tanh(candidate[u]),
-        )
+def _activate(gates: np.ndarray, known: np.ndarray, scale: float, rough: bool) -> None:
+    (i, o, g), (known_i, known_o, known_g) = thirds(gates), thirds(known)
+    for u in lanes(len(i)):
+        sums = i[u] + scale * known_i[u], o[u] + scale * known_o[u], g[u] + scale * known_g[u]
+        i[u], o[u], g[u] = sigmoid(sums[0], rough), sigmoid(sums[1], rough), tanh(sums[2], rough)
 
 
 @inline
-def _word_cell(gates: np.ndarray, c_source: np.ndarray, c_word: np.ndarray) -> None:
-    _activate(gates)
+def _word_cell(gates: np.ndarray, c_source: np.ndarray, c_word: np.ndarray, rough: bool) -> None:
     f, i, g = thirds(gates)
     for u in lanes(len(c_source)):
-        c_word[u] = f[u] * c_source[u] + i[u] * g[u]
+        forget, enter, new = sigmoid(f[u], rough), sigmoid(i[u], rough), tanh(g[u], rough)
+        f[u], i[u], g[u], c_word[u] = forget, enter, new, forget * c_source[u] + enter * new
 
 
 @inline
@@ -184,22 +213,28 @@ def _plain_cell(gates: np.ndarray, c_before: np.ndarray, c: np.ndarray) -> None:
 
 @inline
 def _merging_cell(
-    gates: np.ndarray, alphas: np.ndarray, c_words: np.ndarray, c: np.ndarray
+    gates: np.ndarray,
+    alphas: np.ndarray,
+    known: np.ndarray,
+    scale: float,
+    c_words: np.ndarray,
+    c: np.ndarray,
+    rough: bool,
 ) -> None:
     i, _, g = thirds(gates)
     for u in lanes(len(c)):
-        norm = exp(i[u])
+        norm = exp_of_gate(i[u])
         mixed = norm * g[u]
         for k in range(len(alphas)):
-            alpha = alphas[k][u] = sigmoid(alphas[k][u])
-            weight = exp(alpha)
+            alpha = alphas[k][u] = sigmoid(alphas[k][u] + scale * known[u], rough)
+            weight = exp_of_gate(alpha)
             norm += weight
             mixed += weight * c_words[k][u]
         c[u] = mixed / norm
 
 
 @inline
-def _output(gates: np.ndarray, c: np.ndarray, h: np.ndarray) -> None:
+def _output(gates: np.ndarray, c: np.ndarray, h: np.ndarray, rough: bool) -> None:
     _, o, _ = thirds(gates)
     for u in lanes(len(c)):
-        h[u] = o[u] * tanh(c[u])
+        h[u] = o[u] * tanh(c[u], rough)

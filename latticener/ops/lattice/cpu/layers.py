@@ -4,50 +4,45 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inline
-from latticener.ops.cpu.functions import copy
-from latticener.ops.cpu.matmul import matrix
+from latticener.ops.cpu.compiling import either, inline
+from latticener.ops.cpu.memory import Heap, matrix
 
 
 class Layer(NamedTuple):
     """The rows that go through one affine map.
 
     Attributes:
-        inputs: [slots, hidden + in + 1].
+        inputs: [slots, hidden + in + 1], as `set_row` fills them.
         gates: [slots, out]. The product, then its activations, then the product's gradient.
     """
 
     inputs: np.ndarray
     gates: np.ndarray
 
-    @classmethod
-    def empty(cls, slots: int, inputs: int, out: int) -> Self:
-        return cls(matrix(slots, inputs), matrix(slots, out))
+
+@either
+def new_layer(slots: int, inputs: int, out: int, heap: Heap = None) -> Layer:
+    return Layer(matrix(slots, inputs, heap), matrix(slots, out, heap))
 
 
 class Folded(NamedTuple):
     """What a part of each character's input gives its gates, worked out once for all that share it.
 
     Attributes:
-        gates: [distinct, 4 * hidden], as a `matrix`: the character's three gates, and then alpha.
+        gates: [distinct, 4 * hidden]: the character's three gates, and then alpha. It is float32,
+            or int8 beside weights of 8 bits, since fetching it takes longer than using it.
+        scales: [distinct], the step of each row of `gates`.
         rows: [rows], into `gates`.
     """
 
     gates: np.ndarray
+    scales: np.ndarray
     rows: np.ndarray
 
     @classmethod
     def nothing(cls, rows: int, hidden: int) -> Self:
-        zeros = matrix(1, 4 * hidden)
-        zeros[:] = 0
-        return cls(zeros, np.zeros(rows, np.int64))
-
-
-@inline
-def set_input(row: np.ndarray, values: np.ndarray) -> None:
-    """Fill everything after the state."""
-    copy(values, row[len(row) - 1 - len(values) :])
-    row[len(row) - 1] = 1
+        gates = np.zeros((1, 4 * hidden), np.float32)
+        return cls(gates, np.ones(1, np.float32), np.zeros(rows, np.int64))
 
 
 @inline

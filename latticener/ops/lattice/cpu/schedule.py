@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inline, kernel
+from latticener.ops.cpu.compiling import either, inline, kernel
+from latticener.ops.cpu.memory import Heap, integers
 
 # Enough sentences to reuse each weight loaded, and few enough that a step stays in the cache.
 _GROUP_SIZE = 48
@@ -50,36 +51,71 @@ class Schedule(NamedTuple):
     memory: int
 
 
-def sort_edges(leaves: np.ndarray, arrives: np.ndarray, rows: int) -> Edges:
-    offsets = np.zeros(rows + 1, np.int64)
-    np.bincount(arrives, minlength=rows).cumsum(out=offsets[1:])
-    words = arrives.argsort(kind="stable")
-    return Edges(offsets, words, np.abs(arrives - leaves)[words])
+@either
+def sort_edges(leaves: np.ndarray, arrives: np.ndarray, rows: int, heap: Heap = None) -> Edges:
+    edges = _no_edges(rows, len(leaves), heap)
+    _counting_sort(leaves, arrives, edges)
+    return edges
+
+
+@either
+def _no_edges(rows: int, words: int, heap: Heap) -> Edges:
+    return Edges(integers(rows + 1, heap), integers(words, heap), integers(words, heap))
+
+
+@kernel
+def _counting_sort(leaves: np.ndarray, arrives: np.ndarray, edges: Edges) -> None:
+    for row in arrives:
+        edges.offsets[row] += 1
+    for row in range(1, len(edges.offsets)):
+        edges.offsets[row] += edges.offsets[row - 1]
+    for word in range(len(arrives) - 1, -1, -1):
+        edge = edges.offsets[arrives[word]] = edges.offsets[arrives[word]] - 1
+        edges.words[edge], edges.distances[edge] = word, abs(arrives[word] - leaves[word])
+
+
+def longest_first(offsets: np.ndarray) -> np.ndarray:
+    return (offsets[:-1] - offsets[1:]).argsort(kind="stable")
+
+
+@either
+def count_groups(sentences: int, hands: int) -> int:
+    """Enough for each of `hands` to get as many as the others."""
+    return min(sentences, hands * -(-sentences // (hands * _GROUP_SIZE)))
 
 
 def deal(offsets: np.ndarray, hands: int) -> list[np.ndarray]:
-    """Deal the sentences like cards, longest first, into a multiple of `hands` of equal groups."""
-    order = (offsets[:-1] - offsets[1:]).argsort(kind="stable")
-    groups = min(len(order), hands * -(-len(order) // (hands * _GROUP_SIZE)))
-    return [order[first::groups] for first in range(groups)]
+    """Deal the sentences like cards, longest first, into equal groups."""
+    order, groups = longest_first(offsets), count_groups(len(offsets) - 1, hands)
+    return [order[first::groups].copy() for first in range(groups)]
 
 
-def plan(offsets: np.ndarray, group: np.ndarray, edges: Edges, direction: int) -> Schedule:
+@either
+def plan(
+    offsets: np.ndarray, group: np.ndarray, edges: Edges, direction: int, heap: Heap = None
+) -> Schedule:
     """Lay out the sentences whose numbers are in `group`. They must come longest first."""
-    firsts, stops, stride = offsets[group], offsets[group + 1], 1 - 2 * direction
-    lengths, words = stops - firsts, (edges.offsets[stops] - edges.offsets[firsts]).sum()
-    steps, rows = np.zeros(lengths[0] + 1, np.int64), np.empty(lengths.sum(), np.int64)
-    own = Edges(np.zeros(len(rows) + 1, np.int64), *np.empty((2, words), np.int64))
-    origins = stops - 1 if direction else firsts
-    most_words, memory = _fill_slots(origins, lengths, stride, edges, steps, rows, own)
-    return Schedule(steps, rows, own, stride, len(group), most_words, memory)
+    longest, slots, words = _measure(offsets, group, edges.offsets)
+    steps, rows = integers(longest + 1, heap), integers(slots, heap)
+    own = _no_edges(slots, words, heap)
+    most_words, memory = _fill_slots(offsets, group, direction, edges, steps, rows, own)
+    return Schedule(steps, rows, own, 1 - 2 * direction, len(group), most_words, memory)
+
+
+@kernel
+def _measure(offsets: np.ndarray, group: np.ndarray, edges: np.ndarray) -> tuple[int, int, int]:
+    rows = words = 0
+    for sentence in group:
+        first, stop = offsets[sentence], offsets[sentence + 1]
+        rows, words = rows + stop - first, words + edges[stop] - edges[first]
+    return offsets[group[0] + 1] - offsets[group[0]], rows, words
 
 
 @kernel
 def _fill_slots(
-    origins: np.ndarray,
-    lengths: np.ndarray,
-    stride: int,
+    offsets: np.ndarray,
+    group: np.ndarray,
+    direction: int,
     edges: Edges,
     steps: np.ndarray,
     rows: np.ndarray,
@@ -88,10 +124,11 @@ def _fill_slots(
     slot = edge = most_words = 0
     memory = 2
     for step in range(len(steps) - 1):
-        for rank in range(len(lengths)):
-            if step >= lengths[rank]:
+        for sentence in group:
+            first, stop = offsets[sentence], offsets[sentence + 1]
+            if step >= stop - first:
                 break
-            row = rows[slot] = origins[rank] + stride * step
+            row = rows[slot] = stop - 1 - step if direction else first + step
             for source in range(edges.offsets[row], edges.offsets[row + 1]):
                 own.words[edge], own.distances[edge] = edges.words[source], edges.distances[source]
                 memory = max(memory, edges.distances[source] + 1)
