@@ -1,146 +1,173 @@
 """One pass along each sentence: Viterbi's recursion on scores, or the forward algorithm's on odds.
 
 Under a scheme such as BIOES, nearly all legal moves lie in one block: from any tag that ends
-something to any that begins something. A step takes that block a vector at a time, in float32 and
-against the best of its sources. The few other moves, and all that is kept, are in float64.
+something to any that begins something. The others lie on a few diagonals, as from each type's B to
+its I. So a vector of tags is reached from each single tag of the block, and from a few vectors.
 """
 
+import math
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import inline, kernel
-from latticener.ops.cpu.functions import maximum
-from latticener.ops.cpu.simd import LANES, lanes, vector
+from latticener.ops.cpu.compiling import inline, inner, kernel
+from latticener.ops.cpu.functions import clear, maximum, minimum
+from latticener.ops.cpu.memory import matrix, new_heap, release
+from latticener.ops.cpu.simd import LANES, Vector, if_less, lanes, max_of_lanes, vector
 
-# A source that is this far behind the best changes no sum, and would make a slow denormal.
-_NEGLIGIBLE = 1e-25
+# A tag that is allowed counts as at most this many nats behind the best of its row.
+HOPELESS = -80.0
+# A row's sums peak this high, so that a hopeless one times hopeless odds is still a normal float.
+_PEAK, _LEAST_PEAK = 1e34, 1e-37
+_FLOOR = _PEAK * math.exp(HOPELESS)
+_ONE, _TWO = np.uintp(1), np.uintp(2)  # Unsigned numbers index faster.
 
 
 class Steps(NamedTuple):
-    """The legal moves of a chain, in one direction.
+    """The legal moves of a chain in one direction, as terms for each vector of tags.
 
     Attributes:
         first: [tags], for the tag at which a sentence is entered.
-        sources, targets: the tags of the block's rows and columns.
-        block: [sources, targets, padded to whole vectors].
-        moves, weights: [others, 2] and [others], the source and the target of each other move.
+        offsets: [vectors, 3], where a vector's pairs of single terms start, then its diagonal
+            terms, and where those stop.
+        sources: [terms], `LANES` more than the tag that a term comes from, or the first of those.
+        weights: [terms, LANES].
     """
 
     first: np.ndarray
+    offsets: np.ndarray
     sources: np.ndarray
-    targets: np.ndarray
-    block: np.ndarray
-    moves: np.ndarray
     weights: np.ndarray
 
     @classmethod
-    def of(cls, first: np.ndarray, weights: np.ndarray, legal: np.ndarray) -> Self:
-        """`weights` and `legal` are [tags, tags], from the row's tag to the column's."""
-        ((commonest, _),) = Counter(row.tobytes() for row in legal).most_common(1)
-        in_block = (legal == np.frombuffer(commonest, bool)).all(axis=1)
-        sources, targets = np.flatnonzero(in_block), np.flatnonzero(legal[in_block.argmax()])
-        block = np.zeros((len(sources), -(-len(targets) // LANES) * LANES), np.float32)
-        block[:, : len(targets)] = weights[np.ix_(sources, targets)]
-        moves = np.argwhere(legal & ~in_block[:, None]).astype(np.uintp, order="C")
-        tags = sources.astype(np.uintp), targets.astype(np.uintp)  # Unsigned ones index faster.
-        return cls(np.array(first), *tags, block, moves, weights[*moves.T].astype(np.float64))
+    def of(cls, first: np.ndarray, weights: np.ndarray, nothing: float) -> Self:
+        """`weights` [tags, tags] go from the row's tag to the column's, or else are `nothing`."""
+        legal = weights != nothing
+        counts = Counter(row.tobytes() for row in legal)
+        targets = max(counts, key=lambda row: counts[row] * sum(row))  # Of the largest block
+        in_block = (legal == np.frombuffer(targets, bool)).all(axis=1)
+        block, others = (
+            np.pad(
+                np.where(own[:, None], weights, nothing),
+                [(LANES, LANES), (0, 0)],
+                constant_values=nothing,
+            )
+            for own in (in_block, ~in_block)
+        )
+        sources, terms, lane = list[list[int]](), [], np.arange(LANES)
+        for tag in range(0, len(weights), LANES):
+            singles = (block[:, tag : tag + LANES] != nothing).any(axis=1).nonzero()[0].tolist()
+            singles += [0] * (len(singles) % 2)
+            rows, columns = (others[:, tag : tag + LANES] != nothing).nonzero()
+            diagonals = np.array(sorted(set(rows - columns)), np.int64)
+            sources += singles, diagonals.tolist()
+            terms += (
+                block[singles, tag : tag + LANES],
+                others[diagonals[:, None] + lane, tag + lane],
+            )
+        ends = np.cumsum([0, *map(len, sources)], dtype=np.uintp)
+        offsets = np.stack([ends[:-1:2], ends[1::2], ends[2::2]], axis=1)
+        return cls(first.copy(), offsets, np.array([*chain(*sources)], np.uintp), np.vstack(terms))
 
 
 def swept(
     own: np.ndarray, offsets: np.ndarray, steps: Steps, stride: int, best_only: bool
 ) -> np.ndarray:
-    """For each row and tag, the best or the sum of the paths that reach it: [rows, tags].
-
-    Args:
-        own: float32 [rows, tags], the emissions if `best_only`, and else their exponentials. Sums
-            are then right only up to a factor a row.
-        stride: 1 to go rightward, and -1 to go leftward.
-    """
-    out, scratch = np.empty(own.shape), np.empty((2, own.shape[1] + LANES), np.float32)
-    _sweep(own, offsets, steps, stride, best_only, scratch, out)
+    """`sweep` each sentence: rightward if the `stride` is 1, and leftward if it is -1."""
+    _sweep_each(own, offsets, steps, stride, best_only, out := np.empty_like(own))
     return out
 
 
 @kernel
-def _sweep(
+def _sweep_each(
     own: np.ndarray,
     offsets: np.ndarray,
     steps: Steps,
     stride: int,
     best_only: bool,
-    scratch: np.ndarray,
     out: np.ndarray,
 ) -> None:
     for sentence in range(len(offsets) - 1):
-        origin = offsets[sentence] if stride > 0 else offsets[sentence + 1] - 1
-        for step in range(offsets[sentence + 1] - offsets[sentence]):
-            row = origin + stride * step
-            now, emitted, factor = out[row], own[row], 1.0
-            if step == 0:
-                for tag in range(len(now)):
-                    now[tag] = steps.first[tag]
-            elif best_only:
-                _best_step(steps, out[row - stride], scratch[0], scratch[1], now)
-            else:
-                factor = 1 / _summing_step(steps, out[row - stride], scratch[0], scratch[1], now)
-            for tag in range(len(now)):
-                now[tag] = (
-                    now[tag] + emitted[tag] if best_only else now[tag] * emitted[tag] * factor
-                )
+        rows = slice(offsets[sentence], offsets[sentence + 1])
+        sweep(own[rows][::stride], steps, best_only, out[rows][::stride])
+
+
+@inner
+def sweep(own: np.ndarray, steps: Steps, best_only: bool, out: np.ndarray) -> None:
+    """For each row and tag, find the best or the sum of the paths that reach it.
+
+    A row's scores are right up to a constant, and its sums up to a factor.
+
+    Args:
+        own: [rows, tags], the emissions if `best_only`, and else their exponentials. The tags fill
+            whole vectors.
+    """
+    heap = new_heap()
+    before = matrix(1, own.shape[1] + 2 * LANES, heap)[0]  # A diagonal may reach past either end.
+    clear(before)
+    for row in range(len(own)):
+        if best_only:
+            _best_step(steps, row == 0, before, own[row], out[row])
+        else:
+            _summing_step(steps, row == 0, before, own[row], out[row])
+    release(heap)
 
 
 @inline
 def _best_step(
-    steps: Steps, before: np.ndarray, behind: np.ndarray, bests: np.ndarray, now: np.ndarray
+    steps: Steps, is_first: bool, before: np.ndarray, scores: np.ndarray, now: np.ndarray
 ) -> None:
-    for tag in range(len(now)):
-        now[tag] = -np.inf
-    peak = _peak(steps, before)
-    if peak > -np.inf:
-        for place in range(len(steps.sources)):
-            behind[place] = before[steps.sources[place]] - peak
-        for u in lanes(steps.block.shape[1]):
-            best = vector(-np.inf)
-            for place in range(len(steps.sources)):
-                best = maximum(best, behind[place] + steps.block[place][u])
-            bests[u] = best
-        for place in range(len(steps.targets)):
-            now[steps.targets[place]] = peak + bests[place]
-    for move in range(len(steps.moves)):
-        source, target = steps.moves[move, 0], steps.moves[move, 1]
-        now[target] = max(now[target], before[source] + steps.weights[move])
+    peaks, kept = vector(-_PEAK), before[LANES:]
+    for number, u in enumerate(lanes(len(now))):
+        best = now[u] = scores[u] + (
+            steps.first[u] if is_first else _best_into(steps, number, before)
+        )
+        peaks = maximum(peaks, best)
+    peak = max_of_lanes(peaks)
+    for u in lanes(len(now)):
+        now[u] = kept[u] = now[u] - peak
 
 
 @inline
 def _summing_step(
-    steps: Steps, before: np.ndarray, shares: np.ndarray, sums: np.ndarray, now: np.ndarray
-) -> float:
-    """Returns a measure of the size of `before`."""
-    for tag in range(len(now)):
-        now[tag] = 0
-    peak = _peak(steps, before)
-    if peak > 0:
-        for place in range(len(steps.sources)):
-            shares[place] = max(before[steps.sources[place]] * (1 / peak), _NEGLIGIBLE)
-        for u in lanes(steps.block.shape[1]):
-            total = vector(0)
-            for place in range(len(steps.sources)):
-                total += shares[place] * steps.block[place][u]
-            sums[u] = total
-        for place in range(len(steps.targets)):
-            now[steps.targets[place]] = peak * sums[place]
-    for move in range(len(steps.moves)):
-        source, target = steps.moves[move, 0], steps.moves[move, 1]
-        now[target] += before[source] * steps.weights[move]
-        peak = max(peak, before[source])
-    return peak
+    steps: Steps, is_first: bool, before: np.ndarray, odds: np.ndarray, now: np.ndarray
+) -> None:
+    peaks, kept = vector(_LEAST_PEAK), before[LANES:]
+    for number, u in enumerate(lanes(len(now))):
+        total = now[u] = steps.first[u] * _PEAK if is_first else _sum_into(steps, number, before)
+        peaks = maximum(peaks, total * odds[u])
+    root = np.float32(math.sqrt(_PEAK)) / math.sqrt(max_of_lanes(peaks))  # Its square may overflow.
+    for u in lanes(len(now)):
+        total = maximum(now[u] * odds[u] * root * root, _FLOOR)
+        now[u] = kept[u] = if_less(0.0, minimum(now[u], odds[u]), total, 0.0)
 
 
 @inline
-def _peak(steps: Steps, before: np.ndarray) -> float:
-    peak = -np.inf
-    for source in steps.sources:
-        peak = max(peak, before[source])
-    return peak
+def _best_into(steps: Steps, number: int, before: np.ndarray) -> Vector:
+    _, offsets, sources, weights = steps
+    best = vector(-np.inf)
+    for u in lanes(LANES):
+        for k in range(offsets[number, 0], offsets[number, 1], _TWO):
+            one, other = (
+                before[sources[k]] + weights[k][u],
+                before[sources[k + _ONE]] + weights[k + _ONE][u],
+            )
+            best = maximum(best, maximum(one, other))
+        for k in range(offsets[number, 1], offsets[number, 2]):
+            best = maximum(best, before[sources[k] :][u] + weights[k][u])
+    return best
+
+
+@inline
+def _sum_into(steps: Steps, number: int, before: np.ndarray) -> Vector:
+    _, offsets, sources, weights = steps
+    one = other = vector(0)  # Two sums, so that each product need not wait for the last.
+    for u in lanes(LANES):
+        for k in range(offsets[number, 0], offsets[number, 1], _TWO):
+            one += before[sources[k]] * weights[k][u]
+            other += before[sources[k + _ONE]] * weights[k + _ONE][u]
+        for k in range(offsets[number, 1], offsets[number, 2]):
+            one += before[sources[k] :][u] * weights[k][u]
+    return one + other

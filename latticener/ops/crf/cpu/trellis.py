@@ -1,6 +1,7 @@
 """Decoding: the best tagging, and the probability of any part of one.
 
-Sums are taken over odds, and not over their logarithms, so that a move costs no `exp`.
+Sums are taken over odds, and not over their logarithms, so that a move costs no `exp`. The tag
+axis is padded to whole vectors with tags that no path reaches.
 """
 
 import math
@@ -8,14 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from latticener.ops.cpu.compiling import kernel
+from latticener.ops.cpu.compiling import inline, kernel
 from latticener.ops.cpu.functions import exp_in_range, maximum
-from latticener.ops.cpu.simd import if_less, lanes
+from latticener.ops.cpu.memory import matrix, new_heap, release
+from latticener.ops.cpu.simd import LANES, if_less, lanes, max_of_lanes, vector
 from latticener.ops.crf.chain import Chain
-from latticener.ops.crf.cpu.sweep import Steps, swept
+from latticener.ops.crf.cpu.sweep import HOPELESS, Steps, sweep, swept
+from latticener.ops.packing import sentence_of
 
-# A tag that is allowed counts as at most this many nats behind the best of its row.
-_HOPELESS = -80.0
 # Keeps the odds finite where a probability has rounded to 0.
 _NEVER, _TINY = 1e-30, 1e-300
 
@@ -28,17 +29,21 @@ class Moves:
     """
 
     def __init__(self, chain: Chain) -> None:
-        self._chain, self._legal = chain, chain.transitions != -np.inf
-        self.scores = Steps.of(chain.start, chain.transitions, self._legal)
-        self.into = np.ascontiguousarray(np.vstack([chain.transitions.T, chain.end]))
+        self.tags = len(chain.start)
+        padding = 0, -self.tags % LANES
+        self._start, transitions, end = (
+            np.pad(own, padding, constant_values=-np.inf) for own in chain
+        )
+        self.scores = Steps.of(self._start, transitions, -np.inf)
+        self.into = np.ascontiguousarray(np.vstack([transitions.T, end]))
 
     @cached_property
     def rightward(self) -> Steps:
-        return Steps.of(_odds(self._chain.start), self.odds_into[:-1].T, self._legal)
+        return Steps.of(_odds(self._start), self.odds_into[:-1].T, 0)
 
     @cached_property
     def leftward(self) -> Steps:
-        return Steps.of(self.odds_into[-1], self.odds_into[:-1], self._legal.T)
+        return Steps.of(self.odds_into[-1], self.odds_into[:-1], 0)
 
     @cached_property
     def odds_into(self) -> np.ndarray:
@@ -51,11 +56,12 @@ class Trellis:
 
     def __init__(self, emissions: np.ndarray, offsets: np.ndarray, moves: Moves) -> None:
         self.offsets, self.moves = offsets, moves
-        self._emissions = np.ascontiguousarray(emissions, np.float32)
+        self._emissions = np.empty((len(emissions), moves.into.shape[1]), np.float32)
+        self._emissions[:, : moves.tags], self._emissions[:, moves.tags :] = emissions, -np.inf
 
     @cached_property
     def best_scores(self) -> np.ndarray:
-        """The score of the best path from a sentence's start to each tag, [rows, tags]."""
+        """The best score from a sentence's start to each tag, up to a constant a row."""
         return swept(self._emissions, self.offsets, self.moves.scores, stride=1, best_only=True)
 
     @cached_property
@@ -71,24 +77,20 @@ class Trellis:
 
     def marginals(self) -> np.ndarray:
         """The probability of each tag at each row: [rows, tags]."""
-        weights = self.forward * self._backward / (self._odds + np.float64(_TINY))
+        backward = swept(self._odds, self.offsets, self.moves.leftward, stride=-1, best_only=False)
+        weights = (self.forward / (self._odds + np.float64(_TINY)) * backward)[:, : self.moves.tags]
         return weights / weights.sum(axis=1, keepdims=True)
 
     def span_log_odds(self, path: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """For half-open spans of rows, the log-odds that all of a span's tags are as in `path`."""
         if len(log_odds := np.empty(len(starts))):
-            sums = self.forward, self._backward, self._odds, self.moves.odds_into
+            moves = self.moves.rightward, self.moves.leftward, self.moves.odds_into
             spans = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
-            _span_log_odds(*sums, path, *spans, log_odds)
+            _score_spans(self._emissions, self.offsets, *moves, path, *spans, log_odds)
         return log_odds
 
     @cached_property
-    def _backward(self) -> np.ndarray:
-        return swept(self._odds, self.offsets, self.moves.leftward, stride=-1, best_only=False)
-
-    @cached_property
     def _odds(self) -> np.ndarray:
-        """Of each tag against the best of its row, by the emissions alone."""
         _exponentiate(self._emissions, odds := np.empty_like(self._emissions))
         return odds
 
@@ -99,40 +101,77 @@ def _odds(scores: np.ndarray) -> np.ndarray:
 
 @kernel
 def _exponentiate(emissions: np.ndarray, odds: np.ndarray) -> None:
+    """The odds of each tag against the best of its row, by the emissions alone."""
     for row in range(len(emissions)):
-        scores, peak = emissions[row], np.float32(-np.inf)
-        for score in scores:
-            peak = max(peak, score)
+        scores, peaks = emissions[row], vector(-np.inf)
         for u in lanes(len(scores)):
-            own = exp_in_range(maximum(scores[u] - peak, _HOPELESS))
+            peaks = maximum(peaks, scores[u])
+        peak = max_of_lanes(peaks)
+        for u in lanes(len(scores)):
+            own = exp_in_range(maximum(scores[u] - peak, HOPELESS))
             odds[row][u] = if_less(-np.inf, scores[u], own, 0.0)
 
 
 @kernel
-def _span_log_odds(
-    forward: np.ndarray,
-    backward: np.ndarray,
-    odds: np.ndarray,
+def _score_spans(
+    emissions: np.ndarray,
+    offsets: np.ndarray,
+    rightward: Steps,
+    leftward: Steps,
     into: np.ndarray,
     path: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
     log_odds: np.ndarray,
 ) -> None:
+    """Each sweep goes only as far into a sentence as its spans need, which halves the work."""
+    heap, (rows, tags) = new_heap(), emissions.shape
+    odds, forward, backward = (
+        matrix(rows, tags, heap),
+        matrix(rows, tags, heap),
+        matrix(rows, tags, heap),
+    )
+    span = 0
+    while span < len(starts):
+        sentence = sentence_of(offsets, starts[span])
+        origin, stop = offsets[sentence], offsets[sentence + 1]
+        first, earliest, latest = span, stop - origin, 0
+        while span < len(starts) and origin <= starts[span] < stop:
+            earliest, latest = min(earliest, ends[span] - origin), max(latest, ends[span] - origin)
+            span += 1
+        _exponentiate(emissions[origin:stop], odds)
+        sweep(odds[:latest], rightward, False, forward)
+        needed = slice(earliest - 1, stop - origin)
+        sweep(odds[needed][::-1], leftward, False, backward[needed][::-1])
+        for own in range(first, span):
+            start, end = starts[own] - origin, ends[own] - origin
+            log_odds[own] = _log_odds(forward, backward, odds, into, path[origin:], start, end)
+    release(heap)
+
+
+@inline
+def _log_odds(
+    forward: np.ndarray,
+    backward: np.ndarray,
+    odds: np.ndarray,
+    into: np.ndarray,
+    path: np.ndarray,
+    start: int,
+    end: int,
+) -> float:
     """The last tag's marginal, times the chance of each earlier one given the tag after it."""
-    for span in range(len(starts)):
-        surprise = 0.0
-        for row in range(starts[span], ends[span]):
-            own = others = 0.0
-            for tag in range(forward.shape[1]):
-                if row < ends[span] - 1:
-                    weight = forward[row, tag] * into[path[row + 1], tag]
-                else:
-                    weight = forward[row, tag] * backward[row, tag] / (odds[row, tag] + _TINY)
-                own, others = (weight, others) if tag == path[row] else (own, others + weight)
-            # From the others' sum, so as to be precise where the tag is all but certain.
-            surprise += math.log1p(min(others / (own + _TINY), 1 / _TINY) + _NEVER)
-        log_odds[span] = -surprise - math.log(-math.expm1(-surprise))
+    surprise = 0.0
+    for row in range(start, end):
+        own = others = 0.0
+        for tag in range(forward.shape[1]):
+            if row < end - 1:
+                weight = np.float64(forward[row, tag]) * into[path[row + 1], tag]
+            else:
+                weight = forward[row, tag] / (odds[row, tag] + _TINY) * backward[row, tag]
+            own, others = (weight, others) if tag == path[row] else (own, others + weight)
+        # From the others' sum, so as to be precise where the tag is all but certain.
+        surprise += math.log1p(min(others / (own + _TINY), 1 / _TINY) + _NEVER)
+    return -surprise - math.log(-math.expm1(-surprise))
 
 
 @kernel
@@ -143,8 +182,10 @@ def backtrack(
     for sentence in range(len(offsets) - 1):
         choice = following
         for row in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):
-            onward, choice, top = into[choice], 0, -np.inf
-            for tag in range(len(onward)):
-                if best[row, tag] + onward[tag] > top:
-                    choice, top = tag, best[row, tag] + onward[tag]
+            scores, onward, tops = best[row], into[choice], vector(-np.inf)
+            for u in lanes(len(onward)):
+                tops = maximum(tops, scores[u] + onward[u])
+            choice, top = 0, max_of_lanes(tops)
+            while scores[choice] + onward[choice] < top:
+                choice += 1
             path[row] = choice
