@@ -1,11 +1,13 @@
 """Makes an entity's score the share of such entities that are right."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from latticener.document import Document
+from latticener.ops.cpu.compiling import kernel
 
 # Past the fifth decimal a score is rounding, unless it is so near 0 or 1 that these tell how near.
 _DECIMALS, _MAX_DECIMALS = 5, 15
@@ -23,11 +25,10 @@ class Calibration(NamedTuple):
 
     def __call__(self, log_odds: np.ndarray) -> np.ndarray:
         """Scores, with enough decimals for two digits of their distance from 0 or 1."""
-        scores = _sigmoid(self.slope * log_odds + self.intercept)
-        distances = np.maximum(np.minimum(scores, 1 - scores), _NEAREST)
-        decimals = np.maximum(1 - np.floor(np.log10(distances)), _DECIMALS)
-        scales = 10 ** np.minimum(decimals, _MAX_DECIMALS)
-        return np.rint(scores * scales) / scales
+        _score(
+            log_odds, float(self.slope), float(self.intercept), scores := np.empty(len(log_odds))
+        )
+        return scores
 
     @classmethod
     def fit(cls, probabilities: np.ndarray, correct: np.ndarray) -> Self:
@@ -41,6 +42,15 @@ class Calibration(NamedTuple):
             curvature = (inputs.T * fitted * (1 - fitted)) @ inputs + _PRIOR * np.eye(2)
             line -= np.linalg.solve(curvature, gradient)
         return cls(*line.tolist()) if line[0] > 0 else cls()
+
+
+@kernel
+def _score(log_odds: np.ndarray, slope: float, intercept: float, scores: np.ndarray) -> None:
+    for index in range(len(scores)):
+        score = 0.5 + 0.5 * math.tanh((slope * log_odds[index] + intercept) / 2)
+        decimals = 1 - np.floor(math.log10(max(min(score, 1 - score), _NEAREST)))
+        scale = 10 ** min(max(decimals, _DECIMALS), _MAX_DECIMALS)
+        scores[index] = np.rint(score * scale) / scale
 
 
 def outcomes(

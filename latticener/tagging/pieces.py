@@ -1,8 +1,9 @@
 """The one loop that reads any number of texts, of any length, as batches of windows."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -56,19 +57,18 @@ class Decoded(NamedTuple):
 
     def entities(self, answer: Scored) -> list[list[Entity]]:
         """Each piece's, with offsets into its whole text."""
-        pieces, offsets, labels = self.pieces, self.decoder.offsets, self.model.labels
+        pieces, offsets, labels = self.pieces, self.decoder.offsets.tolist(), self.model.labels
         spans, scores = answer.spans, self.model.calibration(answer.log_odds)
         if len(self.batch.forced.starts):
             forced = set(zip(*self.batch.forced, strict=True))
             scores[[span in forced for span in zip(*spans, strict=True)]] = 1
-        owners = offsets.searchsorted(spans.starts, side="right") - 1
-        shifts = (np.array([piece.window.start for piece in pieces]) - offsets[:-1])[owners]
-        columns = owners, spans.starts + shifts, spans.ends + shifts, spans.labels, scores
-        entities = [
-            Entity(start, end, labels[label], pieces[owner].text[start:end], score)
-            for owner, start, end, label, score in zip(*(c.tolist() for c in columns), strict=True)
-        ]
-        return [entities[a:b] for a, b in pairwise(spans.starts.searchsorted(offsets).tolist())]
+        found: list[list[Entity]] = [[] for _ in pieces]
+        for start, end, label, score in zip(*(c.tolist() for c in (*spans, scores)), strict=True):
+            owner = bisect(offsets, start) - 1
+            text, shift = pieces[owner].text, pieces[owner].window.start - offsets[owner]
+            start, end = start + shift, end + shift
+            found[owner].append(Entity(start, end, labels[label], text[start:end], score))
+        return found
 
 
 def pieces_of(model: Loaded, readings: Iterable[Reading]) -> Iterator[Piece]:
@@ -77,7 +77,9 @@ def pieces_of(model: Loaded, readings: Iterable[Reading]) -> Iterator[Piece]:
 
 
 def scan_of(model: Loaded, pieces: Sequence[Piece]) -> Scan:
-    taken, repeats, first = list[int](), list[tuple[int, int, int]](), 0
+    taken: list[int] = []
+    repeats: list[tuple[int, int, int]] = []
+    first = 0
     for piece in pieces:
         shift, first = first - piece.window.start, first + piece.window.length
         for start, end in piece.taken:
@@ -102,17 +104,18 @@ def decode(
         return work(Decoded(model, own, batch, model.network.decoder(batch)))
 
     on_cpu = model.network.trunk.on_cpu
-    # With a batch for each thread, one thread's Python overlaps another's kernels.
-    threads = thread_count() if on_cpu else 1
     while pool := list(islice(pieces, 1 if alone else _POOL)):
         lengths = [piece.window.length for piece in pool]
-        batches = similar_lengths(lengths, batch_limit(on_cpu), threads)
+        if sum(lengths) < _WORTH_THREADS:
+            with one_thread():
+                results = job(pool)
+            yield from zip(pool, results, strict=True)
+            continue
+        # With a batch for each thread, one thread's Python overlaps another's kernels.
+        batches = similar_lengths(lengths, batch_limit(on_cpu), thread_count() if on_cpu else 1)
         jobs = [[pool[index] for index in batch] for batch in batches]
-        is_small = sum(lengths) < _WORTH_THREADS
-        results = (
-            in_parallel(job, jobs) if on_cpu and not is_small else map(one_thread()(job), jobs)
-        )
-        found = dict(zip(chain(*batches), chain(*results), strict=True))
+        answers = in_parallel(job, jobs) if on_cpu else map(job, jobs)
+        found = dict(zip(chain(*batches), chain(*answers), strict=True))
         yield from ((piece, found[index]) for index, piece in enumerate(pool))
 
 

@@ -1,5 +1,6 @@
 """Normalising that maps one character to one character, so that offsets never move."""
 
+import codecs
 import re
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,7 @@ STAND_INS = dict(zip("“”‘’—–…`", "\"\"''--.'", strict=True)) | {
 _HALF_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | dict(
     zip("\u3000￠￡￢￣￤￥￦", " ¢£¬¯¦¥₩", strict=True)
 )
+_CODE = np.dtype("<i4")
 _OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
 # The alphabets and symbols that come before the CJK blocks, and the full-width forms.
 _FOLDABLE = (*range(0x3001), *range(0xFF00, 0xFFF0))
@@ -86,11 +88,11 @@ def plain_spaces(text: str) -> str:
 
 def to_codes(text: str) -> np.ndarray:
     """The code points as they are, lone surrogates too: read-only int32 `[len(text)]`."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<i4")
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], _CODE)
 
 
 def from_codes(codes: np.ndarray) -> str:
-    return codes.astype("<i4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
+    return codes.astype(_CODE, copy=False).tobytes().decode("utf-32-le", "surrogatepass")
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latticener.ops.cpu.compiling import kernel
 from latticener.ops.packing import Spans
 
 # In this order the tags that may follow any one tag lie together, which the kernels exploit.
@@ -100,11 +101,9 @@ class TagSet:
 
     def decode(self, tags: np.ndarray) -> Spans:
         """The spans of a legal sequence [rows]."""
-        inside = tags.nonzero()[0]
-        positions, labels = np.divmod(tags[inside] - 1, self.num_labels)
-        opens = (positions == _BEGIN) | (positions == _SINGLE)
-        closes = (positions == _END) | (positions == _SINGLE)
-        return Spans(inside[opens], inside[closes] + 1, labels[opens])
+        spans = np.empty((3, len(tags)), np.int64)
+        count = _read_spans(tags, self.num_labels, spans)
+        return Spans(spans[0, :count], spans[1, :count], spans[2, :count])
 
     def _edge_tags(self, spans: Spans) -> np.ndarray:
         """The tags of each span's first and last character, [2, spans]."""
@@ -113,3 +112,16 @@ class TagSet:
 
     def _tag(self, positions: np.ndarray | int, labels: np.ndarray) -> np.ndarray:
         return 1 + positions * self.num_labels + labels
+
+
+@kernel
+def _read_spans(tags: np.ndarray, num_labels: int, spans: np.ndarray) -> int:
+    count = start = 0
+    for row, tag in enumerate(tags):
+        position, label = divmod(tag - 1, num_labels) if tag else (_INSIDE, 0)
+        if position in (_BEGIN, _SINGLE):
+            start = row
+        if position in (_END, _SINGLE):
+            spans[0, count], spans[1, count], spans[2, count] = start, row + 1, label
+            count += 1
+    return count
