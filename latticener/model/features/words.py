@@ -39,7 +39,7 @@ class Matches(NamedTuple):
         return cls(found[0], found[1], found[2], np.zeros((found.shape[1], 2), np.int64))
 
     def where(self, wanted: np.ndarray | slice) -> Self:
-        return self._make([column[wanted] for column in self])
+        return type(self)(*[column[wanted] for column in self])
 
     def marking(self, spans: Spans, *columns: int) -> Self:
         """Give these spans their labels as marks, as new words where the lexicon lacks them."""

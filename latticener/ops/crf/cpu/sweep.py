@@ -56,7 +56,7 @@ class Steps(NamedTuple):
             )
             for own in (in_block, ~in_block)
         )
-        sources, terms, lane = list[list[int]](), [], np.arange(LANES)
+        sources, terms, lane = list[list[int]](), list[np.ndarray](), np.arange(LANES)
         for tag in range(0, len(weights), LANES):
             singles = (block[:, tag : tag + LANES] != nothing).any(axis=1).nonzero()[0].tolist()
             singles += [0] * (len(singles) % 2)
