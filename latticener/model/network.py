@@ -59,12 +59,17 @@ def for_training(model: Loaded) -> Trainable:
 def for_tagging(model: Trainable) -> Loaded:
     """A snapshot, where the trunk has a twin in arrays. Otherwise it reads through the same one."""
     network, config = model.network, model.featuriser.config
-    trunk: TaggingTrunk = TorchTrunk(network.trunk)
-    if trunk.on_cpu and config.is_built_in and not trunk.transformer:
-        trunk = ArrayTrunk(_snapshot(network.trunk), config, model.featuriser.shapes)
+    trunk: TaggingTrunk = twin_of(network.trunk, model.featuriser) or TorchTrunk(network.trunk)
     sizes = trunk.output_size, len(model.labels)
     head = ArrayHead(_snapshot(network.head), config, *sizes, network.head.bonus)
     return model.with_network(ArrayNetwork(trunk, head))
+
+
+def twin_of(trunk: Trunk, featuriser: Featuriser) -> ArrayTrunk | None:
+    """A snapshot in arrays, unless it has a GPU, a transformer or a user's encoder."""
+    if not TorchTrunk(trunk).on_cpu or trunk.transformer or not featuriser.config.is_built_in:
+        return None
+    return ArrayTrunk(_snapshot(trunk), featuriser.config, featuriser.shapes)
 
 
 def _snapshot(module: nn.Module) -> Weights:

@@ -63,7 +63,7 @@ class Trainer:
         self._network.trunk.dropout.p = self.schedule.dropout
         # Random weights have nothing to keep.
         strength = config.train.anchor * bool(model.pretrained or config.train.start_from)
-        self._anchor = Anchor(self._network.trunk, strength) if strength else None
+        self._anchor = Anchor(self._network.trunk, model.featuriser, strength) if strength else None
         self._model, lexicon = model, model.featuriser.lexicon
         self._rehearsal = Rehearsal(lexicon) if kept and len(lexicon) else None
         if kept:

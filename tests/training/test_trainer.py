@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 import torch
 
 from latticener.config.loading import load_config
+from latticener.training.anchor import Anchor
 from latticener.training.new_model import starting_model
 from latticener.training.process_group import ProcessGroup
 from latticener.training.trainer import Trainer
@@ -97,3 +99,11 @@ def test_each_setting_reaches_the_step(tmp_path, override):
 def test_every_part_of_the_network_takes_part(tmp_path, overrides):
     before, after = first_step(tmp_path, "train.weight_decay=0", *overrides)
     assert [name for name in before if torch.equal(before[name], after[name])] == []
+
+
+def test_the_anchor_in_arrays_gives_the_trunks_own_states_with_some_tokens_hidden(tmp_path):
+    model, trainer = started(tmp_path, toy.examples(16, seed=0), "train.unknown_rate=0.5")
+    trunk = model.network.trunk
+    batch, _ = trainer.collate(np.arange(16), np.random.default_rng(0))
+    anchor, states = Anchor(trunk, model.featuriser, strength=1), trunk(batch)
+    assert anchor(states, batch) < 1e-6 * anchor(0 * states, batch)
