@@ -46,11 +46,13 @@ class Workspace(NamedTuple):
 
     Attributes:
         transposed: what takes each layer's gradient back to its state and its input.
-        d_parameters: for each layer, [hidden + in + 1, out].
+        sums, d_parameters: for each layer, [hidden + in + 1, out]. The first is a `matrix`, and
+            the second a copy with no gaps, which autograd can keep as it is.
     """
 
     flow: Flow
     transposed: Packed
+    sums: tuple[np.ndarray, ...]
     d_parameters: tuple[np.ndarray, ...]
 
 
@@ -65,7 +67,8 @@ def new_workspace(tape: Tape) -> Workspace:
         matrix(schedule.most_words, alpha),
     )
     transposed = tuple(empty_panels(gates, inputs - 1) for inputs, gates in shapes)
-    return Workspace(flow, transposed, tuple(matrix(*shape) for shape in shapes))
+    sums = tuple(matrix(*shape) for shape in shapes)
+    return Workspace(flow, transposed, sums, tuple(np.empty(shape, np.float32) for shape in shapes))
 
 
 @kernel
@@ -86,10 +89,13 @@ def backward(
         pack_transposed(parameters[layer][:2], workspace.transposed[layer])
     _run(tape, workspace.flow, workspace.transposed, d_states, d_chars, d_words)
     chars, words = len(tape.schedule.rows), len(tape.schedule.edges.words)
-    d_char, d_word, d_alpha = workspace.d_parameters
+    d_char, d_word, d_alpha = workspace.sums
     multiply_transposed(tape.char.inputs, tape.char.gates, chars, d_char)
     multiply_transposed(tape.word.inputs, tape.word.gates, words, d_word)
     multiply_transposed(tape.alpha.inputs, tape.alpha.gates, words, d_alpha)
+    for layer, d_layer in enumerate(workspace.d_parameters):
+        for row in range(len(d_layer)):
+            copy(workspace.sums[layer][row], d_layer[row])
 
 
 @inner
