@@ -210,8 +210,9 @@ def test_spans_outside_their_sentence_are_refused(span):
 
 
 def test_nothing_out_of_bounds_reaches_the_kernels():
-    with pytest.raises(ValueError, match="within one sentence"):
-        Lattice(np.array([0, 2, 4]), np.array([1]), np.array([2]))
+    for first, last in ([1], [2]), ([-1], [1]), ([3], [4]), ([1], [1]), ([0, 2], [1]):
+        with pytest.raises(ValueError, match="within one sentence"):
+            Lattice(np.array([0, 2, 2, 4]), np.array(first), np.array(last))
     encoder, *batch = random_case(1)
     encoder.char_cells[0] = MultiInputLSTMCell(56, 100)
     with pytest.raises(ValueError, match="56, 300"):

@@ -1,10 +1,14 @@
 """Products in integers, against float64. Any processor can run them, if only slowly."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from latticener.ops.cpu import rounding
-from latticener.ops.cpu.matmul import Linear, panels
+from latticener.ops.cpu.compiling import kernel
+from latticener.ops.cpu.matmul import Linear, multiply, panels, set_row
+from latticener.ops.cpu.memory import matrix
 
 KINDS = {8: np.uint32, 16: np.int32}
 
@@ -27,7 +31,7 @@ def errors(left, right, bits):
 def test_the_error_is_small_at_every_shape_and_scale(bits, longest, most):
     rng = np.random.default_rng(0)
     for terms in 64, 65, 66, 241, longest - 1, longest:
-        for rows, columns in (1, 1), (2, 13), (7, 24), (23, 49), (200, 100):
+        for rows, columns in (1, 1), (1, 250), (2, 13), (7, 24), (23, 49), (200, 100):
             left = rng.normal(size=(rows, terms)) * 10.0 ** rng.integers(-6, 6, (rows, 1))
             right = rng.normal(size=(terms, columns)) * 10.0 ** rng.integers(-6, 6, columns)
             assert errors(left, right, bits).max() < most
@@ -41,6 +45,23 @@ def test_the_largest_terms_and_sums_do_not_overflow(bits, terms, most):
     vectors = np.array([places >= 0, places == terms - 1, places < 2, places % 4 < 2], float)
     extremes = np.vstack([vectors, -vectors])
     assert errors(extremes, extremes.T, bits).max() < most
+
+
+@kernel
+def _multiply_joined(first, second, right, left, out):
+    set_row(left[0], first, second, 1.0, right)
+    multiply(left[:1], right, out)
+
+
+@pytest.mark.parametrize(("bits", "most"), [(16, 1e-3), (8, 0.1)])
+def test_a_row_may_be_joined_from_parts_of_any_size(bits, most):
+    places = np.arange(131)
+    rows = np.array([places >= 0, places % 4 < 2, (places + 1) % 4 < 2, places % 4 > 1], np.float32)
+    rows[:, -1] = 1
+    right, left, out = panels(rows.T, bits=bits), matrix(1, len(places)), matrix(1, len(rows))
+    for row, cut in product(rows, [0, 1, 2, 3, 32, 65, 130]):
+        _multiply_joined(row[:cut], row[cut:-1], right, left, out)
+        np.testing.assert_allclose(out[0], rows @ row, atol=most * 64)
 
 
 @pytest.mark.parametrize(("bits", "most"), [(16, 1e-3), (8, 0.05)])

@@ -24,7 +24,7 @@ logger = logging.getLogger("latticener")
 _SEAL_SIZE = hashlib.sha256().digest_size
 # A kernel may take parts from any of these.
 _SHARED = zlib.crc32(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/cpu/*.py")))
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/*.py")))
 )
 
 
