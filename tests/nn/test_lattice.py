@@ -9,7 +9,7 @@ from torch.testing import assert_close
 from latticener.nn import Lattice, LatticeLSTM, MultiInputLSTMCell, WordLSTMCell
 from latticener.ops.cpu import threads
 from latticener.ops.lattice.cpu.backward import backward
-from latticener.ops.lattice.cpu.forward import forward, read
+from latticener.ops.lattice.cpu.forward import forward, new_tape, read
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "fixtures/golden/lattice.json").read_text("utf-8"))
 DIRECTIONS = ["forward", "backward"]
@@ -122,6 +122,19 @@ def test_fused_equals_reference_on_random_lattices(seed, set_threads):
 )
 def test_fused_equals_reference_at_the_extremes(lengths, density, hidden):
     assert_twins(*random_case(1, lengths, density, hidden))
+
+
+def test_empty_sentences_are_given_no_cells_past_the_end_of_the_tape(monkeypatch):
+    room = np.ones((50, 17), np.float32)
+
+    def roomy_tape(*arguments, **options):
+        return new_tape(*arguments, **options)._replace(c=room[:3, :5])
+
+    encoder, *batch = random_case(1, [3, *[0] * 40], 0, 5)
+    monkeypatch.setattr("latticener.ops.lattice.cpu.new_tape", roomy_tape)
+    encoder(*batch)
+    assert not (room[:3] == 1).all()
+    assert (room[3:] == 1).all()
 
 
 def test_no_shape_needs_a_compile_of_its_own():

@@ -136,7 +136,7 @@ def forward(
     schedule, edges, alpha_column = tape.schedule, tape.schedule.edges, 3 * h.shape[1]
     char_weights, word_weights, alpha_weights = weights
     rough = is_in_bytes(char_weights)  # Such products are further off than rough gates are.
-    for rank in range(schedule.sentences):
+    for rank in range(min(schedule.sentences, len(schedule.rows))):  # An empty one has no slot.
         clear(tape.c[cell_row(tape, 0, rank)])
     for step in range(len(schedule.steps) - 1):
         char, word, alpha, ends = layers_at(tape, step)

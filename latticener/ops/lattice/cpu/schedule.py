@@ -37,7 +37,7 @@ class Schedule(NamedTuple):
         rows: [slots], each slot's row in the batch.
         edges: as for the batch, but by slot.
         stride: from a row to the next one read, 1 or -1.
-        sentences: how many advance together at the first step.
+        sentences: how many the group has, empty ones included.
         most_words: the most words that arrive in one step.
         memory: the number of steps whose states a word may still need, this one included.
     """
