@@ -126,6 +126,16 @@ def test_no_score_buys_an_illegal_sequence():
         assert is_legal([BIOES[tag] for tag in path[:length]])
 
 
+@pytest.mark.parametrize("mask", [-1e9, torch.finfo(torch.float32).min])
+def test_a_row_that_is_masked_whole_counts_as_one_of_zeros(mask):
+    torch.manual_seed(0)
+    crf, emissions = CRF(BIOES), torch.randn(20, 8, len(BIOES))
+    torch.nn.init.normal_(crf.transitions)
+    masked = emissions.clone()
+    emissions[:, 3:5], masked[:, 3:5] = 0, mask
+    assert torch.equal(crf.decode(masked), crf.decode(emissions))
+
+
 def test_bmes_and_bare_tags_are_constrained_too():
     crf = CRF(["B", "M", "E", "S"])
     assert crf.decode(torch.tensor([[0, 9.0, 0, 0]] * 3)).tolist() == [0, 1, 2]

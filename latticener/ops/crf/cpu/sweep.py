@@ -21,7 +21,7 @@ from latticener.ops.cpu.simd import LANES, Vector, if_less, lanes, max_of_lanes,
 HOPELESS = -80.0
 # A row's sums peak this high, so that a hopeless one times hopeless odds is still a normal float.
 _PEAK, _LEAST_PEAK = 1e34, 1e-37
-_FLOOR = _PEAK * math.exp(HOPELESS)
+_FLOOR, _LOWEST = _PEAK * math.exp(HOPELESS), np.finfo(np.float32).min
 _ONE, _TWO = np.uintp(1), np.uintp(2)  # Unsigned numbers index faster.
 
 
@@ -119,15 +119,13 @@ def sweep(own: np.ndarray, steps: Steps, best_only: bool, out: np.ndarray) -> No
 def _best_step(
     steps: Steps, is_first: bool, before: np.ndarray, scores: np.ndarray, now: np.ndarray
 ) -> None:
-    peaks, kept = vector(-_PEAK), before[LANES:]
+    peaks, kept = vector(_LOWEST), before[LANES:]
     for number, u in enumerate(lanes(len(now))):
-        best = now[u] = scores[u] + (
-            steps.first[u] if is_first else _best_into(steps, number, before)
-        )
-        peaks = maximum(peaks, best)
+        best = now[u] = steps.first[u] if is_first else _best_into(steps, number, before)
+        peaks = maximum(peaks, best + scores[u])
     peak = max_of_lanes(peaks)
-    for u in lanes(len(now)):
-        now[u] = kept[u] = now[u] - peak
+    for u in lanes(len(now)):  # In this order, a row of masked scores does not swamp those before.
+        now[u] = kept[u] = scores[u] - peak + now[u]
 
 
 @inline
