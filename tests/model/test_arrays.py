@@ -1,6 +1,11 @@
 """The network that tags equals the one that learns."""
 
+import multiprocessing
+import os
 import pickle
+import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +16,7 @@ from latticener.config.loading import load_config
 from latticener.model.network import for_tagging, for_training
 from latticener.model.trunk.array_trunk import ArrayTrunk
 from latticener.model.trunk.bridge import TorchTrunk
+from latticener.model.trunk.char_gates import CharGates
 from latticener.ops.cpu import rounding
 from latticener.ops.crf.cpu import sweep
 from latticener.ops.lattice.cpu.forward import read
@@ -81,6 +87,31 @@ def test_characters_give_the_same_in_whatever_order_threads_meet_them(tagger):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda text: states(in_turn, [text]), reversed(texts)))
     np.testing.assert_allclose(np.vstack(found[::-1]), states(at_once, texts), atol=1e-6)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_can_tag_though_it_was_forked_while_a_thread_met_characters(tagger, monkeypatch):
+    expected, meeting, meet = tagger.predict(TEXTS[0]), threading.Event(), CharGates._meet
+
+    def slowly(*arguments):
+        meeting.set()
+        time.sleep(0.1)
+        meet(*arguments)
+
+    fresh = pickle.loads(pickle.dumps(tagger))
+    fresh.predict("龘")
+    monkeypatch.setattr(CharGates, "_meet", slowly)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(fresh.predict(TEXTS[0]) != expected)
+    )
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(fresh.predict, "北")
+        meeting.wait()
+        child.start()
+    child.join(timeout=20)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_names_added_one_at_a_time_tag_as_those_added_together(tagger):

@@ -1,5 +1,6 @@
 """What each character gives an encoder's gates, worked out when a text first has it."""
 
+import os
 import threading
 from collections.abc import Sequence
 
@@ -9,6 +10,12 @@ from latticener.model.features.batch import Tokens
 from latticener.model.trunk.array_embedder import TokenEmbedding
 from latticener.ops.cpu.matmul import Linear
 from latticener.ops.lattice.cpu.layers import Folded
+
+_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):  # A child would wait for ever for a thread that it has not got.
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 class CharGates:
@@ -28,7 +35,7 @@ class CharGates:
         shape = len(weights), 1 + kinds, weights[0].shape[1]
         gates = np.zeros(shape, np.int8 if in_bytes else np.float32)
         self._tables = list(zip(gates, np.ones(shape[:2], np.float32), strict=True))
-        self._rows, self._used, self._meeting = np.zeros(kinds, np.int64), 1, threading.Lock()
+        self._rows, self._used = np.zeros(kinds, np.int64), 1
 
     def __call__(self, chars: Tokens) -> list[Folded]:
         if not self._embedding:
@@ -37,7 +44,7 @@ class CharGates:
             # A character that has no learned row is known by its fixed one, counted from the end.
             kinds = np.where(chars.ids, chars.ids, ~chars.rows)
             if np.count_nonzero(rows := self._rows[kinds]) < len(rows):
-                with self._meeting:
+                with _lock:
                     self._meet(self._embedding, chars, kinds)
                 rows = self._rows[kinds]
         return [Folded(gates, scales, rows) for gates, scales in self._tables]
