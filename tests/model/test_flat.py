@@ -87,7 +87,7 @@ def test_the_loss_is_the_cross_entropy_with_a_margin_for_each_wrong_tag(margin, 
 
 @pytest.mark.parametrize(
     ("labels", "lengths", "draws", "scale"),
-    [(1, [1], 1, 1), (2, [0, 5, 1, 0, 9], 3, 1), (8, [130, 40, 2, 50, 97], 1, 1), (2, [9], 1, 300)],
+    [(1, [1], 1, 1), (2, [0, 5, 1, 0, 9], 3, 1), (8, [730, 4, 2, 50, 97], 1, 1), (2, [9], 1, 300)],
 )
 def test_the_fused_loss_equals_its_twin_in_double_precision(
     labels, lengths, draws, scale, set_threads
