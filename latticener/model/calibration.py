@@ -25,9 +25,8 @@ class Calibration(NamedTuple):
 
     def __call__(self, log_odds: np.ndarray) -> np.ndarray:
         """Scores, with enough decimals for two digits of their distance from 0 or 1."""
-        _score(
-            log_odds, float(self.slope), float(self.intercept), scores := np.empty(len(log_odds))
-        )
+        scores = np.empty(len(log_odds))
+        _score(log_odds, float(self.slope), float(self.intercept), scores)
         return scores
 
     @classmethod

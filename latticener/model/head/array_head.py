@@ -58,9 +58,8 @@ class ArrayHead:
 
     def hints(self, batch: Batch) -> np.ndarray:
         """What the trunk should add to each word's embedding, [words, word size]."""
-        return self._listed.take(batch.marks[:, LISTED], 0) + self._named.take(
-            batch.marks[:, NAMED], 0
-        )
+        listed, named = batch.marks[:, LISTED], batch.marks[:, NAMED]
+        return self._listed.take(listed, axis=0) + self._named.take(named, axis=0)
 
     def decoder(self, states: np.ndarray, batch: Batch, known: Labels | None = None) -> Decoder:
         """For `states` [rows, input]. With `known`, it completes those labels."""
