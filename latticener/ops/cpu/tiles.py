@@ -76,7 +76,8 @@ class _Tile:
                 for j in range(vectors):
                     emit.store(self.multiply_add(a, b[j], emit.load(sums[i, j])), sums[i, j])
             last_block = emit.block
-        if vectors == _TILE_VECTORS:  # Other tiles are too rare to be worth the time to compile.
+        # Floats would run out of registers, and other widths are too rare to repay the compile.
+        if self.first_term and vectors == _TILE_VECTORS:
             _unroll(last_block.terminator)
         results = {cell: self.result(emit.load(sums[cell]), *cell) for cell in cells}
         targets = {(i, j): self.vector_at(self.out, i, self.out_stride, j) for i, j in cells}
