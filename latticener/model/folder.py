@@ -216,6 +216,8 @@ def _contents(model: Loaded) -> tuple[Arrays, dict[str, Any]]:
 def _model(arrays: Arrays, details: dict[str, Any], device: str) -> Loaded:
     def vocabulary(kind: str) -> Vocabulary:
         own, scale = under(kind, arrays), details["vector_scales"][kind]
+        if len(own["vectors"]) != 1 + len(own["fixed"]):  # The kernels check no bounds.
+            raise MisfitError(f"the vectors of its {kind} do not fit their keys")
         fixed = FixedVectors(Index(own["fixed"]), own["vectors"], scale)
         return Vocabulary(Index(own["learned"]), fixed)
 

@@ -117,3 +117,15 @@ def test_a_model_keeps_its_own_settings_whatever_the_defaults_are(folder):
     opened = load_model(folder)
     assert (opened.windowing, opened.featuriser.word_budget) == (windowing, 99)
     assert opened.network.head.bonus == (1, 2, 3)
+
+
+def test_too_few_vectors_for_their_keys_are_refused(folder):
+    model = load_model(folder)
+    chars = model.featuriser.vocabularies["chars"]
+    cut = replace(chars, fixed=replace(chars.fixed, table=chars.fixed.table[:-1]))
+    featuriser = replace(
+        model.featuriser, vocabularies={**model.featuriser.vocabularies, "chars": cut}
+    )
+    save_model(replace(model, featuriser=featuriser), folder, overwrite=True)
+    with pytest.raises(InputError, match="vectors of its chars"):
+        latticener.load(folder)
