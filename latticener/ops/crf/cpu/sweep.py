@@ -7,7 +7,7 @@ its I. So a vector of tags is reached from each single tag of the block, and fro
 
 import math
 from collections import Counter
-from itertools import chain
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -44,32 +44,32 @@ class Steps(NamedTuple):
     @classmethod
     def of(cls, first: np.ndarray, weights: np.ndarray, nothing: float) -> Self:
         """`weights` [tags, tags] go from the row's tag to the column's, or else are `nothing`."""
-        legal = weights != nothing
-        counts = Counter(row.tobytes() for row in legal)
-        targets = max(counts, key=lambda row: counts[row] * sum(row))  # Of the largest block
-        in_block = (legal == np.frombuffer(targets, bool)).all(axis=1)
-        block, others = (
-            np.pad(
-                np.where(own[:, None], weights, nothing),
-                [(LANES, LANES), (0, 0)],
-                constant_values=nothing,
-            )
-            for own in (in_block, ~in_block)
-        )
-        sources, terms, lane = list[list[int]](), list[np.ndarray](), np.arange(LANES)
-        for tag in range(0, len(weights), LANES):
-            singles = (block[:, tag : tag + LANES] != nothing).any(axis=1).nonzero()[0].tolist()
-            singles += [0] * (len(singles) % 2)
-            rows, columns = (others[:, tag : tag + LANES] != nothing).nonzero()
-            diagonals = np.array(sorted(set(rows - columns)), np.int64)
-            sources += singles, diagonals.tolist()
-            terms += (
-                block[singles, tag : tag + LANES],
-                others[diagonals[:, None] + lane, tag + lane],
-            )
-        ends = np.cumsum([0, *map(len, sources)], dtype=np.uintp)
-        offsets = np.stack([ends[:-1:2], ends[1::2], ends[2::2]], axis=1)
-        return cls(first.copy(), offsets, np.array([*chain(*sources)], np.uintp), np.vstack(terms))
+        offsets, sources, places = _terms((weights != nothing).tobytes(), len(weights))
+        return cls(first.copy(), offsets, sources, np.append(weights, np.float32(nothing))[places])
+
+
+@lru_cache(maxsize=8)  # A CRF that is learning has new weights at each call, but the same moves.
+def _terms(moves: bytes, tags: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `offsets` and `sources` of these legal moves, and each weight's flat place, or -1."""
+    legal = np.frombuffer(moves, bool).reshape(tags, tags)
+    counts = Counter(row.tobytes() for row in legal)
+    targets = max(counts, key=lambda row: counts[row] * sum(row))  # Of the largest block
+    in_block = (legal == np.frombuffer(targets, bool)).all(axis=1, keepdims=True)
+    places, margins = np.arange(legal.size).reshape(legal.shape), [(LANES, LANES), (0, 0)]
+    block, others = (
+        np.pad(np.where(legal & own, places, -1), margins, constant_values=-1)
+        for own in (in_block, ~in_block)
+    )
+    sources, terms, lane = list[np.ndarray](), list[np.ndarray](), np.arange(LANES)
+    for own in np.arange(tags).reshape(-1, LANES):
+        singles = np.flatnonzero((block[:, own] >= 0).any(axis=1))
+        singles = np.pad(singles, (0, len(singles) % 2))
+        diagonals = np.flatnonzero(np.bincount(np.subtract(*np.nonzero(others[:, own] >= 0))))
+        sources += singles, diagonals
+        terms += block[singles[:, None], own], others[diagonals[:, None] + lane, own]
+    ends = np.cumsum([0, *map(len, sources)], dtype=np.uintp)
+    offsets = np.stack([ends[:-1:2], ends[1::2], ends[2::2]], axis=1)
+    return offsets, np.concatenate(sources).astype(np.uintp), np.vstack(terms)
 
 
 def swept(

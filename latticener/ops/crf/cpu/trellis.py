@@ -29,13 +29,13 @@ class Moves:
     """
 
     def __init__(self, chain: Chain) -> None:
-        self.tags = len(chain.start)
-        padding = 0, -self.tags % LANES
-        self._start, transitions, end = (
-            np.pad(own, padding, constant_values=-np.inf) for own in chain
-        )
-        self.scores = Steps.of(self._start, transitions, -np.inf)
-        self.into = np.ascontiguousarray(np.vstack([transitions.T, end]))
+        self.tags = tags = len(chain.start)
+        width = -(-tags // LANES) * LANES
+        self._start = np.full(width, -np.inf, np.float32)
+        self.into = np.full((width + 1, width), -np.inf, np.float32)
+        self._start[:tags], self.into[-1, :tags] = chain.start, chain.end
+        self.into[:tags, :tags] = chain.transitions.T
+        self.scores = Steps.of(self._start, self.into[:-1].T, -np.inf)
 
     @cached_property
     def rightward(self) -> Steps:
