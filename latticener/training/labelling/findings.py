@@ -34,7 +34,7 @@ class Finding(NamedTuple):
 
     @property
     def score(self) -> float:
-        return float(_TEMPERED(np.array(self.log_odds)))
+        return _TEMPERED(np.array([self.log_odds])).item()
 
     @property
     def kind(self) -> Kind:
