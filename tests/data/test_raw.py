@@ -25,7 +25,7 @@ def jsonl(records):
         ("\n".join(TEXTS).encode(), {}),
         ("\r\n\r\n".join(TEXTS).encode("utf-8-sig"), {}),
         ("\r".join(TEXTS).encode("gb18030"), {"encoding": "gb18030"}),
-        (gzip.compress("\n".join(TEXTS).encode()), {}),
+        (gzip.compress("\n".join(TEXTS).encode(), mtime=0), {}),
         (jsonl({"id": 1, "text": text, "tags": [1]} for text in [None, *TEXTS]), {}),
         (jsonl({"留言": text} for text in TEXTS), {"keys": {"text": "留言"}}),
         (json.dumps([*TEXTS, None], indent=1).encode(), {}),
