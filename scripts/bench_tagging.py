@@ -22,14 +22,14 @@ from latticener.data.scoring import score
 
 OURS, FLOATS = "latticener, general", "The same, in float32"
 LAC, SPACY, BERT = "LAC", "spaCy", "BERT"
-ROUNDS, SHORT = 11, "王小明毕业于北京大学，现在住在杭州。"
+ROUNDS, SHORT = 31, "王小明毕业于北京大学，现在住在杭州。"
 
 
 class Result(NamedTuple):
-    """For each round, characters a second and the seconds for one short text. And F1 if asked."""
+    """For each round, characters a second and short texts a second. And F1 if asked."""
 
     rounds: list[float]
-    latencies: list[float]
+    short_texts: list[float]
     f1: float | None
 
 
@@ -56,7 +56,7 @@ def race(field: dict[str, Any], threads: int, gold: list[Document]) -> dict[str,
                 own = texts[:: 40 if name == BERT else 4]
                 results[name].rounds.append(sum(map(len, own)) / run(name, own)[0])
                 short = [run(name, [SHORT])[0] for _ in range(21)]
-                results[name].latencies.append(statistics.median(short))
+                results[name].short_texts.append(1 / statistics.median(short))
     return results
 
 
@@ -73,8 +73,12 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
         for own in one, two:
             speed = Speed(own[name].rounds)
             cells += speed, f"{speed.against(Speed(own[LAC].rounds)):.2f}×"
-        latency = statistics.median(one[name].latencies)
-        rows.append([name, f"{f1:.2f}", *cells, f"{1000 * latency:.1f} ms"])
+        short = Speed(one[name].short_texts)
+        cells += (
+            f"{1e3 / short.median:.2f} ms",
+            f"{short.against(Speed(one[LAC].short_texts)):.2f}×",
+        )
+        rows.append([name, f"{f1:.2f}", *cells])
         if name not in (OURS, LAC, SPACY, BERT):  # Our other rows would hide the point beside them.
             continue
         place = statistics.median(one[name].rounds), f1
@@ -84,7 +88,8 @@ def report(one: dict[str, Result], two: dict[str, Result]) -> None:
     axes.margins(0.18)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(IMAGES / "peers.png", dpi=110)
-    header = "", "F1", "1 thread", "Against LAC", "2 threads", "Against LAC", "One short text"
+    ratio = f"Against {LAC}"
+    header = "", "F1", "1 thread", ratio, "2 threads", ratio, "One short text", ratio
     print(table(header, rows), processor(), sep="\n\n")
 
 
