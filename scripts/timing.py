@@ -116,8 +116,8 @@ class Bench:
         characters = sum(len(self.sentences[index].text) for batch in batches for index in batch)
 
         def run() -> None:
-            for step, batch in enumerate(batches):
-                trainer.backward(*trainer.collate(batch, rng))
+            for step, collated in enumerate(trainer.collated(batches, rng)):
+                trainer.backward(*collated)
                 trainer.update(step)
 
         return Work(run, characters)

@@ -1,7 +1,7 @@
 """Packed batches: the rows of all sentences stand end to end, with no padding."""
 
 from collections.abc import Iterable, Sequence, Sized
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ class Spans(NamedTuple):
 
     @classmethod
     def of(cls, spans: Sequence[tuple[int, int, int]]) -> "Spans":
-        return cls(*np.array(spans, np.int64).reshape(-1, 3).T)
+        return cls(*np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 3).T)
 
     def where(self, chosen: np.ndarray) -> "Spans":
         return Spans(self.starts[chosen], self.ends[chosen], self.labels[chosen])

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,8 @@ _SAMPLES_PER_EPOCH = 8
 # A new head finds entities everywhere, and `Repeats` would let it go on so. For its first steps,
 # what the labels leave out costs so much that it learns that most text is no entity.
 _STRICT_STEPS, _STRICT_SCALE = 60, 10.0
+# On a CPU, each step pushes the collator out of the cache. A GPU would stand idle meanwhile.
+_COLLATED_TOGETHER = 16
 
 
 class Trainer:
@@ -84,10 +86,10 @@ class Trainer:
         batches = self.sampler.batches(self._config.seed, epoch, group.rank, with_dev)
         interval = -(-len(batches) // _SAMPLES_PER_EPOCH)
         total = torch.zeros((), device=group.device)
-        progress = tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=not group.leads or None)
-        for index, examples in enumerate(progress):
+        name, hidden = f"epoch {epoch + 1}", not group.leads or None
+        progress = tqdm(self.collated(batches, rng), name, len(batches), False, disable=hidden)
+        for index, (batch, targets) in enumerate(progress):
             step = epoch * len(batches) + index
-            batch, targets = self.collate(examples, rng)
             if self.collate.repeats and step < min(_STRICT_STEPS, self.schedule.steps // 4):
                 targets = targets._replace(scales=_STRICT_SCALE)
             total += self.backward(batch, targets)
@@ -97,6 +99,13 @@ class Trainer:
             if (len(batches) - 1 - index) % interval == 0:
                 self._average(step + 1, interval)
         return group.mean(total) / (len(batches) * self.sampler.batch_size)
+
+    def collated(
+        self, batches: Sequence[np.ndarray], rng: np.random.Generator
+    ) -> Iterator[tuple[Batch, Targets]]:
+        ahead = _COLLATED_TOGETHER if self._group.device.type == "cpu" else 1
+        for first in range(0, len(batches), ahead):
+            yield from [self.collate(own, rng) for own in batches[first : first + ahead]]
 
     def describe(self) -> str:
         sampler, schedule = self.sampler, self.schedule

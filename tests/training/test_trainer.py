@@ -107,3 +107,13 @@ def test_the_anchor_in_arrays_gives_the_trunks_own_states_with_some_tokens_hidde
     batch, _ = trainer.collate(np.arange(16), np.random.default_rng(0))
     anchor, states = Anchor(trunk, model.featuriser, strength=1), trunk(batch)
     assert anchor(states, batch) < 1e-6 * anchor(0 * states, batch)
+
+
+def test_batches_that_are_collated_together_teach_the_same(tmp_path, monkeypatch):
+    states = []
+    for together in 1, 4:
+        monkeypatch.setattr("latticener.training.trainer._COLLATED_TOGETHER", together)
+        _, trainer = started(tmp_path, toy.examples(24, seed=0), "train.batch_size=4")
+        trainer.run_epoch(0)
+        states.append(trainer.state())
+    torch.testing.assert_close(*states, atol=0, rtol=0)

@@ -41,7 +41,7 @@ class Tokens:
         """What was known of each before training, float32 [tokens, fixed size]."""
         return self.table.take(self.rows, axis=0) * np.float32(self.scale)
 
-    def at(self, places: list[int]) -> "Tokens":
+    def at(self, places: list[int] | np.ndarray) -> "Tokens":
         return replace(self, keys=self.keys[places], ids=self.ids[places], rows=self.rows[places])
 
 

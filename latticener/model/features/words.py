@@ -44,8 +44,8 @@ class Matches(NamedTuple):
     def marking(self, spans: Spans, *columns: int) -> Self:
         """Give these spans their labels as marks, as new words where the lexicon lacks them."""
         own, new = ((ends - starts) << 32 | starts for starts, ends, *_ in (self, spans))
-        keys = np.sort(np.concatenate([own, new]))
-        keys = keys[np.diff(keys, prepend=-1) > 0]  # np.union1d would take ten times as long.
+        keys = np.sort(np.concatenate([[-1], own, new]))
+        keys = keys[1:][keys[1:] > keys[:-1]]  # np.union1d would take ten times as long.
         ids, marks = np.full(len(keys), -1), np.full((len(keys), 2), UNMARKED)
         kept = keys.searchsorted(own)
         ids[kept], marks[kept] = self.ids, self.marks

@@ -89,7 +89,8 @@ class ArrayHead:
         given: Labels,
         blanks: Blanks,
     ) -> Decoder:
-        if (is_bound := len(given.spans.starts) or given.further.any()) or len(blanks.rows):
+        is_bound = len(given.spans.starts) or np.count_nonzero(given.further)
+        if is_bound or len(blanks.rows):
             tags = self._tags.encode(given.spans, len(emissions))
             # What is given stands, whatever blanks it holds.
             self._tags.forbid(emissions, *(rows[tags[rows] == 0] for rows in blanks))

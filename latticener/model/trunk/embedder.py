@@ -58,11 +58,12 @@ class TokenEmbedding(nn.Module):
         learned = Bags(self.table.weight, tokens.ids, sparse=self.table.sparse)
         if not self._has_fixed:
             return [learned]
-        vectors, device = tokens.vectors, learned.table.device
+        device = learned.table.device
         if self.projection is None:
-            return [learned, Bags(to_device(vectors, device), np.arange(len(vectors)))]
+            return [learned, Bags(to_device(tokens.vectors, device), np.arange(len(tokens.ids)))]
         _, firsts, places = np.unique(tokens.keys, return_index=True, return_inverse=True)
-        return [learned, Bags(self.projection(to_device(vectors[firsts], device)), places)]
+        distinct = to_device(tokens.at(firsts).vectors, device)
+        return [learned, Bags(self.projection(distinct), places)]
 
 
 class Embedder(nn.Module):
