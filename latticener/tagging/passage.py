@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from datetime import date
+from itertools import chain
+from operator import itemgetter
 
 from latticener.document import Entity
 from latticener.model.array_network import Loaded
@@ -14,6 +16,7 @@ from latticener.tagging.repeats import missed_repeats
 from latticener.text.windows import Window, merge_window
 
 _VALUED = frozenset({"DATE", "TIME", "MONEY", "PERCENT", "PHONE"})
+_START, _END = itemgetter(0), itemgetter(1)
 
 Finder = Callable[[Decoded], Iterable[list[Entity]]]
 
@@ -38,17 +41,19 @@ class Passage:
     def pieces(self) -> Iterator[Piece]:
         """For the first reading, which tags around what the rules have found."""
         text, taken = self.reading.text, [self.reading.span(e.start, e.end) for e in self._by_rule]
-        starts, ends = [start for start, _ in taken], [end for _, end in taken]
         for window in self._model.windowing(text):
-            own = taken[bisect_right(ends, window.start) : bisect_left(starts, window.end)]
+            first = bisect_right(taken, window.start, key=_END)
+            own = taken[first : bisect_left(taken, window.end, key=_START)]
             yield Piece(self._number, text, window, own)
 
     def pieces_with_repeats(self) -> Iterator[Piece]:
         """For the second reading: those in which the first has missed one of the text's names."""
         model = self._model
         self._repeats = missed_repeats(self.reading.text, self.found(), model.featuriser.lexicon)
+        if not self._repeats:
+            return
         starts = [entity.start for entity in self._repeats]
-        for window, (piece, _) in self.windows.items() if starts else ():
+        for window, (piece, _) in self.windows.items():
             first, stop = bisect_left(starts, window.start), bisect_left(starts, window.end)
             inside = (entity for entity in self._repeats[first:stop] if entity.end <= window.end)
             if own := [(e.start, e.end, model.labels.index(e.label)) for e in inside]:
@@ -98,9 +103,10 @@ def read_passages(
     """
     passages = [Passage(model, number, text) for number, text in enumerate(texts)]
     for to_read in [Passage.pieces, Passage.pieces_with_repeats][: 1 + model.rules.repeats]:
-        pieces = (piece for passage in passages for piece in to_read(passage))
-        wanted = (own for own in pieces if near is None or passages[own.number].reaches(own, near))
-        for piece, found in decode(model, wanted, find):
+        pieces: Iterator[Piece] = chain.from_iterable(map(to_read, passages))
+        if near is not None:
+            pieces = (own for own in pieces if passages[own.number].reaches(own, near))
+        for piece, found in decode(model, pieces, find):
             passages[piece.number].windows[piece.window] = piece, found
     return passages
 

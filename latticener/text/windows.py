@@ -91,11 +91,12 @@ class Windowing:
 
 def overlapping(start: int, end: int, limit: int, margin: int) -> Iterator[Window]:
     """Windows of up to `limit`, whose own parts cover `start` to `end` once."""
-    own_start, core = start, limit - 2 * margin
-    while own_start < end:
-        own_end = own_start + core if own_start + core + margin < end else end
-        yield Window(max(start, own_start - margin), min(end, own_end + margin), own_start, own_end)
-        own_start = own_end
+    first = own_start = start
+    while (own_end := own_start + limit - 2 * margin) + margin < end:
+        yield Window(first, own_end + margin, own_start, own_end)
+        first, own_start = max(start, own_end - margin), own_end
+    if own_start < end:
+        yield Window(first, end, own_start, end)
 
 
 def merge_window(kept: list[Entity], window: Window, found: Iterable[Entity]) -> None:
