@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from latticener.document import Document
-from latticener.ops.cpu.compiling import kernel
+from latticener.ops.cpu.compiling import either, kernel
 
 # Past the fifth decimal a score is rounding, unless it is so near 0 or 1 that these tell how near.
 _DECIMALS, _MAX_DECIMALS = 5, 15
@@ -46,7 +46,7 @@ class Calibration(NamedTuple):
 @kernel
 def _score(log_odds: np.ndarray, slope: float, intercept: float, scores: np.ndarray) -> None:
     for index in range(len(scores)):
-        score = 0.5 + 0.5 * math.tanh((slope * log_odds[index] + intercept) / 2)
+        score = _sigmoid(slope * log_odds[index] + intercept)
         decimals = 1 - np.floor(math.log10(max(min(score, 1 - score), _NEAREST)))
         scale = 10 ** min(max(decimals, _DECIMALS), _MAX_DECIMALS)
         scores[index] = np.rint(score * scale) / scale
@@ -75,5 +75,6 @@ def _log_odds(probabilities: np.ndarray) -> np.ndarray:
     return np.log(clipped / (1 - clipped))
 
 
+@either
 def _sigmoid(x: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(x / 2)

@@ -11,6 +11,7 @@ from latticener.ops.cpu.simd import (
     if_less,
     lanes,
     lower_bits,
+    max_of_lanes,
     or_bits,
     raise_bits,
     vector,
@@ -92,6 +93,14 @@ def exp_of_gate(x: Vector) -> Vector:
     """For x from 0 to 1, by the polynomial that meets it at Chebyshev's nodes."""
     upper = 0.170312055 + x * (0.0349035112 + x * 0.0138624969)
     return 0.99999895 + x * (1.00007546 + x * (0.49912814 + x * upper))
+
+
+@inline
+def largest(row: np.ndarray, at_least: float) -> float:
+    peaks = vector(at_least)
+    for u in lanes(len(row)):
+        peaks = maximum(peaks, row[u])
+    return max_of_lanes(peaks)
 
 
 @inline

@@ -67,12 +67,12 @@ class Linear:
     """`inputs @ weight + bias`. It is packed once, and unlike BLAS starts no threads of its own."""
 
     def __init__(self, weight: np.ndarray, bias: np.ndarray | float = 0, bits: int = 16) -> None:
-        self._panels, self.columns = panels(weight, bits=bits), weight.shape[1]
-        self._bias = np.full(self.columns, bias, np.float32)
+        self._panels = panels(weight, bits=bits)
+        self._bias = np.full(weight.shape[1], bias, np.float32)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """float32 [rows, in] -> [rows, out]"""
-        out = np.empty((len(inputs), self.columns), np.float32)
+        out = np.empty((len(inputs), len(self._bias)), np.float32)
         _affine(np.ascontiguousarray(inputs), self._panels, self._bias, out)
         return out
 

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from latticener.ops.cpu.compiling import inline, inner, kernel
-from latticener.ops.cpu.functions import add, clear, copy, exp, log, maximum
-from latticener.ops.cpu.simd import LANES, lanes, max_of_lanes, sum_of_lanes, vector
+from latticener.ops.cpu.functions import add, clear, copy, exp, largest, log, maximum
+from latticener.ops.cpu.simd import LANES, lanes, sum_of_lanes, vector
 from latticener.ops.crf.chain import Chain
 
 # Subtracted in place of -inf, which would make NaN.
@@ -50,10 +50,7 @@ def _emit(incoming: np.ndarray, emissions: np.ndarray, alpha: np.ndarray) -> flo
     """Fill `alpha`, and return its shift."""
     copy(incoming, alpha)
     add(emissions, alpha)
-    peaks = vector(_FLOOR)
-    for u in lanes(len(alpha)):
-        peaks = maximum(peaks, alpha[u])
-    peak = max_of_lanes(peaks)
+    peak = largest(alpha, _FLOOR)
     for u in lanes(len(alpha)):
         alpha[u] -= peak
     return peak

@@ -15,7 +15,7 @@ import numpy as np
 
 from latticener.ops.cpu.compiling import inner, kernel
 from latticener.ops.cpu.dropout import drop
-from latticener.ops.cpu.functions import add, clear, exp, maximum
+from latticener.ops.cpu.functions import add, clear, exp, largest, maximum
 from latticener.ops.cpu.matmul import empty_panels, pack, pack_transposed
 from latticener.ops.cpu.simd import LANES, if_less, lanes, max_of_lanes, sum_of_lanes, vector
 from latticener.ops.cpu.threads import in_parallel
@@ -175,10 +175,8 @@ def _expect(emissions: np.ndarray, work: _Work) -> float:
     alpha[0, edge] = emitted[rows + 1, edge] = 1
     log_z, total = 0.0, np.float32(1)
     for row in range(rows):
-        scores, peaks = emissions[row, :edge], vector(-np.inf)
-        for u in lanes(edge):
-            peaks = maximum(peaks, scores[u])
-        peak = max_of_lanes(peaks)
+        scores = emissions[row, :edge]
+        peak = largest(scores, -np.inf)
         log_z += peak
         clear(emitted[row + 1])
         for u in lanes(edge):

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from latticener.ops.cpu.compiling import inline, kernel
-from latticener.ops.cpu.functions import exp_in_range, maximum
+from latticener.ops.cpu.functions import exp_in_range, largest, maximum
 from latticener.ops.cpu.memory import matrix, new_heap, release
 from latticener.ops.cpu.simd import LANES, if_less, lanes, max_of_lanes, vector
 from latticener.ops.crf.chain import Chain
@@ -103,10 +103,8 @@ def _odds(scores: np.ndarray) -> np.ndarray:
 def _exponentiate(emissions: np.ndarray, odds: np.ndarray) -> None:
     """The odds of each tag against the best of its row, by the emissions alone."""
     for row in range(len(emissions)):
-        scores, peaks = emissions[row], vector(-np.inf)
-        for u in lanes(len(scores)):
-            peaks = maximum(peaks, scores[u])
-        peak = max_of_lanes(peaks)
+        scores = emissions[row]
+        peak = largest(scores, -np.inf)
         for u in lanes(len(scores)):
             own = exp_in_range(maximum(scores[u] - peak, HOPELESS))
             odds[row][u] = if_less(-np.inf, scores[u], own, 0.0)

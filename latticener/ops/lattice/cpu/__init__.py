@@ -163,10 +163,11 @@ def _of_direction(states: np.ndarray, direction: int, directions: int) -> np.nda
     return states[:, direction * hidden : (direction + 1) * hidden]
 
 
-def _tapes(lattice: Lattice, directions: int, *sizes: int) -> list[tuple[int, Tape]]:
+def _tapes(
+    lattice: Lattice, directions: int, char_size: int, word_size: int, hidden: int
+) -> list[tuple[int, Tape]]:
     """A direction and a tape for each group of sentences in each direction. Those take turns."""
     plans = _plans(lattice, directions, _hands(directions))
-    char_size, word_size, hidden = sizes
     return [(d, new_tape(own, char_size, word_size, hidden, keep=True)) for d, own in plans]
 
 
