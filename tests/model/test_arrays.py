@@ -134,4 +134,6 @@ def test_no_text_needs_a_compile_of_its_own(tagger):
     for text in "北", "北北", "北京":
         tagger.predict(text)
     assert read.signatures == compiled
+    # The graph and the words have one type, whatever the layer, and in torch's path too.
+    assert len({(*arguments[:5], arguments[7]) for arguments in compiled}) == 1
     assert len(sweep._sweep_each.signatures) == 1

@@ -146,6 +146,7 @@ def test_no_shape_needs_a_compile_of_its_own():
     for case in ([1], 0, 16), ([2], 1, 48), ([5, 3], 1, 15):
         assert_twins(*random_case(1, *case))
     assert compiled() == before
+    assert len(backward.signatures) == 1
 
 
 def test_runs_on_plain_threads_where_openmp_is_out_of_reach(monkeypatch, set_threads):
